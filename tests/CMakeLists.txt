@@ -1,0 +1,26 @@
+# Each FOLDER/NAME_test.c is one cmocka program, whose target and CTest test are FOLDER_NAME_test.
+
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    message(WARNING "The tests are left out: they need cmocka (Debian: libcmocka-dev).")
+    return()
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(scree_test_support STATIC ${support_sources})
+target_include_directories(scree_test_support PUBLIC .)
+target_include_directories(scree_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(scree_test_support PUBLIC scree scree_internal ${CMOCKA_LIBRARY})
+# Tests spend their time in the engine, so -O3 would only lengthen the build.
+target_compile_options(scree_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE "\\.c$" "" name ${source})
+    string(REPLACE "/" "_" name ${name})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE scree_test_support)
+    target_compile_definitions(${name} PRIVATE SCREE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
