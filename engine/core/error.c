@@ -1,0 +1,36 @@
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MESSAGE_CAPACITY = 512 };
+
+static _Thread_local struct {
+    scree_status status;
+    const char *call;
+    char message[MESSAGE_CAPACITY];
+} last;
+
+scree_float_mode scree_call_begin(const char *name)
+{
+    last.status = SCREE_OK;
+    last.call = name;
+    return scree_float_mode_enter();
+}
+
+scree_status scree_fail(scree_status status, const char *format, ...)
+{
+    int written = snprintf(last.message, MESSAGE_CAPACITY, "%s: ", last.call ? last.call : "scree");
+    size_t prefix = written > 0 ? (size_t)written : 0;
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(last.message + prefix, MESSAGE_CAPACITY - prefix, format, values);
+    va_end(values);
+    last.status = status;
+    return status;
+}
+
+scree_error scree_last_error(void)
+{
+    return (scree_error){last.status, last.status == SCREE_OK ? "" : last.message};
+}

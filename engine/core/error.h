@@ -1,0 +1,31 @@
+/* The calling thread's last error, and the guard that opens every public call. */
+#ifndef SCREE_CORE_ERROR_H
+#define SCREE_CORE_ERROR_H
+
+#include "core/float_mode.h"
+
+#include <scree/types.h>
+
+/* Returns from the enclosing function with the status of `call`, unless that is SCREE_OK. */
+#define SCREE_TRY(call)                                                                            \
+    do {                                                                                           \
+        scree_status tried_ = (call);                                                              \
+        if (tried_ != SCREE_OK) {                                                                  \
+            return tried_;                                                                         \
+        }                                                                                          \
+    } while (0)
+
+/* The first statement of a public call. It clears the last error, names the call for messages, and
+ * holds the engine's floating-point mode until the call returns. */
+#define SCREE_ENTER()                                                                              \
+    __attribute__((cleanup(scree_float_mode_restore), unused)) scree_float_mode callers_mode_ =    \
+        scree_call_begin(__func__)
+
+scree_float_mode scree_call_begin(const char *name);
+
+/* Records "<call>: <message>" and returns `status`. Jobs of a parallel loop may run on another
+ * thread, so they return a bare status and leave the message to the loop's caller. */
+__attribute__((format(printf, 2, 3), cold)) scree_status scree_fail(scree_status status,
+                                                                    const char *format, ...);
+
+#endif

@@ -1,0 +1,427 @@
+/* The 8-lane types that every kernel is written over, and the only file with intrinsics.
+ * Arithmetic uses the compiler's vector operators. Each function gives the same bits on every
+ * instruction set. */
+#ifndef SCREE_MATH_LANES_H
+#define SCREE_MATH_LANES_H
+
+#include "core/basics.h"
+#include "core/simd.h"
+#include "math/vec3.h"
+
+#include <string.h>
+
+#if defined(SCREE_WIDE_AVX2)
+#include <immintrin.h>
+#elif defined(__x86_64__)
+#include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+enum { SCREE_LANES = 8, SCREE_ALL_LANES = (1 << SCREE_LANES) - 1 };
+
+typedef float scree_lanes __attribute__((vector_size(32), aligned(32)));
+typedef int32_t scree_ints __attribute__((vector_size(32), aligned(32)));
+typedef scree_ints scree_mask; /* each lane all ones or all zeros; combine with & | ~ */
+
+/* Eight rows of four floats, one in each lane. Also eight quaternions. */
+typedef struct scree_wide4 {
+    scree_lanes x, y, z, w;
+} scree_wide4;
+
+SCREE_INLINE scree_lanes lanes_splat(float value)
+{
+    return (scree_lanes){value, value, value, value, value, value, value, value};
+}
+
+SCREE_INLINE scree_ints ints_splat(uint32_t value)
+{
+    int32_t v = (int32_t)value;
+    return (scree_ints){v, v, v, v, v, v, v, v};
+}
+
+/* first, first + 1, ... */
+SCREE_INLINE scree_ints ints_from(uint32_t first)
+{
+    return ints_splat(first) + (scree_ints){0, 1, 2, 3, 4, 5, 6, 7};
+}
+
+typedef float scree_loose_lanes __attribute__((vector_size(32), aligned(4), may_alias));
+typedef int32_t scree_loose_ints __attribute__((vector_size(32), aligned(4), may_alias));
+
+/* Loads and stores need no alignment. */
+SCREE_INLINE scree_lanes lanes_load(const void *from)
+{
+    return *(const scree_loose_lanes *)from;
+}
+
+SCREE_INLINE void lanes_store(void *to, scree_lanes value)
+{
+    *(scree_loose_lanes *)to = value;
+}
+
+SCREE_INLINE scree_ints ints_load(const void *from)
+{
+    return *(const scree_loose_ints *)from;
+}
+
+SCREE_INLINE void ints_store(void *to, scree_ints value)
+{
+    *(scree_loose_ints *)to = value;
+}
+
+/* For each 8-bit set, the numbers of its members in rising order, one a byte. */
+extern const uint64_t scree_packing_orders[256];
+
+#if defined(SCREE_WIDE_AVX2)
+
+SCREE_INLINE scree_mask lanes_less(scree_lanes a, scree_lanes b)
+{
+    return (scree_mask)_mm256_cmp_ps(a, b, _CMP_LT_OQ);
+}
+
+SCREE_INLINE scree_mask lanes_at_most(scree_lanes a, scree_lanes b)
+{
+    return (scree_mask)_mm256_cmp_ps(a, b, _CMP_LE_OQ);
+}
+
+SCREE_INLINE scree_mask ints_less(scree_ints a, scree_ints b)
+{
+    return a < b;
+}
+
+SCREE_INLINE scree_mask ints_equal(scree_ints a, scree_ints b)
+{
+    return a == b;
+}
+
+/* `b` on a tie or a NaN. */
+SCREE_INLINE scree_lanes lanes_min(scree_lanes a, scree_lanes b)
+{
+    return _mm256_min_ps(a, b);
+}
+
+SCREE_INLINE scree_lanes lanes_max(scree_lanes a, scree_lanes b)
+{
+    return _mm256_max_ps(a, b);
+}
+
+SCREE_INLINE scree_lanes lanes_sqrt(scree_lanes value)
+{
+    return _mm256_sqrt_ps(value);
+}
+
+SCREE_INLINE scree_lanes lanes_select(scree_mask mask, scree_lanes yes, scree_lanes no)
+{
+    return _mm256_blendv_ps(no, yes, (__m256)mask);
+}
+
+/* Bit i is lane i's top bit. */
+SCREE_INLINE uint32_t mask_bits(scree_mask mask)
+{
+    return (uint32_t)_mm256_movemask_ps((__m256)mask);
+}
+
+/* The lanes in `bits`, moved to the front in order. The rest are copies of lane 0. */
+SCREE_INLINE scree_ints ints_pack(scree_ints value, uint32_t bits)
+{
+    __m256i order =
+        _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&scree_packing_orders[bits]));
+    return (scree_ints)_mm256_permutevar8x32_epi32((__m256i)value, order);
+}
+
+SCREE_INLINE float lanes_smallest(scree_lanes value)
+{
+    __m128 four = _mm_min_ps(_mm256_castps256_ps128(value), _mm256_extractf128_ps(value, 1));
+    __m128 two = _mm_min_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_min_ss(two, _mm_movehdup_ps(two)));
+}
+
+/* Transposes each 128-bit half. */
+SCREE_INLINE scree_wide4 transpose_halves(scree_wide4 rows)
+{
+    __m256 low01 = _mm256_shuffle_ps(rows.x, rows.y, 0x44);
+    __m256 high01 = _mm256_shuffle_ps(rows.x, rows.y, 0xee);
+    __m256 low23 = _mm256_shuffle_ps(rows.z, rows.w, 0x44);
+    __m256 high23 = _mm256_shuffle_ps(rows.z, rows.w, 0xee);
+    return (scree_wide4){
+        _mm256_shuffle_ps(low01, low23, 0x88), _mm256_shuffle_ps(low01, low23, 0xdd),
+        _mm256_shuffle_ps(high01, high23, 0x88), _mm256_shuffle_ps(high01, high23, 0xdd)};
+}
+
+SCREE_INLINE scree_lanes load_halves(const void *low, const void *high)
+{
+    return _mm256_loadu2_m128(high, low);
+}
+
+SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
+{
+    _mm256_storeu2_m128(high, low, value);
+}
+
+/* a - b for two pairs of points, as floats. It reads eight bytes past each point. */
+SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
+                                               const scree_point *high_a, const scree_point *high_b)
+{
+    __m128 low = _mm256_cvtpd_ps(_mm256_loadu_pd(&low_a->x) - _mm256_loadu_pd(&low_b->x));
+    __m128 high = _mm256_cvtpd_ps(_mm256_loadu_pd(&high_a->x) - _mm256_loadu_pd(&high_b->x));
+    return _mm256_set_m128(high, low);
+}
+
+#else
+
+/* The baseline works on two halves of four lanes, which SSE2 and NEON both have. */
+typedef float scree_half __attribute__((vector_size(16)));
+typedef int32_t scree_half_ints __attribute__((vector_size(16)));
+
+typedef union scree_halves {
+    scree_lanes whole;
+    scree_ints whole_ints;
+    scree_half half[2];
+    scree_half_ints half_ints[2];
+} scree_halves;
+
+SCREE_INLINE scree_mask lanes_less(scree_lanes a, scree_lanes b)
+{
+    scree_halves x = {a};
+    scree_halves y = {b};
+    return (scree_halves){.half_ints = {x.half[0] < y.half[0], x.half[1] < y.half[1]}}.whole_ints;
+}
+
+SCREE_INLINE scree_mask lanes_at_most(scree_lanes a, scree_lanes b)
+{
+    scree_halves x = {a};
+    scree_halves y = {b};
+    return (scree_halves){.half_ints = {x.half[0] <= y.half[0], x.half[1] <= y.half[1]}}.whole_ints;
+}
+
+SCREE_INLINE scree_mask ints_less(scree_ints a, scree_ints b)
+{
+    scree_halves x = {.whole_ints = a};
+    scree_halves y = {.whole_ints = b};
+    x.half_ints[0] = x.half_ints[0] < y.half_ints[0];
+    x.half_ints[1] = x.half_ints[1] < y.half_ints[1];
+    return x.whole_ints;
+}
+
+SCREE_INLINE scree_mask ints_equal(scree_ints a, scree_ints b)
+{
+    scree_halves x = {.whole_ints = a};
+    scree_halves y = {.whole_ints = b};
+    x.half_ints[0] = x.half_ints[0] == y.half_ints[0];
+    x.half_ints[1] = x.half_ints[1] == y.half_ints[1];
+    return x.whole_ints;
+}
+
+SCREE_INLINE scree_lanes lanes_select(scree_mask mask, scree_lanes yes, scree_lanes no)
+{
+    return (scree_lanes)((mask & (scree_ints)yes) | (~mask & (scree_ints)no));
+}
+
+SCREE_INLINE scree_lanes lanes_min(scree_lanes a, scree_lanes b)
+{
+#if defined(__x86_64__)
+    scree_halves x = {a};
+    scree_halves y = {b};
+    return (scree_halves){
+        .half = {_mm_min_ps(x.half[0], y.half[0]), _mm_min_ps(x.half[1], y.half[1])}}
+        .whole;
+#else
+    return lanes_select(lanes_less(a, b), a, b);
+#endif
+}
+
+SCREE_INLINE scree_lanes lanes_max(scree_lanes a, scree_lanes b)
+{
+#if defined(__x86_64__)
+    scree_halves x = {a};
+    scree_halves y = {b};
+    return (scree_halves){
+        .half = {_mm_max_ps(x.half[0], y.half[0]), _mm_max_ps(x.half[1], y.half[1])}}
+        .whole;
+#else
+    return lanes_select(lanes_less(b, a), a, b);
+#endif
+}
+
+SCREE_INLINE scree_half half_sqrt(scree_half value)
+{
+#if defined(__x86_64__)
+    return _mm_sqrt_ps(value);
+#elif defined(__aarch64__)
+    return vsqrtq_f32(value);
+#else
+    return (scree_half){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
+#endif
+}
+
+SCREE_INLINE scree_lanes lanes_sqrt(scree_lanes value)
+{
+    scree_halves x = {value};
+    return (scree_halves){.half = {half_sqrt(x.half[0]), half_sqrt(x.half[1])}}.whole;
+}
+
+SCREE_INLINE uint32_t mask_bits(scree_mask mask)
+{
+    scree_halves x = {.whole_ints = mask};
+#if defined(__x86_64__)
+    return (uint32_t)(_mm_movemask_ps(x.half[0]) | _mm_movemask_ps(x.half[1]) << 4);
+#else
+    scree_half_ints bits = ((x.half_ints[0] >> 31) & (scree_half_ints){1, 2, 4, 8}) |
+                           ((x.half_ints[1] >> 31) & (scree_half_ints){16, 32, 64, 128});
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
+SCREE_INLINE scree_ints ints_pack(scree_ints value, uint32_t bits)
+{
+    uint64_t order = scree_packing_orders[bits];
+    int32_t from[SCREE_LANES];
+    memcpy(from, &value, sizeof from);
+    return (scree_ints){from[order & 7],       from[order >> 8 & 7],  from[order >> 16 & 7],
+                        from[order >> 24 & 7], from[order >> 32 & 7], from[order >> 40 & 7],
+                        from[order >> 48 & 7], from[order >> 56 & 7]};
+}
+
+SCREE_INLINE float lanes_smallest(scree_lanes v)
+{
+    return float_min(float_min(float_min(v[0], v[4]), float_min(v[2], v[6])),
+                     float_min(float_min(v[1], v[5]), float_min(v[3], v[7])));
+}
+
+#if defined(__clang__)
+#define SCREE_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SCREE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (scree_half_ints){__VA_ARGS__})
+#endif
+
+SCREE_INLINE scree_wide4 transpose_halves(scree_wide4 rows)
+{
+    scree_halves r[4] = {{rows.x}, {rows.y}, {rows.z}, {rows.w}};
+    SCREE_UNROLL
+    for (int h = 0; h < 2; h++) {
+        scree_half low01 = SCREE_SHUFFLE(r[0].half[h], r[1].half[h], 0, 1, 4, 5);
+        scree_half high01 = SCREE_SHUFFLE(r[0].half[h], r[1].half[h], 2, 3, 6, 7);
+        scree_half low23 = SCREE_SHUFFLE(r[2].half[h], r[3].half[h], 0, 1, 4, 5);
+        scree_half high23 = SCREE_SHUFFLE(r[2].half[h], r[3].half[h], 2, 3, 6, 7);
+        r[0].half[h] = SCREE_SHUFFLE(low01, low23, 0, 2, 4, 6);
+        r[1].half[h] = SCREE_SHUFFLE(low01, low23, 1, 3, 5, 7);
+        r[2].half[h] = SCREE_SHUFFLE(high01, high23, 0, 2, 4, 6);
+        r[3].half[h] = SCREE_SHUFFLE(high01, high23, 1, 3, 5, 7);
+    }
+    return (scree_wide4){r[0].whole, r[1].whole, r[2].whole, r[3].whole};
+}
+
+SCREE_INLINE scree_lanes load_halves(const void *low, const void *high)
+{
+    scree_halves x;
+    memcpy(&x.half[0], low, sizeof(scree_half));
+    memcpy(&x.half[1], high, sizeof(scree_half));
+    return x.whole;
+}
+
+SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
+{
+    scree_halves x = {value};
+    memcpy(low, &x.half[0], sizeof(scree_half));
+    memcpy(high, &x.half[1], sizeof(scree_half));
+}
+
+SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
+                                               const scree_point *high_a, const scree_point *high_b)
+{
+    scree_vec3 low = point_sub(*low_a, *low_b);
+    scree_vec3 high = point_sub(*high_a, *high_b);
+    return (scree_lanes){low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+}
+
+#endif
+
+SCREE_INLINE scree_lanes lanes_zero(void)
+{
+    return lanes_splat(0);
+}
+
+SCREE_INLINE scree_mask lanes_greater(scree_lanes a, scree_lanes b)
+{
+    return lanes_less(b, a);
+}
+
+SCREE_INLINE scree_mask lanes_positive(scree_lanes value)
+{
+    return lanes_less(lanes_zero(), value);
+}
+
+SCREE_INLINE bool mask_any(scree_mask mask)
+{
+    return mask_bits(mask) != 0;
+}
+
+/* The first `count` lanes. */
+SCREE_INLINE scree_mask mask_first(uint32_t count)
+{
+    return ints_less(ints_from(0), ints_splat(count));
+}
+
+SCREE_INLINE uint32_t bits_first(size_t count)
+{
+    return count >= SCREE_LANES ? SCREE_ALL_LANES : (1U << count) - 1;
+}
+
+/* The lanes that have any of `bits` set. */
+SCREE_INLINE scree_mask ints_have(scree_ints value, uint32_t bits)
+{
+    return ~ints_equal(value & ints_splat(bits), ints_splat(0));
+}
+
+SCREE_INLINE scree_mask mask_from_bits(uint32_t bits)
+{
+    return ints_have(ints_splat(bits) & (scree_ints){1, 2, 4, 8, 16, 32, 64, 128}, SCREE_ALL_LANES);
+}
+
+SCREE_INLINE scree_ints ints_select(scree_mask mask, scree_ints yes, scree_ints no)
+{
+    return (scree_ints)lanes_select(mask, (scree_lanes)yes, (scree_lanes)no);
+}
+
+/* `value` where the mask is set, and zero elsewhere. */
+SCREE_INLINE scree_lanes lanes_keep(scree_mask mask, scree_lanes value)
+{
+    return (scree_lanes)(mask & (scree_ints)value);
+}
+
+SCREE_INLINE scree_lanes lanes_abs(scree_lanes value)
+{
+    return lanes_keep(ints_splat(0x7fffffffU), value);
+}
+
+/* `value`, negated where `sign` has its sign bit. */
+SCREE_INLINE scree_lanes lanes_times_sign(scree_lanes value, scree_lanes sign)
+{
+    return (scree_lanes)((scree_ints)value ^ ((scree_ints)sign & ints_splat(0x80000000U)));
+}
+
+SCREE_INLINE scree_lanes lanes_clamp(scree_lanes value, scree_lanes lower, scree_lanes upper)
+{
+    return lanes_min(lanes_max(value, lower), upper);
+}
+
+SCREE_INLINE float lanes_largest(scree_lanes value)
+{
+    return -lanes_smallest(-value);
+}
+
+/* Toward zero. The value must fit. */
+SCREE_INLINE scree_ints lanes_truncate(scree_lanes value)
+{
+    return __builtin_convertvector(value, scree_ints);
+}
+
+/* Writes the lanes in `bits` to a list with room for eight more, and returns how many they are. */
+SCREE_INLINE uint32_t ints_append(void *to, scree_ints value, uint32_t bits)
+{
+    ints_store(to, ints_pack(value, bits));
+    return count_bits(bits);
+}
+
+#endif
