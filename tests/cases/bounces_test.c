@@ -1,0 +1,199 @@
+/* Bounces and free flight keep the energy that theory says. */
+#include "support/random.h"
+#include "support/scene.h"
+
+/* Steps through the next fall and rise, and returns the height of the body's centre at the top. */
+static double next_apex(scree_world *world, scree_body body)
+{
+    bool rose = false;
+    double apex = -INFINITY;
+    for (int step = 0; step < 10 * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        body_state now = scene_read(world, body);
+        rose |= now.velocity.y > 0;
+        if (rose)
+            apex = fmax(apex, now.position.y);
+        if (rose && now.velocity.y <= 0)
+            return apex;
+    }
+    test_fail(__FILE__, __LINE__, "the body %s", rose ? "never fell again" : "never bounced");
+}
+
+static void rebound(void **state)
+{
+    (void)state;
+    enum { PHASES = 20 };
+    const double restitutions[] = {0.3, 0.5, 0.8, 0.95};
+    for (int trial = 0; trial < 4 * PHASES; trial++) {
+        double restitution = restitutions[trial / PHASES];
+        double phase = scene_phase(trial % PHASES, PHASES);
+        double drop = 2 + phase * sqrt(2 * GRAVITY * 2) * TIME_STEP;
+        test_context("restitution %g, phase %g, drop %g m", restitution, phase, drop);
+        scree_world *world = scene_create();
+        scene_add_ground(world);
+        scree_body_def def = scene_ball(world, 0.1);
+        def.material.restitution = (float)restitution;
+        scree_body ball = scene_add(world, def, (vector){0, 0.1 + drop, 0});
+
+        assert_near((next_apex(world, ball) - 0.1) / drop, restitution * restitution, 0.02);
+        scree_world_destroy(world);
+    }
+}
+
+static void elastic_bounces(void **state)
+{
+    (void)state;
+    scree_world *world = scene_create();
+    scene_add_ground(world);
+    scree_body_def def = scene_ball(world, 0.5);
+    def.material.restitution = 1;
+    def.material.friction = 0;
+    scree_body ball = scene_add(world, def, (vector){0, 5.5, 0});
+    for (int bounce = 1; bounce <= 50; bounce++) {
+        test_context("bounce %d", bounce);
+        assert_between((next_apex(world, ball) - 0.5) / 5, 0.95, 1.01);
+    }
+    scree_world_destroy(world);
+}
+
+static void box_bounce(void **state)
+{
+    (void)state;
+    enum { PHASES = 10 };
+    for (int trial = 0; trial < PHASES; trial++) {
+        double drop = 9.5 + trial * sqrt(2 * GRAVITY * 9.5) * TIME_STEP / PHASES;
+        test_context("drop %g m", drop);
+        scree_world *world = scene_create();
+        scene_add_static(world, scene_box(world, (vector){0.375, 1, 0.375}), (vector){0, -1, 0});
+        scree_body_def def = scene_cube(world, 0.5);
+        def.material.restitution = 1;
+        scree_body cube = scene_add(world, def, (vector){0, 0.5 + drop, 0});
+
+        assert_between((next_apex(world, cube) - 0.5) / drop, 0.97, 1.005);
+        assert_below(vector_length(scene_read(world, cube).spin), 0.1);
+        scree_world_destroy(world);
+    }
+}
+
+/* Sends a ball into a row of equal, touching, elastic ones: the last must leave with its velocity,
+ * and the others stay. */
+static void strike_row(scree_world_def world_def, int count, double speed, double phase,
+                       double tolerance)
+{
+    enum { LONGEST_ROW = 5 };
+    scree_world *world = scene_create_from(world_def);
+    scree_body_def def = scene_ball(world, 0.5);
+    def.material.restitution = 1;
+    def.material.friction = 0;
+    scree_body balls[1 + LONGEST_ROW];
+    for (int i = 1; i <= count; i++)
+        balls[i] = scene_add(world, def, (vector){i, 0, 0});
+    def.linear_velocity.x = (float)speed;
+    balls[0] = scene_add(world, def, (vector){-(2 + phase) * speed * TIME_STEP, 0, 0});
+
+    scene_step(world, 20);
+    for (int i = 0; i <= count; i++) {
+        test_context("ball %d behind the striker, of %d; %g m/s, phase %g", i, count, speed, phase);
+        assert_near(scene_read(world, balls[i]).velocity.x / speed, i == count, tolerance);
+    }
+    scree_world_destroy(world);
+}
+
+static void swap(void **state)
+{
+    (void)state;
+    enum { PHASES = 10 };
+    const double speeds[] = {0.05, 1, 40};
+    scree_world_def def = scene_weightless_def();
+    def.restitution_threshold = 0;
+    for (int trial = 0; trial < 3 * PHASES; trial++)
+        strike_row(def, 1, speeds[trial / PHASES], scene_phase(trial % PHASES, PHASES), 0.01);
+}
+
+static void newtons_cradle(void **state)
+{
+    (void)state;
+    enum { PHASES = 5 };
+    const double speeds[] = {2, 8, 40};
+    for (int count = 4; count <= 5; count++)
+        for (int trial = 0; trial < 3 * PHASES; trial++)
+            strike_row(scene_weightless_def(), count, speeds[trial / PHASES],
+                       scene_phase(trial % PHASES, PHASES), 0.05);
+}
+
+static void bouncy_balls_come_to_rest(void **state)
+{
+    (void)state;
+    enum { SIDE = 4, COUNT = SIDE * SIDE * SIDE };
+    test_context("restitution 0.8");
+    test_random random = {1};
+    scree_world *world = scene_create();
+    scene_add_room(world, 1.5, 0.5);
+    scree_body_def def = scene_ball(world, 0.3);
+    def.material.restitution = 0.8f;
+    scree_body balls[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        int row = i / SIDE;
+        int layer = row / SIDE;
+        vector cell = {i % SIDE - 1.5, layer - 1.5, row % SIDE - 1.5};
+        def.linear_velocity = random_in_cube(&random, 3);
+        balls[i] = scene_add(world, def, vector_scale(cell, 0.75));
+    }
+
+    scene_step(world, 20 * STEPS_PER_SECOND);
+    double mean_speed = 0;
+    double mean_height = 0;
+    for (int i = 0; i < COUNT; i++) {
+        body_state ball = scene_read(world, balls[i]);
+        assert_near(ball.velocity.y, 0, 0.05);
+        mean_speed += ball.speed / COUNT;
+        mean_height += ball.position.y / COUNT;
+    }
+    assert_below(mean_speed, 0.02);
+    assert_between(mean_height, -1.2, -0.4);
+    scree_world_destroy(world);
+}
+
+static void free_spin(void **state)
+{
+    (void)state;
+    const vector half_extents = {0.05, 0.2, 0.5};
+    vector moments = box_moments_per_mass(half_extents);
+    scree_world *world = scene_create_weightless();
+    scree_body_def def = scene_box(world, half_extents);
+    def.angular_velocity = (scree_vec3){0.2f, 10, 0.2f};
+    scree_body box = scene_add(world, def, (vector){0, 0, 0});
+    body_state start = scene_read(world, box);
+    vector start_momentum = state_spin_momentum(start, moments);
+
+    int flips = 0;
+    double side = 1;
+    for (int step = 1; step <= 20 * STEPS_PER_SECOND; step++) {
+        test_context("step %d", step);
+        scene_step(world, 1);
+        body_state now = scene_read(world, box);
+        vector momentum = state_spin_momentum(now, moments);
+        assert_below(vector_distance(momentum, start_momentum) / vector_length(start_momentum),
+                     0.02);
+        assert_near(vector_dot(momentum, now.spin) / vector_dot(start_momentum, start.spin), 1,
+                    0.02);
+        if (side * vector_rotate(now.rotation, (vector){0, 1, 0}).y < -0.9) {
+            side = -side;
+            flips++;
+        }
+    }
+    /* Euler's equations turn the middle axis over about every 1.2 s. */
+    assert_above(flips, 10);
+    scree_world_destroy(world);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rebound),        cmocka_unit_test(elastic_bounces),
+        cmocka_unit_test(box_bounce),     cmocka_unit_test(swap),
+        cmocka_unit_test(newtons_cradle), cmocka_unit_test(bouncy_balls_come_to_rest),
+        cmocka_unit_test(free_spin),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,47 @@
+/* A flat floor made of many bodies is as smooth as one made of one. */
+#include "support/scene.h"
+
+static void cross_tiles(scene_form form, double phase)
+{
+    const double speed = 5;
+    const double half_extent = 0.1;
+    scree_world *world = scene_create();
+    scree_body_def tile = scene_cube(world, 1);
+    for (int i = 0; i < 10; i++)
+        scene_add_static(world, tile, (vector){2.0 * i, -1, 0});
+    scree_body_def def = scene_ball_or_cube(world, form, half_extent);
+    def.linear_velocity.x = (float)speed;
+    if (form == SCENE_BALL)
+        def.angular_velocity.z = (float)(-speed / half_extent);
+    else
+        def.material.friction = 0;
+    scree_body body = scene_add(world, def, (vector){-phase * speed * TIME_STEP, half_extent, 0});
+
+    for (int step = 1; step <= 3 * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        body_state now = scene_read(world, body);
+        test_context("%s, phase %g, step %d, x = %g", scene_form_name(form), phase, step,
+                     now.position.x);
+        assert_near(now.velocity.y, 0, 0.01);
+        assert_near(now.speed / speed, 1, 0.01);
+    }
+    assert_near(scene_read(world, body).position.x, 3 * speed, 0.25);
+    scree_world_destroy(world);
+}
+
+static void tile_seams(void **state)
+{
+    (void)state;
+    enum { PHASES = 10 };
+    for (scene_form form = 0; form < SCENE_FORM_COUNT; form++)
+        for (int trial = 0; trial < PHASES; trial++)
+            cross_tiles(form, scene_phase(trial, PHASES));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tile_seams),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
