@@ -1,3 +1,8 @@
+/** @file
+ * Making, reading and changing bodies, one at a time or in bulk.
+ *
+ * Whatever changes a body wakes it, what it left and what it meets. Velocities, forces and points
+ * are in world axes. */
 #ifndef SCREE_BODY_H
 #define SCREE_BODY_H
 
@@ -7,90 +12,179 @@
 extern "C" {
 #endif
 
-/* Static and kinematic bodies have mass 0. A kinematic one keeps the velocity that it was given,
- * and turns about its origin. */
-typedef enum scree_body_type { SCREE_DYNAMIC, SCREE_KINEMATIC, SCREE_STATIC } scree_body_type;
+/** What moves a body. Static and kinematic bodies have mass 0. */
+typedef enum scree_body_type {
+    SCREE_DYNAMIC,   /**< Gravity, forces, contacts and joints. */
+    SCREE_KINEMATIC, /**< It keeps the velocity that it was given, and turns about its origin. */
+    SCREE_STATIC     /**< Nothing but a change of its pose. */
+} scree_body_type;
 
+/** How a fast body is kept from passing through others. */
 typedef enum scree_ccd {
-    SCREE_CCD_CONTINUOUS,  /* speculative contacts; a body knocked off its predicted path is also
-                              swept against static and kinematic bodies */
-    SCREE_CCD_BULLET,      /* the same, swept against dynamic bodies too, bullets included */
-    SCREE_CCD_SPECULATIVE, /* speculative contacts alone */
-    SCREE_CCD_DISCRETE     /* overlap at the start of a step alone: fast bodies can tunnel */
+    /** Speculative contacts; a body knocked off its predicted path is also swept against static and
+     * kinematic bodies. */
+    SCREE_CCD_CONTINUOUS,
+    /** The same, swept against dynamic bodies too, other bullets included. */
+    SCREE_CCD_BULLET,
+    /** Speculative contacts alone: a body struck within a step can pass a thin wall. */
+    SCREE_CCD_SPECULATIVE,
+    /** Overlap at the start of a step alone: fast bodies can tunnel. */
+    SCREE_CCD_DISCRETE
 } scree_ccd;
 
+/** What a body is made of. No field may be negative. */
 typedef struct scree_material {
-    float density;            /* 1000 kg/m^3 */
-    float friction;           /* 0.5; a pair uses the geometric mean */
-    float restitution;        /* 0; a pair uses the larger */
-    float rolling_resistance; /* 0; a pair uses the larger. The torque limit is this * normal force
-                                 * r1 r2 / (r1 + r2), of the dynamic bodies' bounding radii (r1
-                                 alone against a static or kinematic body) */
+    /** kg/m^3, above 0. Default 1000. */
+    float density;
+    /** Coulomb's coefficient. A pair uses the geometric mean. Default 0.5. */
+    float friction;
+    /** Rebound speed over approach speed. A pair uses the larger. Default 0. */
+    float restitution;
+    /** The torque against rolling is at most this * normal force * r1 r2 / (r1 + r2), of the
+     * dynamic bodies' bounding radii (r1 alone against a static or kinematic body). A pair uses the
+     * larger. Default 0. */
+    float rolling_resistance;
 } scree_material;
 
+/** The description of a body. Start from scree_body_def_default(), and set at least `shape`. */
 typedef struct scree_body_def {
-    scree_body_type type; /* SCREE_DYNAMIC */
+    /** Default ::SCREE_DYNAMIC. */
+    scree_body_type type;
+    /** A shape of the same world. */
     scree_shape shape;
-    float scale;          /* 1; uniform, so a million grain sizes share one shape */
-    scree_point position; /* of the shape's origin */
-    scree_quat rotation;  /* identity; normalised for the caller */
-    scree_vec3 linear_velocity, angular_velocity; /* of the centre of mass, in world axes */
+    /** Above 0, and uniform, so that a million grain sizes share one shape. Default 1. */
+    float scale;
+    /** Of the shape's origin. Default (0, 0, 0). */
+    scree_point position;
+    /** Normalised for the caller. Default the identity. */
+    scree_quat rotation;
+    /** m/s, of the centre of mass. Default zero. */
+    scree_vec3 linear_velocity;
+    /** rad/s. Default zero. */
+    scree_vec3 angular_velocity;
+    /** Density and surface. */
     scree_material material;
-    float linear_damping, angular_damping; /* 0, per second */
-    float gravity_scale;                   /* 1 */
-    scree_ccd ccd;                         /* SCREE_CCD_CONTINUOUS */
-    uint64_t category,
-        mask;            /* 1 and all bits; a pair meets if each category is in the other's mask */
-    bool sensor;         /* pushes nothing; reports dynamic and kinematic bodies, not sensors */
-    bool contact_events; /* a pair reports if either body asks */
+    /** The rate at which linear velocity decays, per second, at least 0. Default 0. */
+    float linear_damping;
+    /** The rate at which angular velocity decays, per second, at least 0. Default 0. */
+    float angular_damping;
+    /** Multiplies the world's gravity for this body. Default 1. */
+    float gravity_scale;
+    /** Default ::SCREE_CCD_CONTINUOUS. */
+    scree_ccd ccd;
+    /** The groups that the body is in, a bit each. Default 1. */
+    uint64_t category;
+    /** A pair meets if each one's category shares a bit with the other's mask. Default all bits. */
+    uint64_t mask;
+    /** A sensor pushes nothing. It reports the dynamic and kinematic bodies that enter and leave
+     * it, but no other sensor. Default false. */
+    bool sensor;
+    /** A pair reports the start and end of its touch if either body asks. Default false. */
+    bool contact_events;
+    /** The caller's own. Default 0. */
     uint64_t user_data;
 } scree_body_def;
 
+/** The default description: a dynamic body at rest at the origin, with a null shape. */
 scree_body_def scree_body_def_default(void);
+
+/** Adds a body, whose mass and inertia follow from its shape, scale and density.
+ * @return A null handle, with ::SCREE_INVALID_ARGUMENT, for a bad field or for a plane, mesh or
+ * height field on a dynamic body. */
 scree_body scree_body_create(scree_world *world, const scree_body_def *def);
+
+/** Removes a body and its joints. */
 scree_status scree_body_destroy(scree_world *world, scree_body body);
+
+/** Whether the handle names a body of the world that has not been destroyed. */
 bool scree_body_exists(const scree_world *world, scree_body body);
+
+/** Whether steps move the body: a dynamic one that is not asleep, or a kinematic one while it has a
+ * velocity. A static body is never awake. */
 bool scree_body_is_awake(const scree_world *world, scree_body body);
+
+/** The mass in kilograms: 0 for a static or kinematic body. */
 float scree_body_mass(const scree_world *world, scree_body body);
+
+/** The scree_body_def::user_data that the body was made with. */
 uint64_t scree_body_user_data(const scree_world *world, scree_body body);
+
+/** The pose of the shape's origin, which need not be the centre of mass. */
 scree_pose scree_body_pose(const scree_world *world, scree_body body);
+
+/** The velocity of the centre of mass, in m/s. */
 scree_vec3 scree_body_linear_velocity(const scree_world *world, scree_body body);
+
+/** The angular velocity, in rad/s. */
 scree_vec3 scree_body_angular_velocity(const scree_world *world, scree_body body);
-/* Whatever changes a body wakes it, what it left and what it meets. Setting a pose teleports. */
+
+/** Changes what moves a body.
+ * @return ::SCREE_INVALID_ARGUMENT if it would make a plane, mesh or height field dynamic. */
 scree_status scree_body_set_type(scree_world *world, scree_body body, scree_body_type type);
+
+/** Teleports a body: it meets nothing on the way, and keeps its velocity. To push other bodies with
+ * a kinematic one, set its velocity instead. */
 scree_status scree_body_set_pose(scree_world *world, scree_body body, scree_pose pose);
+
+/** Sets the velocity of the centre of mass, in m/s, and the angular velocity, in rad/s. */
 scree_status scree_body_set_velocity(scree_world *world, scree_body body, scree_vec3 linear,
                                      scree_vec3 angular);
-/* Forces add up, and last for the next step. */
+
+/** Applies a force, in newtons, at a point in the world. Forces add up, last for the next step, and
+ * move only dynamic bodies. */
 scree_status scree_body_apply_force(scree_world *world, scree_body body, scree_vec3 force,
                                     scree_point point);
+
+/** Applies an impulse, in N s, at a point in the world. A dynamic body's velocity changes at once.
+ */
 scree_status scree_body_apply_impulse(scree_world *world, scree_body body, scree_vec3 impulse,
                                       scree_point point);
 
-/* Bulk forms, run in parallel. Item i of each array belongs to bodies[i]; NULL skips an array.
- * Those that change bodies refuse a handle given twice. */
+/** Where scree_bodies_read() writes. Each array has one item a body; NULL skips it. */
 typedef struct scree_body_arrays {
-    scree_point *positions;
-    scree_quat *rotations;
-    scree_vec3 *linear_velocities, *angular_velocities;
-    scree_shape *shapes;
-    float *scales;
+    scree_point *positions;         /**< Of the shapes' origins. */
+    scree_quat *rotations;          /**< Unit quaternions. */
+    scree_vec3 *linear_velocities;  /**< m/s, of the centres of mass. */
+    scree_vec3 *angular_velocities; /**< rad/s. */
+    scree_shape *shapes;            /**< As in scree_body_def::shape. */
+    float *scales;                  /**< As in scree_body_def::scale. */
 } scree_body_arrays;
 
+/** @name Bulk calls
+ * These run in parallel, and are all or nothing. Item i of each array belongs to `bodies[i]`. Those
+ * that change bodies refuse a handle given twice, with ::SCREE_INVALID_ARGUMENT.
+ * @{ */
+
+/** Adds `count` bodies as scree_body_create() does, and writes their handles to `out` unless it is
+ * NULL. */
 scree_status scree_bodies_create(scree_world *world, const scree_body_def *defs, size_t count,
                                  scree_body *out);
+
+/** Removes `count` bodies and their joints. */
 scree_status scree_bodies_destroy(scree_world *world, const scree_body *bodies, size_t count);
+
+/** Fills those arrays of `out` that are not NULL. */
 scree_status scree_bodies_read(const scree_world *world, const scree_body *bodies, size_t count,
                                const scree_body_arrays *out);
-/* Definitions that would make each body again as it is now. */
+
+/** Writes the definitions that would make each body again as it is now. */
 scree_status scree_bodies_read_defs(const scree_world *world, const scree_body *bodies,
                                     size_t count, scree_body_def *out);
+
+/** Teleports bodies as scree_body_set_pose() does. A NULL array leaves that part as it is. */
 scree_status scree_bodies_set_poses(scree_world *world, const scree_body *bodies, size_t count,
                                     const scree_point *positions, const scree_quat *rotations);
+
+/** Sets velocities, in m/s and rad/s. A NULL array leaves that part as it is. */
 scree_status scree_bodies_set_velocities(scree_world *world, const scree_body *bodies, size_t count,
                                          const scree_vec3 *linear, const scree_vec3 *angular);
+
+/** Applies forces (N) at the centres of mass, and torques (N m), for the next step. Either array
+ * may be NULL. */
 scree_status scree_bodies_apply_forces(scree_world *world, const scree_body *bodies, size_t count,
                                        const scree_vec3 *forces, const scree_vec3 *torques);
+
+/** @} */
 
 #ifdef __cplusplus
 }

@@ -1,3 +1,5 @@
+/** @file
+ * The contacts and events of the last step, as plain arrays in a reproducible order. */
 #ifndef SCREE_CONTACT_H
 #define SCREE_CONTACT_H
 
@@ -7,40 +9,59 @@
 extern "C" {
 #endif
 
+/** One point at which two bodies touch. */
 typedef struct scree_contact {
-    scree_body a, b;
-    scree_point point;
-    scree_vec3 normal;       /* from a to b */
-    float separation;        /* negative: overlap */
-    scree_vec3 force;        /* on b, friction included, averaged over the step */
-    uint32_t part_a, part_b; /* the caller's triangle or compound part */
+    scree_body a;      /**< One body. */
+    scree_body b;      /**< The other. */
+    scree_point point; /**< In the world. */
+    scree_vec3 normal; /**< A unit vector from a to b. */
+    float separation;  /**< m; negative: overlap. */
+    scree_vec3 force;  /**< N, on b, friction included, averaged over the step. */
+    uint32_t part_a;   /**< The caller's index of a's triangle or compound part. */
+    uint32_t part_b;   /**< The same for b. */
 } scree_contact;
-/* One item for each touching point, those of sleeping bodies included. */
+
+/** Lists every touching point, those of sleeping bodies included, and returns their full count. */
 size_t scree_world_read_contacts(const scree_world *world, scree_contact *out, size_t capacity);
-/* The same for one body, which is always b. */
+
+/** Lists the touching points of one body, which is always `b`, and returns their full count. */
 size_t scree_body_read_contacts(const scree_world *world, scree_body body, scree_contact *out,
                                 size_t capacity);
 
-/* Events are per pair of bodies. Each BEGIN or ENTER gets one END or EXIT: in the next step, with
- * the stale handle, if a body was destroyed. Falling asleep gives none. A step's events stay
- * readable until the next step. */
+/** What an event reports.
+ *
+ * Contact and sensor events are per pair of bodies. Each BEGIN or ENTER gets one END or EXIT: in
+ * the next step, with the stale handle, if a body was destroyed. Falling asleep gives none. */
 typedef enum scree_event_type {
-    SCREE_CONTACT_BEGIN, /* a real touch, never a speculative contact that stayed open */
+    /** A real touch, never a speculative contact that stayed open. One of the bodies must have
+     * scree_body_def::contact_events. */
+    SCREE_CONTACT_BEGIN,
+    /** The pair no longer touches. */
     SCREE_CONTACT_END,
-    SCREE_SENSOR_ENTER, /* a is the sensor; crossing it within one step gives enter, then exit */
+    /** `b` entered the sensor `a`. Crossing it within one step gives an enter, then an exit. */
+    SCREE_SENSOR_ENTER,
+    /** `b` left the sensor `a`. */
     SCREE_SENSOR_EXIT,
+    /** `joint` passed its scree_joint_def::break_force, and was destroyed. */
     SCREE_JOINT_BREAK,
-    SCREE_BODY_FROZEN /* a turned non-finite or left the coordinate range, and was made static */
+    /** The state of `a` turned non-finite or left the coordinate range. It was made static at its
+     * last good pose. */
+    SCREE_BODY_FROZEN
 } scree_event_type;
 
+/** Something that happened in the last step. Fields that do not apply to its type are zero. */
 typedef struct scree_event {
-    scree_event_type type;
-    scree_body a, b;
-    scree_joint joint;
-    scree_point point;
-    scree_vec3 normal;
-    float approach_speed;
+    scree_event_type type; /**< What happened. */
+    scree_body a;          /**< The first body: the sensor, in a sensor's event. */
+    scree_body b;          /**< The second body. */
+    scree_joint joint;     /**< The joint that broke; the handle is stale. */
+    scree_point point;     /**< Where a touch began, in the world. */
+    scree_vec3 normal;     /**< The unit normal there, from a to b. */
+    float approach_speed;  /**< m/s along the normal, just before the touch. */
 } scree_event;
+
+/** Lists the last step's events, and returns their full count. They stay readable until the next
+ * step. */
 size_t scree_world_read_events(const scree_world *world, scree_event *out, size_t capacity);
 
 #ifdef __cplusplus

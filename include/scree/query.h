@@ -1,3 +1,9 @@
+/** @file
+ * Rays, shape casts and overlaps.
+ *
+ * Queries see the world as it is now, edits since the last step included, and may run from many
+ * threads at once. A NULL filter is the default one. A failed cast looks like a miss, and a failed
+ * overlap finds nothing: scree_last_error() tells them apart. */
 #ifndef SCREE_QUERY_H
 #define SCREE_QUERY_H
 
@@ -7,34 +13,50 @@
 extern "C" {
 #endif
 
+/** The segment from `origin` to `origin + translation`. */
 typedef struct scree_ray {
-    scree_point origin;
-    scree_vec3 translation;
+    scree_point origin;     /**< Where it starts. */
+    scree_vec3 translation; /**< Its direction times its length, in metres. */
 } scree_ray;
 
+/** Which bodies a query finds. Start from scree_filter_default(). */
 typedef struct scree_filter {
-    uint64_t mask;     /* all bits: the categories to find */
-    scree_body ignore; /* null */
-    bool sensors;      /* false */
+    uint64_t mask;     /**< The categories to find. Default all bits. */
+    scree_body ignore; /**< A body to leave out, such as the caster's own. Default null. */
+    bool sensors;      /**< Whether to find sensors too. Default false. */
 } scree_filter;
+
+/** The filter that finds every body but sensors. */
 scree_filter scree_filter_default(void);
 
+/** What a cast met first. */
 typedef struct scree_hit {
-    scree_body body; /* null: a miss */
-    scree_point point;
-    scree_vec3 normal;
-    float fraction; /* of the translation; 0 if the cast starts inside */
-    uint32_t part;  /* the caller's triangle or compound part */
+    scree_body body;   /**< Null: a miss. */
+    scree_point point; /**< In the world. */
+    scree_vec3 normal; /**< The unit normal of the body's surface, facing the cast. */
+    float fraction;    /**< Of the translation, from 0 to 1; 0 if the cast starts inside. */
+    uint32_t part;     /**< The caller's index of the triangle or compound part. */
 } scree_hit;
 
-/* A NULL filter is the default one. Casts give the nearest hit. */
+/** Finds the nearest hit of a ray. */
 scree_hit scree_cast_ray(const scree_world *world, scree_ray ray, const scree_filter *filter);
+
+/** Casts `count` rays in parallel, and writes the nearest hit of `rays[i]` to `hits[i]`. */
 scree_status scree_cast_rays(const scree_world *world, const scree_ray *rays, size_t count,
                              const scree_filter *filter, scree_hit *hits);
+
+/** Finds the nearest hit of a shape, scaled by `scale` (above 0), as it moves from `pose` by
+ * `translation` metres without turning. */
 scree_hit scree_cast_shape(const scree_world *world, scree_shape shape, float scale,
                            scree_pose pose, scree_vec3 translation, const scree_filter *filter);
+
+/** Lists the bodies that overlap a box, each once, and returns their full count. A box whose lower
+ * corner lies above its upper one is refused. */
 size_t scree_overlap_aabb(const scree_world *world, scree_aabb box, const scree_filter *filter,
                           scree_body *out, size_t capacity);
+
+/** Lists the bodies that overlap a shape, scaled by `scale` (above 0) and placed at `pose`, each
+ * once, and returns their full count. */
 size_t scree_overlap_shape(const scree_world *world, scree_shape shape, float scale,
                            scree_pose pose, const scree_filter *filter, scree_body *out,
                            size_t capacity);

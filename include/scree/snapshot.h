@@ -1,3 +1,8 @@
+/** @file
+ * Saving and loading worlds.
+ *
+ * A loaded world goes on bit for bit like the saved one, with the same handles, on any thread
+ * count. The ::scree_runtime is not saved: the loader gives one, or NULL for the default. */
 #ifndef SCREE_SNAPSHOT_H
 #define SCREE_SNAPSHOT_H
 
@@ -7,10 +12,22 @@
 extern "C" {
 #endif
 
+/** Writes a snapshot to memory, and returns its full size in bytes, or 0 on failure. The snapshot
+ * is whole only if that size is at most `capacity`. */
 size_t scree_world_save(const scree_world *world, void *out, size_t capacity);
+
+/** Makes a world from the `size` bytes of a snapshot, which it does not keep.
+ * @return NULL, with ::SCREE_BAD_DATA, if the snapshot is truncated, damaged or of a newer format.
+ * It can also fail as scree_world_create() does. */
 scree_world *scree_world_load(const void *data, size_t size, const scree_runtime *runtime);
-/* The file is replaced atomically. A NULL runtime is the default one. */
+
+/** Writes a snapshot to a file. The file is replaced atomically, so an earlier one survives a full
+ * disk or a killed process.
+ * @return ::SCREE_IO_ERROR, with the system's reason, if it cannot be written. */
 scree_status scree_world_save_file(const scree_world *world, const char *path);
+
+/** Makes a world from a file, as scree_world_load() does.
+ * @return NULL, with ::SCREE_IO_ERROR, if the file cannot be read. */
 scree_world *scree_world_load_file(const char *path, const scree_runtime *runtime);
 
 #ifdef __cplusplus

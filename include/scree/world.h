@@ -1,3 +1,5 @@
+/** @file
+ * Making, stepping and measuring worlds. */
 #ifndef SCREE_WORLD_H
 #define SCREE_WORLD_H
 
@@ -7,69 +9,133 @@
 extern "C" {
 #endif
 
-/* What belongs to the machine rather than to the simulation: none of it changes a result. */
+/** What belongs to the machine rather than to the simulation: none of it changes a result. All
+ * zeros is the default. */
 typedef struct scree_runtime {
-    int threads;         /* 0: SCREE_THREADS if set, else OpenMP's default (OMP_NUM_THREADS) */
-    size_t memory_limit; /* bytes; 0: none */
-    void *(*allocate)(size_t size, size_t alignment, void *context); /* NULL: the C library's */
+    /** 0: `SCREE_THREADS` if it is set, else OpenMP's default (`OMP_NUM_THREADS`). */
+    int threads;
+    /** The most bytes that the world may hold at once. 0: no limit. */
+    size_t memory_limit;
+    /** Returns `size` bytes at a multiple of `alignment`, a power of two, or NULL if it cannot.
+     * NULL: the C library's allocator. Give both functions or neither. A world never runs two of
+     * these calls at once, but may make them from any of its worker threads. */
+    void *(*allocate)(size_t size, size_t alignment, void *context);
+    /** Frees what `allocate` returned; `size` is the size that was asked for. */
     void (*release)(void *memory, size_t size, void *context);
+    /** Passed to `allocate` and `release`. */
     void *context;
 } scree_runtime;
 
+/** The settings of a new world. Start from scree_world_def_default(). */
 typedef struct scree_world_def {
-    scree_vec3 gravity;          /* (0, -9.81, 0) */
-    int substeps;                /* 4 */
-    float restitution_threshold; /* 1 m/s: slower impacts do not bounce */
-    bool sleeping;               /* true */
-    bool planar;           /* false; true: dynamic bodies keep their z, and turn about Z only */
-    scree_runtime runtime; /* all zero */
+    /** m/s^2. Default (0, -9.81, 0). */
+    scree_vec3 gravity;
+    /** Solver passes a step, at least 1. More make contacts and joints stiffer. Default 4. */
+    int substeps;
+    /** m/s, at least 0: slower impacts do not bounce. Default 1. */
+    float restitution_threshold;
+    /** Whether groups of bodies at rest stop costing time until disturbed. Default true. */
+    bool sleeping;
+    /** If true, dynamic bodies keep their z, and turn about Z only. Default false. */
+    bool planar;
+    /** Threads and memory. Default all zero. */
+    scree_runtime runtime;
 } scree_world_def;
 
+/** The default settings of a world. */
 scree_world_def scree_world_def_default(void);
-scree_world *scree_world_create(const scree_world_def *def);
-void scree_world_destroy(scree_world *world);
-scree_status scree_world_step(scree_world *world, float dt);
-scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity);
-scree_status scree_world_set_threads(scree_world *world, int threads);
-double scree_world_time(const scree_world *world);
-size_t scree_world_list_shapes(const scree_world *world, scree_shape *out, size_t capacity);
-size_t scree_world_list_bodies(const scree_world *world, scree_body *out, size_t capacity);
-size_t scree_world_list_joints(const scree_world *world, scree_joint *out, size_t capacity);
-uint64_t scree_world_hash(const scree_world *world); /* of every body's pose and velocity */
 
-/* Of the last step. Add fields for finer phases and counters. */
+/** Makes an empty world, whose capacity grows by itself.
+ *
+ * Reads the environment variables `SCREE_THREADS` (a thread count) and `SCREE_SIMD` (`baseline`
+ * forces the plain kernels). An empty value counts as unset.
+ * @return NULL, with ::SCREE_INVALID_ARGUMENT, if a field or one of those variables is bad. */
+scree_world *scree_world_create(const scree_world_def *def);
+
+/** Frees a world and all that is in it. Does nothing with NULL. */
+void scree_world_destroy(scree_world *world);
+
+/** Advances the world by `dt` seconds, which must be finite and above 0.
+ *
+ * Keep `dt` the same from step to step: 1/60 suits bodies of a few centimetres and more.
+ * @return ::SCREE_OUT_OF_MEMORY or ::SCREE_LIMIT_EXCEEDED if the step's pairs and contacts do not
+ * fit. The world is then as it was, and the step can be tried again. */
+scree_status scree_world_step(scree_world *world, float dt);
+
+/** Sets gravity, in m/s^2. A change wakes the sleeping bodies. */
+scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity);
+
+/** Sets the thread count, as scree_runtime::threads does. A negative one is refused. */
+scree_status scree_world_set_threads(scree_world *world, int threads);
+
+/** The simulated time, in seconds: the sum of every successful step's `dt`. */
+double scree_world_time(const scree_world *world);
+
+/** Lists the world's shapes, and returns their full count. */
+size_t scree_world_list_shapes(const scree_world *world, scree_shape *out, size_t capacity);
+
+/** Lists the world's bodies, and returns their full count. */
+size_t scree_world_list_bodies(const scree_world *world, scree_body *out, size_t capacity);
+
+/** Lists the world's joints, and returns their full count. */
+size_t scree_world_list_joints(const scree_world *world, scree_joint *out, size_t capacity);
+
+/** A hash of the bits of every body's pose and velocity, to check that two runs agree. */
+uint64_t scree_world_hash(const scree_world *world);
+
+/** Counts and wall-clock times of the last step. Times are in milliseconds. */
 typedef struct scree_stats {
-    int threads;
-    const char
-        *simd; /* the path in use, such as "avx2"; SCREE_SIMD=baseline forces the plain one */
-    size_t body_count, awake_count, pair_count, contact_count;
-    size_t memory_bytes;
-    double step_ms, broadphase_ms, narrowphase_ms, solver_ms, continuous_ms;
-    double serial_ms;                 /* the part of step_ms in which only one thread could work */
-    int sync_points;                  /* how often the threads waited for each other's work */
-    double sort_ms, tree_ms, pair_ms; /* parts of broadphase_ms */
-    double sleep_ms, event_ms;
-    size_t block_count, cross_contact_count;
-    size_t bytes_moved; /* an estimate of the memory traffic of the step */
-    size_t peak_memory_bytes;
+    int threads;                /**< How many threads the world may use. */
+    const char *simd;           /**< The kernels in use, "avx2" or "baseline", in static storage. */
+    size_t body_count;          /**< Bodies of every type. */
+    size_t awake_count;         /**< Those for which scree_body_is_awake() holds. */
+    size_t pair_count;          /**< Pairs that the broadphase found. */
+    size_t contact_count;       /**< Contacts that the solver was given. */
+    size_t memory_bytes;        /**< What the world holds now. */
+    double step_ms;             /**< The whole step. */
+    double broadphase_ms;       /**< Sorting bodies, building the tree and finding pairs. */
+    double narrowphase_ms;      /**< Turning pairs into contacts. */
+    double solver_ms;           /**< Solving contacts and joints, and moving bodies. */
+    double continuous_ms;       /**< Sweeping the bodies that left their predicted paths. */
+    double serial_ms;           /**< The part of `step_ms` in which only one thread could work. */
+    int sync_points;            /**< How often the threads waited for each other's work. */
+    double sort_ms;             /**< The part of `broadphase_ms` that sorts bodies by place. */
+    double tree_ms;             /**< The part of `broadphase_ms` that builds the tree. */
+    double pair_ms;             /**< The part of `broadphase_ms` that finds pairs. */
+    double sleep_ms;            /**< Putting bodies to sleep and waking them. */
+    double event_ms;            /**< Sensors and events. */
+    size_t block_count;         /**< The spatial blocks into which the awake bodies were cut. */
+    size_t cross_contact_count; /**< Contacts between bodies of different blocks. */
+    size_t bytes_moved;         /**< An estimate of the step's memory traffic. */
+    size_t peak_memory_bytes;   /**< The most that the world has held at once. */
 } scree_stats;
+
+/** The statistics of the last step. */
 scree_stats scree_world_stats(const scree_world *world);
 
+/** A part of the step. */
 typedef enum scree_phase {
-    SCREE_PHASE_BROADPHASE,
-    SCREE_PHASE_NARROWPHASE,
-    SCREE_PHASE_SOLVER,
-    SCREE_PHASE_CONTINUOUS,
-    SCREE_PHASE_SLEEP,
-    SCREE_PHASE_EVENTS
+    SCREE_PHASE_BROADPHASE,  /**< See scree_stats::broadphase_ms. */
+    SCREE_PHASE_NARROWPHASE, /**< See scree_stats::narrowphase_ms. */
+    SCREE_PHASE_SOLVER,      /**< See scree_stats::solver_ms. */
+    SCREE_PHASE_CONTINUOUS,  /**< See scree_stats::continuous_ms. */
+    SCREE_PHASE_SLEEP,       /**< See scree_stats::sleep_ms. */
+    SCREE_PHASE_EVENTS       /**< See scree_stats::event_ms. */
 } scree_phase;
+
+/** A piece of a step's work that one thread did in one go. */
 typedef struct scree_job {
-    int loop; /* jobs of one parallel loop share it; each loop ends in a sync point */
-    scree_phase phase;
-    double ms;
+    int loop;          /**< Jobs of one parallel loop share it. Each loop ends in a sync point. */
+    scree_phase phase; /**< The part of the step that it belongs to. */
+    double ms;         /**< Its wall-clock time, in milliseconds. */
 } scree_job;
+
+/** Turns the timing of single jobs on or off, for studies of scaling. It is off in a new world,
+ * slows the step a little, and changes no result. */
 scree_status scree_world_record_jobs(scree_world *world, bool enabled);
-/* Of the last step, in order. */
+
+/** Lists the jobs of the last step in order, and returns their full count: 0 unless
+ * scree_world_record_jobs() was on. */
 size_t scree_world_read_jobs(const scree_world *world, scree_job *out, size_t capacity);
 
 #ifdef __cplusplus
