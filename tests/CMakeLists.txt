@@ -24,3 +24,7 @@ foreach(source IN LISTS test_sources)
     target_compile_definitions(${name} PRIVATE SCREE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(packaging)
+endif()

@@ -1,0 +1,15 @@
+# One test for each way in which a user's project can take Scree.
+
+add_executable(packaging_drop outside/drop.c)
+target_link_libraries(packaging_drop PRIVATE scree::scree)
+
+set(ways add_subdirectory fetch_content)
+if(SCREE_INSTALL)
+    list(APPEND ways find_package pkg_config)
+endif()
+foreach(way IN LISTS ways)
+    add_test(NAME packaging_${way}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} ${PROJECT_BINARY_DIR})
+    set_tests_properties(packaging_${way} PROPERTIES LABELS packaging SKIP_RETURN_CODE 77
+        ENVIRONMENT "CC=${CMAKE_C_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+endforeach()
