@@ -4,10 +4,6 @@ include(GNUInstallDirs)
 include(cmake/openmp.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-if(NOT sources)
-    file(CONFIGURE OUTPUT empty.c CONTENT "typedef int scree_empty;\n")
-    set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
-endif()
 set(wide_sources ${sources})
 list(FILTER wide_sources INCLUDE REGEX "\\.wide\\.c$")
 
@@ -39,7 +35,10 @@ function(scree_compile_as_engine target)
                      $<TARGET_PROPERTY:scree_internal,INTERFACE_${property}>)
     endforeach()
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
-    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+    # Link-time optimisation would inline the engine into code that has a parent's flags.
+    target_compile_options(${target} PRIVATE -fno-lto)
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()
 
 add_library(scree STATIC ${sources})
