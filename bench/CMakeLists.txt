@@ -1,0 +1,81 @@
+# The benchmark program. Each rival engine that is installed becomes a module that it loads.
+
+add_library(bench_support STATIC support/support.c)
+target_include_directories(bench_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+file(GLOB sources CONFIGURE_DEPENDS
+     broadphase/*.c engines/*.c measure/*.c modes/*.c report/*.c scenes/*.c)
+add_library(bench_parts STATIC ${sources})
+target_link_libraries(bench_parts PUBLIC bench_support scree::scree OpenMP::OpenMP_C m
+                      ${CMAKE_DL_LIBS})
+target_compile_options(bench_parts PRIVATE -ffunction-sections)
+
+set(commit_header ${CMAKE_CURRENT_BINARY_DIR}/commit.h)
+set(write_commit ${CMAKE_COMMAND} -DOUTPUT=${commit_header}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/commit.cmake)
+execute_process(COMMAND ${write_commit})
+add_custom_target(bench_commit COMMAND ${write_commit} BYPRODUCTS ${commit_header} VERBATIM)
+
+add_executable(scree_bench main.c)
+add_dependencies(scree_bench bench_commit)
+target_include_directories(scree_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(scree_bench PRIVATE BENCH_BUILD_TYPE="$<CONFIG>")
+target_link_libraries(scree_bench PRIVATE bench_parts)
+
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY)
+    set_property(SOURCE report/json.c PROPERTY COMPILE_DEFINITIONS BENCH_HAS_JANSSON)
+    target_include_directories(bench_parts SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+    target_link_libraries(bench_parts PRIVATE ${JANSSON_LIBRARY})
+endif()
+
+function(add_rival name)
+    add_library(bench_${name} MODULE engines/${name}.cpp)
+    target_compile_features(bench_${name} PRIVATE cxx_std_17)
+    target_compile_options(bench_${name} PRIVATE -Wall -Wextra -Wconversion)
+    target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
+    add_dependencies(scree_bench bench_${name})
+    string(TOUPPER BENCH_${name}_MODULE macro)
+    set_property(SOURCE engines/engine.c APPEND PROPERTY COMPILE_DEFINITIONS
+                 ${macro}="$<TARGET_FILE:bench_${name}>")
+endfunction()
+
+option(SCREE_BENCH_RIVALS "Build the benchmark's adapters for Jolt and Bullet, if installed" ON)
+if(SCREE_BENCH_RIVALS)
+    find_package(Jolt CONFIG QUIET)
+    find_package(Bullet MODULE QUIET)
+endif()
+if(Jolt_FOUND OR BULLET_FOUND)
+    include(CheckLanguage)
+    check_language(CXX)
+    if(CMAKE_CXX_COMPILER)
+        enable_language(CXX)
+    else()
+        unset(CMAKE_CXX_COMPILER CACHE) # so that one installed later is found
+    endif()
+endif()
+
+if(Jolt_FOUND AND CMAKE_CXX_COMPILER_LOADED)
+    # The library is a Distribution build, but its package picks the definitions that set its ABI
+    # by our build type. Keep those that do not depend on one.
+    get_target_property(definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+    list(FILTER definitions EXCLUDE REGEX "[<>]")
+    set_property(TARGET Jolt::Jolt PROPERTY INTERFACE_COMPILE_DEFINITIONS ${definitions} NDEBUG)
+    add_rival(jolt Jolt::Jolt)
+    target_compile_options(bench_jolt PRIVATE -fno-rtti)
+endif()
+if(BULLET_FOUND AND CMAKE_CXX_COMPILER_LOADED)
+    add_rival(bullet ${BULLET_LIBRARIES})
+    target_include_directories(bench_bullet SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+endif()
+
+file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/bench/*_test.c)
+foreach(source IN LISTS tests)
+    get_filename_component(name ${source} NAME_WE)
+    if(TARGET bench_${name})
+        target_link_libraries(bench_${name} PRIVATE bench_parts)
+    endif()
+endforeach()

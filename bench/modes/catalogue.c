@@ -1,0 +1,111 @@
+#include "modes/catalogue.h"
+
+#include "scenes/scenes.h"
+
+#include <string.h>
+
+// clang-format off
+#define STANDARD(count) .bodies = (count), .steps = 240, .threads = 2
+#define SETTLED_PILE {{MEAN_HEIGHT, AT_LEAST_JOLTS, 0}, {MEAN_SPEED, AT_MOST, 0.03}}
+#define ELASTIC_GAS {{ENERGY_CHANGE, AT_MOST, 1}, {MEAN_OVERLAP, AT_MOST_JOLTS, 0}}
+
+const bench_entry benchmarks[] = {
+    {"spheres", "balls dropped into a bin", {{.describe = describe_spheres}},
+     STANDARD(20000), .floor = 20, .goal = 40, .bytes_per_body = 1200,
+     .gates = {{MEAN_OVERLAP, AT_MOST, 1.5}, {WORST_OVERLAP, AT_MOST, 20},
+               {MEAN_SPEED, AT_MOST, 0.02}}},
+
+    {"boxes", "cubes dropped into a bin", {{.describe = describe_boxes}},
+     STANDARD(20000), .floor = 10, .goal = 18, .bytes_per_body = 2800, .gates = SETTLED_PILE},
+
+    {"mixed", "balls, capsules and cubes dropped into a bin", {{.describe = describe_mixed}},
+     STANDARD(20000), .floor = 10, .goal = 24, .gates = SETTLED_PILE},
+
+    {"pyramids", "square pyramids of cubes, 15 high", {{.describe = describe_pyramids}},
+     STANDARD(20000), .floor = 6, .goal = 14, .gates = {{WORST_DISPLACEMENT, AT_MOST, 10}}},
+
+    {"rocks", "convex hulls dropped into a bin", {{.describe = describe_rocks}},
+     STANDARD(20000), .floor = 4, .goal = 19, .gates = SETTLED_PILE},
+
+    {"terrain", "mixed shapes dropped on a wavy mesh", {{.describe = describe_terrain}},
+     STANDARD(20000), .floor = 5, .goal = 18, .gates = {{MEAN_SPEED, AT_MOST, 0.15}}},
+
+    {"gas", "elastic balls in a closed box", {{.describe = describe_gas}},
+     STANDARD(20000), .floor = 3, .goal = 10, .gates = ELASTIC_GAS},
+
+    {"discs", "the gas in a planar world", {{.describe = describe_discs}},
+     STANDARD(72000), .floor = 3, .goal = 10, .gates = ELASTIC_GAS},
+
+    {"nets", "nets of balls on ball joints, hung by an edge", {{.describe = describe_nets}},
+     STANDARD(20250), .floor = 3,
+     .gates = {{MEAN_JOINT_GAP, AT_MOST_JOLTS, 0}, {WORST_JOINT_GAP, SHOWN, 0}}},
+
+    {"rays", "ten rays a body cast into a pile",
+     {{.describe = describe_ray_target, .activity = CAST_RAYS}},
+     .bodies = 100000, .steps = 1, .threads = 1, .floor = 2,
+     .gates = {{MEAN_RAY_LENGTH, NEAR_JOLTS, 0.001}}},
+
+    {"sleepers", "a small pile beside a hundred times as many sleeping balls",
+     {{"beside sleepers", .describe = describe_sleepers},
+      {"alone", .describe = describe_no_sleepers}},
+     .bodies = 500000, .warmup = 60, .steps = 120, .threads = 2,
+     .gates = {{AWAKE_ERROR, AT_MOST, 5}},
+     .costs = {{"step beside sleepers / alone", TIME_STEP, TIME_STEP, 1, 1.5}}},
+
+    {"statics", "a small pile beside many static cubes, one of which is moved each step",
+     {{"one moved", .describe = describe_statics, .activity = MOVE_A_POST},
+      {"none moved", .describe = describe_statics}},
+     STANDARD(200000), .warmup = 1,
+     .costs = {{"step with one moved / none", TIME_STEP, TIME_STEP, 1, 1.2}}},
+
+    {"churn", "stacked cubes, of which thousands are destroyed and created each step",
+     {{"8% replaced", describe_stacks, REPLACE_BODIES, 0.08},
+      {"2% replaced", describe_stacks, REPLACE_BODIES, 0.02},
+      {"none replaced", .describe = describe_stacks}},
+     STANDARD(50000), .gates = {{MEMORY_GROWTH, AT_MOST, 2}},
+     .costs = {{"edits of 8% / of 2% (4 is in proportion)", TIME_EDITS, TIME_EDITS, 1, 5},
+               {"step with 8% replaced / none", TIME_STEP, TIME_STEP, 2, 0}}},
+
+    {"stray", "the balls, and one more 1,000 km away",
+     {{"with stray", .describe = describe_stray}, {"without", .describe = describe_spheres}},
+     STANDARD(20000), .costs = {{"step with stray / without", TIME_STEP, TIME_STEP, 1, 1.3}}},
+
+    {"stream", "a dense cloud of balls that all move at 100 m/s",
+     {{"moving", .describe = describe_stream}, {"at rest", .describe = describe_still_cloud}},
+     STANDARD(20000), .gates = {{ENERGY_CHANGE, AT_MOST, 1}},
+     .costs = {{"step moving / at rest", TIME_STEP, TIME_STEP, 1, 0}}},
+
+    {"tray", "a shallow pile of balls on one dynamic tray",
+     {{"dynamic tray", .describe = describe_loose_tray},
+      {"static tray", .describe = describe_fixed_tray}},
+     STANDARD(20000), .gates = {{MEAN_SPEED, SHOWN, 0}, {WORST_OVERLAP, SHOWN, 0}},
+     .costs = {{"step on dynamic tray / static", TIME_STEP, TIME_STEP, 1, 0}}},
+
+    {"create", "the balls, created in one call", {{.describe = describe_spheres}},
+     .bodies = 1000000, .steps = 60, .threads = 2,
+     .costs = {{"creation / step", TIME_INSERT, TIME_STEP, 0, 2}}},
+
+    {"snapshot", "the balls, saved to memory and loaded",
+     {{.describe = describe_spheres, .activity = SAVE_AND_LOAD}},
+     .bodies = 1000000, .warmup = 50, .steps = 10, .threads = 2,
+     .costs = {{"save / step", TIME_SAVE, TIME_STEP, 0, 5},
+               {"load / step", TIME_LOAD, TIME_STEP, 0, 5}}},
+};
+// clang-format on
+
+const size_t benchmark_count = COUNT_OF(benchmarks);
+
+const bench_entry *find_benchmark(const char *name)
+{
+    for (size_t i = 0; i < benchmark_count; i++) {
+        if (strcmp(benchmarks[i].name, name) == 0) {
+            return &benchmarks[i];
+        }
+    }
+    return NULL;
+}
+
+bench_timing headline_timing(const bench_entry *benchmark)
+{
+    return benchmark->workloads[0].activity == CAST_RAYS ? TIME_RAYS : TIME_STEP;
+}

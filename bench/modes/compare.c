@@ -1,0 +1,231 @@
+/* The plain run: each workload of a benchmark on each engine, with gates and targets. */
+#include "modes/modes.h"
+
+#include <math.h>
+
+enum { MOST_TRIALS = MOST_WORKLOADS * ENGINE_COUNT };
+
+typedef struct comparison {
+    bench_study *study;
+    const bench_entry *benchmark;
+    bench_trial trials[MOST_TRIALS];
+    bench_outcome outcomes[MOST_TRIALS];
+    size_t count;
+    bench_verdict screes; /* the worst of Scree's gates */
+} comparison;
+
+static const char *const verdict_names[] = {"holds", "needs --vs jolt", "FAILS"};
+
+/* NULL if that trial did not run to its end. */
+static const bench_outcome *outcome_of(const comparison *self, const bench_workload *workload,
+                                       engine_id engine)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->trials[i].workload == workload && self->trials[i].engine == engine &&
+            self->outcomes[i].finished) {
+            return &self->outcomes[i];
+        }
+    }
+    return NULL;
+}
+
+static bench_row *add_trial_row(const comparison *self, const char *table, const bench_trial *trial)
+{
+    bench_row *row = add_row(&self->study->report, table);
+    set_text(row, "scene", self->benchmark->name);
+    set_text(row, "case", trial->workload->label);
+    set_text(row, "engine", engine_name(trial->engine));
+    return row;
+}
+
+static void set_limit(bench_row *row, bench_gate gate)
+{
+    char text[CELL_SIZE] = "";
+    if (gate.rule == AT_MOST) {
+        snprintf(text, sizeof text, "<= %g", gate.limit);
+    } else if (gate.rule == NEAR_JOLTS) {
+        snprintf(text, sizeof text, "Jolt's +- %g%%", 100 * gate.limit);
+    } else {
+        snprintf(text, sizeof text, "%s Jolt's", gate.rule == AT_MOST_JOLTS ? "<=" : ">=");
+    }
+    set_text(row, "limit", text);
+}
+
+static bench_verdict report_gate(const comparison *self, size_t index, bench_gate gate)
+{
+    const bench_trial *trial = &self->trials[index];
+    const bench_outcome *jolts = outcome_of(self, trial->workload, ENGINE_JOLT);
+    const double *values = self->outcomes[index].quality;
+    const bench_verdict verdict = judge_gate(gate, values, jolts ? jolts->quality : NULL);
+    bench_row *row = add_trial_row(self, "gates", trial);
+    set_text(row, "quantity", quantity_name(gate.quantity));
+    set_number(row, "value", values[gate.quantity], gate.quantity == ESCAPED ? 0 : 4);
+    if (gate.rule != SHOWN) {
+        set_limit(row, gate);
+        set_text(row, "verdict", verdict_names[verdict]);
+    }
+    return verdict;
+}
+
+static bench_verdict report_gates(const comparison *self, size_t index)
+{
+    const bench_gate *gates = self->benchmark->gates;
+    bench_verdict worst = report_gate(self, index, (bench_gate){ESCAPED, AT_MOST, 0});
+    for (size_t i = 0; i < MOST_GATES && gates[i].rule != NO_RULE; i++) {
+        const bench_verdict verdict = report_gate(self, index, gates[i]);
+        worst = verdict > worst ? verdict : worst;
+    }
+    return worst;
+}
+
+static void report_time(comparison *self, size_t index)
+{
+    static const char *const timing_names[TIMING_COUNT] = {
+        "ms a step", "of it edits", "ms to create", "ms for the rays", "ms to save", "ms to load"};
+    const bench_trial *trial = &self->trials[index];
+    const bench_outcome *outcome = &self->outcomes[index];
+    bench_row *row = add_trial_row(self, "times", trial);
+    if (!outcome->finished) {
+        set_text(row, "gate", "DID NOT FINISH");
+        return;
+    }
+    set_number(row, "bodies", (double)outcome->bodies, 0);
+    set_number(row, "threads", engine_threads(trial->engine, trial->threads), 0);
+    set_number(row, "steps", trial->steps, 0);
+    for (int kind = 0; kind < TIMING_COUNT; kind++) {
+        if (outcome->ms[kind] > 0) {
+            set_number(row, timing_names[kind], outcome->ms[kind], kind <= TIME_EDITS ? 4 : 1);
+        }
+    }
+    set_number(row, "spread %", 100 * outcome->spread[headline_timing(self->benchmark)], 1);
+    set_number(row, "peak MB", outcome->peak_bytes / 1e6, 1);
+    set_number(row, "bytes a body", outcome->peak_bytes / (double)outcome->bodies, 0);
+
+    const size_t place = self->study->report.row_count - 1;
+    const bench_verdict verdict = report_gates(self, index);
+    set_text(&self->study->report.rows[place], "gate", verdict_names[verdict]);
+    if (trial->engine == ENGINE_SCREE && verdict > self->screes) {
+        self->screes = verdict;
+    }
+}
+
+static void report_profile(const comparison *self, const bench_trial *trial,
+                           const bench_outcome *outcome)
+{
+    const bench_profile *profile = &outcome->profile;
+    for (bench_phase phase = 0; phase < PHASE_COUNT; phase++) {
+        if (profile->phase_ms[phase] > 0) {
+            bench_row *row = add_trial_row(self, "phases", trial);
+            set_text(row, "phase", phase_name(phase));
+            set_number(row, "ms a step", profile->phase_ms[phase], 4);
+            set_number(row, "share %", 100 * profile->phase_ms[phase] / outcome->ms[TIME_STEP], 1);
+        }
+    }
+    bench_row *row = add_trial_row(self, "last step", trial);
+    set_number(row, "pairs", (double)profile->pairs, 0);
+    set_number(row, "contacts", (double)profile->contacts, 0);
+    set_number(row, "cross-block", (double)profile->cross_contacts, 0);
+    set_number(row, "blocks", (double)profile->blocks, 0);
+    set_number(row, "sync points", profile->sync_points, 0);
+    set_number(row, "peak MB allocated", (double)profile->peak_bytes / 1e6, 1);
+}
+
+static const char *why_not_judged(const comparison *self)
+{
+    const bench_entry *standard = self->benchmark;
+    const bench_trial *trial = &self->trials[0];
+    if (trial->bodies != standard->bodies || trial->threads != standard->threads ||
+        trial->warmup != standard->warmup || trial->steps != standard->steps) {
+        return "not the standard setting";
+    }
+    return self->screes == VERDICT_FAILS ? "VOID: THE GATE FAILS" : NULL;
+}
+
+static void report_speeds(const comparison *self, const bench_outcome *screes)
+{
+    static const char *const labels[ENGINE_COUNT] = {NULL, "Jolt's time / Scree's",
+                                                     "Bullet's time / Scree's"};
+    const bench_entry *benchmark = self->benchmark;
+    const bench_timing headline = headline_timing(benchmark);
+    for (engine_id rival = ENGINE_JOLT; rival < ENGINE_COUNT; rival++) {
+        const bench_outcome *theirs = outcome_of(self, benchmark->workloads, rival);
+        bench_target speed = {.scene = benchmark->name, .label = labels[rival]};
+        speed.measured = theirs ? theirs->ms[headline] / screes->ms[headline] : NAN;
+        if (rival == ENGINE_JOLT) {
+            speed.floor = benchmark->floor;
+            speed.goal = benchmark->goal;
+            speed.not_judged = theirs ? why_not_judged(self) : verdict_names[VERDICT_NEEDS_JOLT];
+        }
+        if (theirs || speed.floor > 0) {
+            report_target(self->study, speed);
+        }
+    }
+}
+
+static void report_costs(const comparison *self, const bench_outcome *screes)
+{
+    const bench_entry *benchmark = self->benchmark;
+    bench_target bound = {.scene = benchmark->name, .lower_is_better = true};
+    bound.not_judged = why_not_judged(self);
+    for (size_t i = 0; i < MOST_COSTS && benchmark->costs[i].label; i++) {
+        const bench_cost *cost = &benchmark->costs[i];
+        const bench_outcome *control =
+            outcome_of(self, &benchmark->workloads[cost->control], ENGINE_SCREE);
+        if (control) {
+            bound.label = cost->label;
+            bound.measured = screes->ms[cost->timing] / control->ms[cost->control_timing];
+            bound.floor = cost->limit;
+            report_target(self->study, bound);
+        }
+    }
+    if (benchmark->bytes_per_body > 0) {
+        bound.label = "peak bytes a body";
+        bound.measured = screes->peak_bytes / (double)screes->bodies;
+        bound.floor = benchmark->bytes_per_body;
+        bound.not_judged = self->trials[0].bodies < benchmark->bodies ? "too few bodies" : NULL;
+        report_target(self->study, bound);
+    }
+}
+
+static void plan_trials(comparison *self)
+{
+    bench_trial trial = plan_trial(self->study, self->benchmark, self->benchmark->bodies);
+    for (size_t i = 0; i < MOST_WORKLOADS && self->benchmark->workloads[i].describe; i++) {
+        trial.workload = &self->benchmark->workloads[i];
+        for (trial.engine = 0; trial.engine < ENGINE_COUNT; trial.engine++) {
+            if (self->study->options.engines[trial.engine] &&
+                (trial.engine == ENGINE_SCREE || trial.workload->activity != SAVE_AND_LOAD)) {
+                self->trials[self->count++] = trial;
+            }
+        }
+    }
+}
+
+void compare_engines(bench_study *study, const bench_entry *benchmark)
+{
+    comparison self = {.study = study, .benchmark = benchmark};
+    plan_trials(&self);
+    measure(study, self.trials, self.count, self.outcomes);
+    for (size_t i = 0; i < self.count; i++) {
+        report_time(&self, i);
+        if (self.trials[i].engine == ENGINE_SCREE && self.outcomes[i].finished) {
+            report_profile(&self, &self.trials[i], &self.outcomes[i]);
+        }
+    }
+    study->missed = study->missed || self.screes == VERDICT_FAILS;
+    const bench_outcome *screes = outcome_of(&self, benchmark->workloads, ENGINE_SCREE);
+    if (screes) {
+        report_speeds(&self, screes);
+        report_costs(&self, screes);
+    }
+
+    const bool alone = study->options.benchmark != NULL;
+    study->plot = (bench_plot){
+        .table = "times",
+        .x = alone && benchmark->workloads[0].label ? "case" : "scene",
+        .y = alone && headline_timing(benchmark) == TIME_RAYS ? "ms for the rays" : "ms a step",
+        .series = "engine",
+        .bars = true,
+        .logarithmic_y = !alone,
+    };
+}

@@ -1,0 +1,43 @@
+/* The kinds of study. Each runs trials and adds tables to one report. */
+#ifndef BENCH_MODES_H
+#define BENCH_MODES_H
+
+#include "modes/catalogue.h"
+#include "modes/options.h"
+
+typedef struct bench_study {
+    bench_options options;
+    bench_report report;
+    bench_plot plot; /* of its main table */
+    bool broken;     /* a trial died, or gave a wrong answer */
+    bool missed;     /* Scree failed a gate or missed a floor */
+} bench_study;
+
+void compare_engines(bench_study *study, const bench_entry *benchmark);
+void sweep_threads(bench_study *study, const bench_entry *benchmark);
+void sweep_sizes(bench_study *study, const bench_entry *benchmark);
+void replay_schedule(bench_study *study, const bench_entry *benchmark);
+void compare_broadphases(bench_study *study);
+
+/* What follows is shared by the studies. */
+
+/* The first workload on Scree, as the options set it. `bodies` is the default count. */
+bench_trial plan_trial(const bench_study *study, const bench_entry *benchmark, size_t bodies);
+
+/* Runs the trials, and notes the SIMD path and any trial that died or lost a body. */
+void measure(bench_study *study, const bench_trial *trials, size_t count, bench_outcome *outcomes);
+
+/* Whether the trial is of the balls, at that count and their standard steps. */
+bool is_standard_pile(const bench_trial *trial, size_t bodies);
+
+typedef struct bench_target {
+    const char *scene, *label;
+    double measured;
+    double floor, goal; /* 0: none */
+    bool lower_is_better;
+    const char *not_judged; /* why the floor does not apply; NULL if it does */
+} bench_target;
+
+void report_target(bench_study *study, bench_target target);
+
+#endif

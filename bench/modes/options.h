@@ -1,0 +1,37 @@
+/* The command line. */
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
+
+#include "engines/engine.h"
+#include "report/report.h"
+
+typedef enum bench_mode {
+    MODE_COMPARE,
+    MODE_SCALING,
+    MODE_SIZES,
+    MODE_REPLAY,
+    MODE_BROADPHASE
+} bench_mode;
+
+enum { UNSET = -1 };
+
+typedef struct bench_options {
+    bench_mode mode;
+    const struct bench_entry *benchmark; /* NULL: all of them, or the broadphases */
+    int bodies, threads, warmup, steps;  /* each may be UNSET */
+    int repeats;
+    bool engines[ENGINE_COUNT];
+    report_format format;
+    const char *plot_path; /* may be NULL */
+    bool check;
+} bench_options;
+
+/* Ends the process after --help, --list or a mistake. */
+bench_options parse_options(int argument_count, char **arguments);
+
+static inline int chosen_or(int chosen, int fallback)
+{
+    return chosen == UNSET ? fallback : chosen;
+}
+
+#endif
