@@ -84,5 +84,11 @@ void scree_form_release(scree_form *form, scree_memory *memory)
     if (form->hull && --form->hull->users == 0) {
         scree_release(memory, form->hull, form->hull->size);
     }
+    if (form->compound) {
+        scree_compound_free(form->compound, memory);
+    }
+    if (form->mesh) {
+        scree_mesh_free(form->mesh, memory);
+    }
     *form = (scree_form){0};
 }

@@ -22,10 +22,10 @@ typedef struct scree_triangle {
 
 /* What the caller gave: vertices and indices, or heights. */
 typedef struct scree_mesh_source {
-    scree_vec3 *vertices;
-    uint32_t *indices;
+    const scree_vec3 *vertices;
+    const uint32_t *indices;
     size_t vertex_count, triangle_count;
-    float *heights; /* NULL for a mesh */
+    const float *heights; /* NULL for a mesh */
     size_t columns, rows;
     float spacing;
 } scree_mesh_source;

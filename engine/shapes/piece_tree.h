@@ -3,7 +3,7 @@
 #ifndef SCREE_SHAPES_PIECE_TREE_H
 #define SCREE_SHAPES_PIECE_TREE_H
 
-#include "core/parallel.h"
+#include "core/memory.h"
 #include "math/box.h"
 #include "math/wide.h"
 
@@ -20,8 +20,13 @@ typedef struct scree_piece_tree {
 } scree_piece_tree;
 
 /* Piece i of the tree is the one with boxes[order[i]]. There must be at least one. */
-scree_status scree_piece_tree_build(scree_piece_tree *tree, scree_memory *memory, scree_team *team,
+scree_status scree_piece_tree_build(scree_piece_tree *tree, scree_memory *memory,
                                     const scree_box *boxes, uint32_t count, uint32_t *order);
 void scree_piece_tree_free(scree_piece_tree *tree, scree_memory *memory);
+
+static inline scree_box node_lane_box(const scree_piece_node *node, uint32_t lane)
+{
+    return (scree_box){wide3_lane(&node->lower, lane), wide3_lane(&node->upper, lane)};
+}
 
 #endif
