@@ -10,7 +10,6 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_library(bench_parts STATIC ${sources})
 target_link_libraries(bench_parts PUBLIC bench_support scree::scree OpenMP::OpenMP_C m
                       ${CMAKE_DL_LIBS})
-target_compile_options(bench_parts PRIVATE -ffunction-sections)
 
 set(commit_header ${CMAKE_CURRENT_BINARY_DIR}/commit.h)
 set(write_commit ${CMAKE_COMMAND} -DOUTPUT=${commit_header}

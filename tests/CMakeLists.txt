@@ -16,6 +16,9 @@ target_link_libraries(scree_test_support PUBLIC scree scree_internal ${CMOCKA_LI
 target_compile_options(scree_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+if(NOT SCREE_BUILD_BENCH)
+    list(FILTER test_sources EXCLUDE REGEX "^bench/")
+endif()
 foreach(source IN LISTS test_sources)
     string(REGEX REPLACE "\\.c$" "" name ${source})
     string(REPLACE "/" "_" name ${name})

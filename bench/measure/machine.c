@@ -5,10 +5,12 @@
 #include <errno.h>
 #include <math.h>
 #include <omp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -108,6 +110,7 @@ bool run_isolated(void (*task)(const void *input, void *result), const void *inp
     fflush(NULL);
     const pid_t child = shared == MAP_FAILED ? -1 : fork();
     if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* a trial must not outlive the program */
         task(input, shared);
         _exit(EXIT_SUCCESS);
     }

@@ -151,7 +151,7 @@ static void perform(const void *input, void *result)
 {
     const bench_trial *trial = input;
     run self = {.trial = trial, .engine = engine_load(trial->engine), .outcome = result};
-    self.scene = scene_create(trial->workload->describe, trial->bodies);
+    self.scene = describe_scene(trial->workload->describe, trial->bodies);
     const size_t dynamic = scene_count_dynamic(&self.scene);
     self.outcome->bodies = dynamic + scene_count_role(&self.scene, ROLE_POST);
     self.replaced_count = (size_t)ceil(trial->workload->replaced_share * (double)dynamic);
@@ -179,7 +179,7 @@ static void perform(const void *input, void *result)
     }
     judge_last_step(&self);
     free(self.edited);
-    scene_destroy(&self.scene);
+    discard_scene(&self.scene);
 }
 
 static bench_outcome run_trial(const bench_trial *trial, int repeat, int repeats)

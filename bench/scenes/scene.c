@@ -29,7 +29,7 @@ static void shuffle_bodies(bench_scene *scene)
     free(origins);
 }
 
-bench_scene scene_create(scene_describer *describe, size_t bodies)
+bench_scene describe_scene(scene_describer *describe, size_t bodies)
 {
     bench_scene described = {
         .gravity = 9.81F,
@@ -43,7 +43,7 @@ bench_scene scene_create(scene_describer *describe, size_t bodies)
     return described;
 }
 
-void scene_destroy(bench_scene *scene)
+void discard_scene(bench_scene *scene)
 {
     for (size_t i = 0; i < scene->shape_count; i++) {
         free(scene->shapes[i].points);

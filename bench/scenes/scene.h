@@ -67,8 +67,8 @@ typedef struct bench_scene {
 typedef void scene_describer(bench_scene *scene, size_t bodies);
 
 /* The described scene with its bodies shuffled: the same on every call. */
-bench_scene scene_create(scene_describer *describe, size_t bodies);
-void scene_destroy(bench_scene *scene);
+bench_scene describe_scene(scene_describer *describe, size_t bodies);
+void discard_scene(bench_scene *scene);
 size_t scene_count_role(const bench_scene *scene, body_role role);
 size_t scene_count_dynamic(const bench_scene *scene);
 
