@@ -33,7 +33,7 @@ endif()
 
 function(add_rival name)
     add_library(bench_${name} MODULE engines/${name}.cpp)
-    target_compile_features(bench_${name} PRIVATE cxx_std_17)
+    set_target_properties(bench_${name} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
     target_compile_options(bench_${name} PRIVATE -Wall -Wextra -Wconversion)
     target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
     add_dependencies(scree_bench bench_${name})

@@ -27,7 +27,7 @@ double replay_loop(const scree_job *jobs, size_t count, size_t cores)
         }
         size_t owner = idle;
         while (team[owner].next == team[owner].end) {
-            owner = (owner + 1) % cores;
+            owner = owner + 1 < cores ? owner + 1 : 0;
         }
         team[idle].busy_until += jobs[team[owner].next++].ms;
         finish = fmax(finish, team[idle].busy_until);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_LABELS = 64 };
+enum { MOST_LABELS = 64, MOST_LEVEL_LABELS = 6 };
 
 typedef struct labels {
     const char *texts[MOST_LABELS];
@@ -79,12 +79,13 @@ static void write_script(const bench_report *report, const bench_plot *plot, con
             plot->y, plot->logarithmic_y ? "set logscale y" : "set yrange [0:*]");
     if (plot->bars) {
         fprintf(script,
-                "set style fill solid\nset xtics rotate by -30\n"
+                "set style fill solid\nset xtics rotate by %d\n"
                 "plot for [i=2:%zu] $data using i:xtic(1) with histograms title columnhead\n",
+                distinct_texts(report, plot, plot->x).count > MOST_LEVEL_LABELS ? -45 : 0,
                 series->count + 1);
     } else {
         fprintf(script,
-                "set logscale x\nset xtics rotate by -30\n"
+                "set logscale x\nset autoscale xfix\nset xtics font ',10'\n"
                 "plot for [i=2:%zu] $data using 1:i:xtic(1) with linespoints linewidth 2 "
                 "title columnhead\n",
                 series->count + 1);

@@ -2,6 +2,7 @@
 #include "scenes/scenes.h"
 
 #include <math.h>
+#include <string.h>
 
 #define BIN_HEIGHT 40.0 /* m */
 
@@ -100,18 +101,17 @@ static scene_shape terrain_mesh(uint32_t reach)
     scene_shape mesh = {.kind = SHAPE_MESH, .point_count = (size_t)side * side};
     mesh.points = allocate(mesh.point_count, sizeof *mesh.points);
     mesh.indices = allocate(6 * mesh.point_count, sizeof *mesh.indices);
-    for (uint32_t i = 0; i < mesh.point_count; i++) {
-        const uint32_t column = i % side;
-        const uint32_t row = i / side;
-        const double x = centred(column, side, 1);
-        const double z = centred(row, side, 1);
-        mesh.points[i] = (scree_vec3){(float)x, (float)terrain_height(x, z), (float)z};
-        if (column + 1 < side && row + 1 < side) {
-            const uint32_t corners[] = {i, i + side, i + 1, i + 1, i + side, i + side + 1};
-            for (size_t corner = 0; corner < COUNT_OF(corners); corner++) {
-                mesh.indices[3 * mesh.triangle_count + corner] = corners[corner];
+    for (uint32_t row = 0; row < side; row++) {
+        for (uint32_t column = 0; column < side; column++) {
+            const uint32_t i = row * side + column;
+            const double x = centred(column, side, 1);
+            const double z = centred(row, side, 1);
+            mesh.points[i] = (scree_vec3){(float)x, (float)terrain_height(x, z), (float)z};
+            if (column + 1 < side && row + 1 < side) {
+                const uint32_t corners[] = {i, i + side, i + 1, i + 1, i + side, i + side + 1};
+                memcpy(&mesh.indices[3 * mesh.triangle_count], corners, sizeof corners);
+                mesh.triangle_count += 2;
             }
-            mesh.triangle_count += 2;
         }
     }
     return mesh;

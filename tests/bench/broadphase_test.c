@@ -62,7 +62,7 @@ static void methods_agree_on_every_motion(void **state)
     enum { BOXES = 1000, FRAMES = 8 };
     for (motion_kind kind = 0; kind < MOTION_COUNT; kind++) {
         bench_motion swarm = motion_create(kind, BOXES);
-        assert_above(expect_agreement(&swarm, FRAMES, motion_name(kind)), BOXES * FRAMES / 2);
+        assert_above(expect_agreement(&swarm, FRAMES, motion_name(kind)), 0.5 * BOXES * FRAMES);
         motion_destroy(&swarm);
     }
 }
