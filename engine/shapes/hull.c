@@ -177,11 +177,12 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, uint32_t 
                                  size_t point_count)
 {
     uint32_t group_count = (uint32_t)divide_up(vertex_count, SCREE_LANES);
+    uint32_t face_group_count = (uint32_t)divide_up(d->face_count, SCREE_LANES);
     size_t head = round_up(sizeof(scree_hull), sizeof(scree_lanes));
-    size_t size = head + group_count * sizeof(scree_wide3) +
+    size_t size = head + (group_count + face_group_count) * sizeof(scree_wide3) +
                   (vertex_count + point_count) * sizeof(scree_vec3) +
-                  d->face_count * sizeof(scree_hull_face) +
-                  (vertex_count + 1 + d->corner_count) * sizeof(uint16_t) + d->corner_count;
+                  d->face_count * sizeof(scree_hull_face) + vertex_count * face_group_count +
+                  d->corner_count;
     scree_hull *hull = scree_allocate_zeroed(memory, size);
     if (!hull) {
         return NULL;
@@ -189,29 +190,29 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, uint32_t 
     *hull = (scree_hull){.vertex_count = vertex_count,
                          .group_count = group_count,
                          .face_count = d->face_count,
+                         .face_group_count = face_group_count,
                          .point_count = point_count,
                          .users = 1,
                          .size = size};
     hull->groups = (scree_wide3 *)((char *)hull + head);
-    hull->vertices = (scree_vec3 *)(hull->groups + group_count);
+    hull->normal_groups = hull->groups + group_count;
+    hull->vertices = (scree_vec3 *)(hull->normal_groups + face_group_count);
     hull->faces = (scree_hull_face *)(hull->vertices + vertex_count);
     hull->points = (scree_vec3 *)(hull->faces + d->face_count);
-    hull->fan_starts = (uint16_t *)(hull->points + point_count);
-    hull->fans = hull->fan_starts + vertex_count + 1;
-    hull->corners = (uint8_t *)(hull->fans + d->corner_count);
+    hull->fans = (uint8_t *)(hull->points + point_count);
+    hull->corners = hull->fans + vertex_count * face_group_count;
     return hull;
 }
 
-static void link_fans(scree_hull *hull)
+static void index_faces(scree_hull *hull)
 {
-    uint16_t count = 0;
-    for (uint32_t vertex = 0; vertex < hull->vertex_count; vertex++) {
-        for (uint32_t f = 0; f < hull->face_count; f++) {
-            if (memchr(&hull->corners[hull->faces[f].first], (int)vertex, hull->faces[f].count)) {
-                hull->fans[count++] = (uint16_t)f;
-            }
+    for (uint32_t f = 0; f < hull->face_count; f++) {
+        const scree_hull_face *face = &hull->faces[f];
+        wide3_set_lane(&hull->normal_groups[f / SCREE_LANES], f % SCREE_LANES, face->normal);
+        for (uint32_t k = 0; k < face->count; k++) {
+            uint8_t *fan = &hull->fans[hull->corners[face->first + k] * hull->face_group_count];
+            fan[f / SCREE_LANES] |= (uint8_t)(1U << f % SCREE_LANES);
         }
-        hull->fan_starts[vertex + 1] = count;
     }
 }
 
@@ -270,7 +271,7 @@ static scree_status build(scree_form *form, scree_memory *memory, draft *d,
     }
     scree_mass_properties mass = weigh(&d->wrap);
     hull->centre = mass.centroid;
-    link_fans(hull);
+    index_faces(hull);
     measure(hull);
     *form = (scree_form){.kind = SCREE_FORM_HULL,
                          .bounds = bounds,

@@ -16,41 +16,87 @@ typedef struct scree_hull_face {
 
 /* One allocation holds this and all its arrays. */
 typedef struct scree_hull {
-    uint32_t vertex_count, group_count, face_count;
+    uint32_t vertex_count, group_count, face_count, face_group_count;
     scree_vec3 centre; /* of mass, and of the balls of these radii */
     float inner_radius, outer_radius;
     scree_wide3 *groups; /* the vertices, eight at a time; spare lanes repeat vertex 0 */
     scree_vec3 *vertices;
     scree_hull_face *faces;
     uint8_t *corners;
-    /* Vertex v is a corner of the faces fans[fan_starts[v]] to fans[fan_starts[v + 1] - 1]. */
-    uint16_t *fan_starts, *fans;
+    scree_wide3 *normal_groups; /* the faces' normals, eight at a time */
+    uint8_t *fans;      /* bit l of fans[v * face_group_count + g]: vertex v is on face 8 g + l */
     scree_vec3 *points; /* the caller's */
     size_t point_count;
     size_t users; /* forms: compounds share their parts' hulls */
     size_t size;  /* bytes */
 } scree_hull;
 
-/* The first of the vertices that lie furthest along `direction`. */
+/* A running search for the largest of many values that come eight at a time. */
+typedef struct scree_ranking {
+    scree_lanes best;
+    scree_ints numbers;
+} scree_ranking;
+
+SCREE_INLINE scree_ranking ranking_start(void)
+{
+    return (scree_ranking){lanes_splat(-SCREE_HUGE), ints_splat(0)};
+}
+
+SCREE_INLINE void ranking_offer(scree_ranking *ranking, uint32_t group, scree_lanes values)
+{
+    scree_mask better = lanes_less(ranking->best, values);
+    ranking->numbers = ints_select(better, ints_from(group * SCREE_LANES), ranking->numbers);
+    ranking->best = lanes_max(values, ranking->best);
+}
+
+SCREE_INLINE uint32_t ranking_winner(const scree_ranking *ranking)
+{
+    scree_lanes top = lanes_splat(lanes_largest(ranking->best));
+    return (uint32_t)ranking->numbers[lowest_bit(mask_bits(~lanes_less(ranking->best, top)))];
+}
+
+/* A vertex that lies furthest along `direction`. */
 SCREE_INLINE uint32_t hull_support(const scree_hull *hull, scree_vec3 direction)
 {
     scree_wide3 along = wide3_splat(direction);
-    scree_lanes best = wide3_dot(hull->groups[0], along);
     if (hull->group_count <= 2) {
-        scree_lanes rest = wide3_dot(hull->groups[hull->group_count - 1], along);
-        scree_lanes top = lanes_splat(lanes_largest(lanes_max(best, rest)));
-        uint32_t bits = mask_bits(~lanes_less(best, top)) | mask_bits(~lanes_less(rest, top)) << 8;
-        return lowest_bit(bits);
+        scree_lanes low = wide3_dot(hull->groups[0], along);
+        scree_lanes high = wide3_dot(hull->groups[hull->group_count - 1], along);
+        scree_lanes top = lanes_splat(lanes_largest(lanes_max(low, high)));
+        return lowest_bit(mask_bits(~lanes_less(low, top)) | mask_bits(~lanes_less(high, top))
+                                                                 << SCREE_LANES);
     }
-    scree_ints groups = ints_splat(0);
-    for (uint32_t group = 1; group < hull->group_count; group++) {
-        scree_lanes heights = wide3_dot(hull->groups[group], along);
-        groups = ints_select(lanes_less(best, heights), ints_splat(group), groups);
-        best = lanes_max(heights, best);
+    scree_ranking ranking = ranking_start();
+    for (uint32_t group = 0; group < hull->group_count; group++) {
+        ranking_offer(&ranking, group, wide3_dot(hull->groups[group], along));
     }
-    uint32_t lane = lowest_bit(mask_bits(~lanes_less(best, lanes_splat(lanes_largest(best)))));
-    uint32_t vertex = (uint32_t)groups[lane] * SCREE_LANES + lane;
+    uint32_t vertex = ranking_winner(&ranking);
     return vertex < hull->vertex_count ? vertex : 0;
+}
+
+/* The face that meets a wall along `direction`, given the vertex that does. It holds the next
+ * highest vertex too: the best aligned face may not, and a hull lying on that edge would rock. */
+SCREE_INLINE const scree_hull_face *hull_facing(const scree_hull *hull, scree_vec3 direction,
+                                                uint32_t vertex)
+{
+    scree_wide3 along = wide3_splat(direction);
+    scree_ranking others = ranking_start();
+    for (uint32_t group = 0; group < hull->group_count; group++) {
+        scree_ints numbers = ints_from(group * SCREE_LANES);
+        scree_mask other = ints_less(numbers, ints_splat(hull->vertex_count)) &
+                           ~ints_equal(numbers, ints_splat(vertex));
+        scree_lanes heights = wide3_dot(hull->groups[group], along);
+        ranking_offer(&others, group, lanes_select(other, heights, lanes_splat(-SCREE_HUGE)));
+    }
+    const uint8_t *first = &hull->fans[vertex * hull->face_group_count];
+    const uint8_t *second = &hull->fans[ranking_winner(&others) * hull->face_group_count];
+    scree_ranking faces = ranking_start();
+    for (uint32_t group = 0; group < hull->face_group_count; group++) {
+        scree_lanes bonus = lanes_keep(mask_from_bits(first[group]), lanes_splat(4)) +
+                            lanes_keep(mask_from_bits(second[group]), lanes_splat(2));
+        ranking_offer(&faces, group, wide3_dot(hull->normal_groups[group], along) + bonus);
+    }
+    return &hull->faces[ranking_winner(&faces)];
 }
 
 #endif

@@ -1,0 +1,326 @@
+/* Seen along the normal, two faces overlap in a polygon whose every side is part of an edge of one
+ * of them. So its corners are the points where each face's edges enter the other face, and eight
+ * edges are clipped at once, with no branch. */
+#include "geometry/clip.h"
+
+#include "geometry/outline.h"
+
+enum { MOST_CANDIDATES = 2 * SCREE_OUTLINE_CORNERS + 2 * SCREE_LANES };
+
+/* A face whose normal has less than this along the view is edge-on, and only its edges count. */
+#define LEAST_FACING 0.1F
+/* Segments are side by side while the sine of their angle is below this. */
+#define PARALLEL_SINE 0.1F
+
+/* In slops: how far outside a face a point still counts as over it; by how much the clipped points
+ * may miss the true distance before the nearest point joins them; how much less deep than the
+ * deepest the first point may be; how far above that a point still bears weight; and the least
+ * spacing. */
+#define OVERHANG 0.02F
+#define WITNESS_MARGIN 0.1F
+#define FIRST_POINT_BIAS 0.1F
+#define TOUCHING 2.0F
+#define SPACING 1.0F
+
+/* Points on B's core, in the view, with the gap between the cores there. */
+typedef struct candidates {
+    float x[MOST_CANDIDATES], y[MOST_CANDIDATES], z[MOST_CANDIDATES], gap[MOST_CANDIDATES];
+    uint32_t count;
+    float reach; /* between the cores */
+} candidates;
+
+SCREE_INLINE void add_lanes(candidates *c, scree_wide3 points, scree_lanes gaps, uint32_t bits)
+{
+    bits &= mask_bits(lanes_at_most(gaps, lanes_splat(c->reach)));
+    ints_append(&c->x[c->count], (scree_ints)points.x, bits);
+    ints_append(&c->y[c->count], (scree_ints)points.y, bits);
+    ints_append(&c->z[c->count], (scree_ints)points.z, bits);
+    c->count += ints_append(&c->gap[c->count], (scree_ints)gaps, bits);
+}
+
+SCREE_INLINE void add_point(candidates *c, scree_vec3 point, float gap)
+{
+    c->x[c->count] = point.x;
+    c->y[c->count] = point.y;
+    c->z[c->count] = point.z;
+    c->gap[c->count++] = gap;
+}
+
+/* ---- Clipping ---- */
+
+SCREE_INLINE bool is_window(const scree_outline *o)
+{
+    return fabsf(o->normal.z) >= LEAST_FACING;
+}
+
+/* The part of each edge that lies over the window, as shares of its length. */
+typedef struct span {
+    scree_lanes enter, leave;
+} span;
+
+SCREE_INLINE span span_over(scree_wide3 from, scree_wide3 to, const scree_outline *window,
+                            float overhang)
+{
+    span s = {lanes_zero(), lanes_splat(1)};
+    for (uint32_t i = 0; i < window->count; i++) {
+        scree_vec3 start = wide3_lane(&window->starts[i / SCREE_LANES], i % SCREE_LANES);
+        scree_vec3 side =
+            vec3_sub(wide3_lane(&window->ends[i / SCREE_LANES], i % SCREE_LANES), start);
+        float allowance = overhang * (fabsf(side.x) + fabsf(side.y));
+        scree_lanes before = side.x * (from.y - start.y) - side.y * (from.x - start.x) + allowance;
+        scree_lanes after = side.x * (to.y - start.y) - side.y * (to.x - start.x) + allowance;
+        scree_mask out_before = lanes_less(before, lanes_zero());
+        scree_mask out_after = lanes_less(after, lanes_zero());
+        scree_lanes crossing = before / (before - after);
+        scree_lanes enter = lanes_select(out_after, lanes_splat(2), crossing);
+        s.enter = lanes_max(lanes_keep(out_before, enter), s.enter);
+        s.leave = lanes_min(lanes_select(out_after, crossing, s.leave), s.leave);
+    }
+    return s;
+}
+
+SCREE_INLINE void add_over_window(candidates *c, scree_wide3 points, const scree_outline *window,
+                                  bool window_is_b, uint32_t bits)
+{
+    scree_vec3 base = wide3_lane(&window->starts[0], 0);
+    scree_vec3 slope = vec3_scale(window->normal, 1 / window->normal.z);
+    scree_lanes height = base.z - slope.x * (points.x - base.x) - slope.y * (points.y - base.y);
+    if (window_is_b) {
+        add_lanes(c, (scree_wide3){points.x, points.y, height}, height - points.z, bits);
+    } else {
+        add_lanes(c, points, points.z - height, bits);
+    }
+}
+
+/* If `edges` is no window itself, nothing else gives the points where they leave. */
+SCREE_INLINE void clip_edges(candidates *c, const scree_outline *edges, const scree_outline *window,
+                             bool window_is_b, float overhang)
+{
+    for (uint32_t group = 0; group * SCREE_LANES < edges->count; group++) {
+        scree_wide3 from = edges->starts[group];
+        scree_wide3 along = wide3_sub(edges->ends[group], from);
+        span s = span_over(from, edges->ends[group], window, overhang);
+        uint32_t bits = mask_bits(lanes_at_most(s.enter, s.leave)) &
+                        bits_first(edges->count - group * SCREE_LANES);
+        add_over_window(c, wide3_add_scaled(from, along, s.enter), window, window_is_b, bits);
+        if (!is_window(edges)) {
+            add_over_window(c, wide3_add_scaled(from, along, s.leave), window, window_is_b, bits);
+        }
+    }
+}
+
+/* Both ends of the stretch along which two round sides lie together. `curvature` is the sum of
+ * their radii: a point that is off to the side is that much further away. */
+static void clip_segments(candidates *c, const scree_outline *a, const scree_outline *b,
+                          float curvature)
+{
+    scree_vec3 start_a = wide3_lane(&a->starts[0], 0);
+    scree_vec3 start_b = wide3_lane(&b->starts[0], 0);
+    scree_vec3 u = vec3_sub(wide3_lane(&a->ends[0], 0), start_a);
+    scree_vec3 v = vec3_sub(wide3_lane(&b->ends[0], 0), start_b);
+    float uu = u.x * u.x + u.y * u.y;
+    float uv = u.x * v.x + u.y * v.y;
+    if (!(fabsf(u.x * v.y - u.y * v.x) < PARALLEL_SINE * fabsf(uv))) {
+        return;
+    }
+    float first = ((start_b.x - start_a.x) * u.x + (start_b.y - start_a.y) * u.y) / uu;
+    float last = first + uv / uu;
+    const float shares[2] = {float_max(float_min(first, last), 0),
+                             float_min(float_max(first, last), 1)};
+    for (int end = 0; end < 2 && shares[0] < shares[1]; end++) {
+        scree_vec3 on_b = vec3_add_scaled(start_b, v, (shares[end] - first) * uu / uv);
+        scree_vec3 apart = vec3_sub(on_b, vec3_add_scaled(start_a, u, shares[end]));
+        float gap = apart.z + (apart.x * apart.x + apart.y * apart.y) / (2 * curvature);
+        if (gap <= c->reach) {
+            add_point(c, on_b, gap);
+        }
+    }
+}
+
+/* `level` is the plane's height in the view. */
+static void add_over_plane(candidates *c, const scree_outline *b, float level)
+{
+    for (uint32_t group = 0; group * SCREE_LANES < b->count; group++) {
+        add_lanes(c, b->starts[group], b->starts[group].z - level,
+                  bits_first(b->count - group * SCREE_LANES));
+    }
+    if (b->count == 1) {
+        add_lanes(c, b->ends[0], b->ends[0].z - level, 1);
+    }
+}
+
+/* ---- Choosing four ---- */
+
+typedef struct choice {
+    uint32_t points[SCREE_MAX_POINTS];
+    int count;
+} choice;
+
+/* Twice the area of the triangle, positive if it runs anticlockwise. */
+SCREE_INLINE float area_of(const candidates *c, uint32_t p, uint32_t q, uint32_t r)
+{
+    return (c->x[q] - c->x[p]) * (c->y[r] - c->y[p]) - (c->y[q] - c->y[p]) * (c->x[r] - c->x[p]);
+}
+
+/* The deepest point. Among points that are about as deep it is the last along a fixed direction,
+ * which rounding does not change from step to step. */
+SCREE_INLINE uint32_t first_point(const candidates *c, scree_vec3 direction, float margin,
+                                  float deepest)
+{
+    uint32_t chosen = 0;
+    float best = -SCREE_HUGE;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float score = c->x[i] * direction.x + c->y[i] * direction.y;
+        score = c->gap[i] <= deepest + margin ? score : -SCREE_HUGE;
+        chosen = score > best ? i : chosen;
+        best = float_max(score, best);
+    }
+    return chosen;
+}
+
+SCREE_INLINE float square_between(const candidates *c, uint32_t p, uint32_t q)
+{
+    float x = c->x[q] - c->x[p];
+    float y = c->y[q] - c->y[p];
+    return x * x + y * y;
+}
+
+/* The furthest point that bears weight, or else the furthest of all. */
+SCREE_INLINE uint32_t second_point(const candidates *c, uint32_t first, float touching,
+                                   float spacing)
+{
+    uint32_t chosen = SCREE_NONE;
+    float best = 0;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float square = square_between(c, first, i);
+        float score = square > spacing * spacing ? square : 0;
+        score *= c->gap[i] <= touching ? 1e6F : 1;
+        chosen = score > best ? i : chosen;
+        best = float_max(score, best);
+    }
+    return chosen;
+}
+
+/* The point that adds most area to the chosen ones, which run anticlockwise; one that bears weight
+ * counts for more. */
+SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int count,
+                                   float touching, float least_area)
+{
+    uint32_t chosen = SCREE_NONE;
+    float best = 0;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float area = area_of(c, p[1], p[0], i);
+        area =
+            count == 2
+                ? fabsf(area) * (area > 0 ? 1 : 0.99F) /* the sides must not tie */
+                : float_max(area, float_max(area_of(c, p[2], p[1], i), area_of(c, p[0], p[2], i)));
+        float score = area > least_area ? area : 0;
+        score *= c->gap[i] <= touching ? 8 : 1;
+        chosen = score > best ? i : chosen;
+        best = float_max(score, best);
+    }
+    return chosen;
+}
+
+static choice choose(const candidates *c, const scree_view *view, float deepest, float slop)
+{
+    /* Fixed in the working frame, and along no edge of a regular shape. */
+    scree_vec3 direction = basis_unapply(&view->axes, vec3(0.83F, 0.49F, 0.27F));
+    float touching = deepest + TOUCHING * slop;
+    choice result = {{first_point(c, direction, FIRST_POINT_BIAS * slop, deepest)}, 1};
+    uint32_t *p = result.points;
+    p[1] = second_point(c, p[0], touching, SPACING * slop);
+    if (p[1] == SCREE_NONE) {
+        return result;
+    }
+    float least_area = SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
+    for (result.count = 2; result.count < SCREE_MAX_POINTS; result.count++) {
+        uint32_t next = widest_point(c, p, result.count, touching, least_area);
+        if (next == SCREE_NONE) {
+            break;
+        }
+        p[result.count] = next;
+        if (result.count == 2 && area_of(c, p[0], p[1], next) < 0) {
+            p[2] = p[1];
+            p[1] = next;
+        }
+    }
+    return result;
+}
+
+/* A few points that are well apart need no choosing. */
+SCREE_INLINE bool all_are_needed(const candidates *c, float spacing)
+{
+    bool apart = c->count <= SCREE_MAX_POINTS;
+    for (uint32_t i = 1; i < c->count && apart; i++) {
+        for (uint32_t j = 0; j < i; j++) {
+            apart &= square_between(c, i, j) > spacing * spacing;
+        }
+    }
+    return apart;
+}
+
+/* ---- The patch ---- */
+
+static float side_radius(const scree_convex *c)
+{
+    return c->kind == SCREE_PIECE_CYLINDER ? c->core.x : c->radius;
+}
+
+SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_convex *b,
+                         const scree_nearest *nearest, const scree_view *view, float slop)
+{
+    scree_outline face_a;
+    scree_outline face_b;
+    outline_of(&face_b, b, view, -1, nearest->corner_b, slop);
+    if (a->kind == SCREE_PIECE_PLANE) {
+        add_over_plane(c, &face_b, -(nearest->distance + b->radius));
+        return;
+    }
+    outline_of(&face_a, a, view, 1, nearest->corner_a, slop);
+    if (is_window(&face_a)) {
+        clip_edges(c, &face_b, &face_a, false, OVERHANG * slop);
+    }
+    if (is_window(&face_b)) {
+        clip_edges(c, &face_a, &face_b, true, OVERHANG * slop);
+    }
+    if (face_a.count == 1 && face_b.count == 1) {
+        clip_segments(c, &face_a, &face_b, side_radius(a) + side_radius(b));
+    }
+}
+
+void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
+                                  const scree_nearest *nearest, bool witnessed,
+                                  scree_patch_limits limits, scree_patch *patch)
+{
+    scree_vec3 normal = nearest->normal;
+    scree_vec3 across = perpendicular_to(normal);
+    scree_view view = {{across, vec3_cross(normal, across), normal}, nearest->point};
+    float radii = a->radius + b->radius;
+    candidates c;
+    c.count = 0;
+    c.reach = limits.reach + radii;
+    gather(&c, a, b, nearest, &view, limits.slop);
+
+    float deepest = SCREE_HUGE;
+    for (uint32_t i = 0; i < c.count; i++) {
+        deepest = float_min(c.gap[i], deepest);
+    }
+    float least = nearest->distance + radii;
+    if (witnessed && !(deepest <= least + WITNESS_MARGIN * limits.slop)) {
+        add_point(&c, vec3_splat(0), least);
+        deepest = least;
+    }
+    choice chosen = {{0, 1, 2, 3}, (int)c.count};
+    if (!all_are_needed(&c, SPACING * limits.slop)) {
+        chosen = choose(&c, &view, deepest, limits.slop);
+    }
+    patch->normal = normal;
+    patch->count = chosen.count;
+    for (int k = 0; k < chosen.count; k++) {
+        uint32_t i = chosen.points[k];
+        scree_vec3 point = {c.x[i], c.y[i], c.z[i] - b->radius};
+        patch->points[k] = vec3_add(view.origin, basis_apply(&view.axes, point));
+        patch->separations[k] = float_max(c.gap[i] - radii, nearest->distance);
+    }
+}

@@ -1,0 +1,176 @@
+/* Puts a pair of pieces in order and in one frame, picks its routine, and carries the answer back.
+ */
+#include "geometry/collide.h"
+
+#include "geometry/triangle.h"
+
+/* A box is cut down to this many of the other piece's outer radii around that piece. */
+#define CROP_RADII 4.0F
+
+/* The work is done in the second piece's own frame. */
+typedef struct pair {
+    const scree_piece *first, *second;
+    scree_transform first_pose; /* in the working frame */
+    scree_transform frame;      /* in B's form frame */
+    bool swapped;               /* the first piece is B */
+    bool moved;                 /* false: `frame` is the identity */
+} pair;
+
+/* Surfaces come first, as their routines expect. A box comes second, the larger of two, since it
+ * may be the ground and can be cropped in its own frame. */
+SCREE_INLINE bool must_swap(const scree_piece *a, const scree_piece *b)
+{
+    if (a->kind >= SCREE_PIECE_TRIANGLE || b->kind >= SCREE_PIECE_TRIANGLE) {
+        return b->kind > a->kind;
+    }
+    return a->kind == SCREE_PIECE_BOX &&
+           (b->kind != SCREE_PIECE_BOX || vec3_largest(a->core) > vec3_largest(b->core));
+}
+
+SCREE_INLINE pair pair_of(const scree_piece *a, const scree_piece *b, scree_transform a_in_b)
+{
+    scree_transform pose_a = a->placed ? transform_mul(a_in_b, a->transform) : a_in_b;
+    pair p = {a, b, pose_a, b->transform, false, b->placed};
+    if (must_swap(a, b)) {
+        p = (pair){b, a, b->transform, pose_a, true, true};
+    }
+    if (p.moved) {
+        p.first_pose =
+            (scree_transform){transform_unapply(p.frame, p.first_pose.position),
+                              quat_mul(quat_conjugate(p.frame.rotation), p.first_pose.rotation)};
+    }
+    return p;
+}
+
+/* Keeps the part of a large box that the other piece can be nearest to: corners kilometres away
+ * would round the contact off. The cut sides are too far off to be a way out of an overlap. */
+SCREE_INLINE void crop_box(scree_convex *box, const scree_convex *other)
+{
+    float radius = other->kind == SCREE_PIECE_HULL ? other->hull->outer_radius * other->scale
+                                                   : vec3_length(other->core) + other->radius;
+    if (vec3_largest(box->core) <= CROP_RADII * radius) {
+        return;
+    }
+    scree_vec3 centre = convex_centre(other);
+    float inside = float_max(vec3_smallest(vec3_sub(box->core, vec3_abs(centre))), 0);
+    scree_vec3 lower = vec3_negate(box->core);
+    scree_box window = box_around(vec3_max(vec3_min(centre, box->core), lower),
+                                  vec3_splat(CROP_RADII * radius + 2 * inside));
+    window = (scree_box){vec3_max(window.lower, lower), vec3_min(window.upper, box->core)};
+    box->position = box_centre(window);
+    box->core = box_half_extents(window);
+    box->thickness = vec3_smallest(box->core);
+}
+
+SCREE_INLINE void make_convexes(const pair *p, scree_convex *a, scree_convex *b)
+{
+    convex_at(a, p->first, p->first_pose);
+    convex_at_origin(b, p->second);
+    if (b->kind == SCREE_PIECE_BOX && a->kind < SCREE_PIECE_TRIANGLE) {
+        crop_box(b, a);
+    }
+}
+
+static scree_nearest nearest_to_half_space(const scree_convex *plane, const scree_convex *b)
+{
+    scree_vec3 normal = plane->basis.y;
+    if (b->kind == SCREE_PIECE_PLANE) {
+        /* Two half-spaces overlap without end, unless they face each other squarely. */
+        bool facing = normal.y < 0 && fabsf(normal.x) + fabsf(normal.z) < 1e-6F;
+        return (scree_nearest){.normal = normal,
+                               .distance = facing ? plane->position.y : -SCREE_MAX_SIZE};
+    }
+    scree_corner lowest = convex_support(b, vec3_negate(normal));
+    float distance = vec3_dot(vec3_sub(lowest.point, plane->position), normal) - b->radius;
+    return (scree_nearest){normal, distance, lowest.point, 0, lowest.number};
+}
+
+SCREE_INLINE scree_nearest nearest_of(const scree_convex *a, const scree_convex *b,
+                                      scree_vec3 guess, scree_patch_limits limits,
+                                      scree_patch_hint *hint)
+{
+    if (a->kind == SCREE_PIECE_PLANE) {
+        return nearest_to_half_space(a, b);
+    }
+    scree_nearest nearest = {.normal = guess};
+    SCREE_WIDE(scree_find_nearest)(a, b, limits, hint, &nearest);
+    return nearest;
+}
+
+/* In the working frame, from the first piece to the second. */
+SCREE_INLINE void collide_pair(const pair *p, scree_patch_limits limits, scree_patch_hint *hint,
+                               scree_patch *patch)
+{
+    if (p->first->kind == SCREE_PIECE_TRIANGLE && p->second->kind == SCREE_PIECE_SPHERE) {
+        SCREE_WIDE(scree_collide_triangle_sphere)
+        (&p->first->triangle, p->first_pose, p->second->radius, limits.reach, patch);
+        return;
+    }
+    scree_convex a;
+    scree_convex b;
+    make_convexes(p, &a, &b);
+    if (a.kind == SCREE_PIECE_TRIANGLE) {
+        SCREE_WIDE(scree_collide_triangle)(&a, &b, limits, hint, patch);
+        return;
+    }
+    scree_nearest nearest = nearest_of(&a, &b, patch->normal, limits, hint);
+    patch->distance = nearest.distance;
+    patch->normal = nearest.normal;
+    if (nearest.distance > limits.reach) {
+        return;
+    }
+    if (a.kind == SCREE_PIECE_SPHERE || b.kind == SCREE_PIECE_SPHERE ||
+        b.kind == SCREE_PIECE_PLANE) {
+        patch_of_point(&nearest, b.radius, patch);
+    } else {
+        SCREE_WIDE(scree_clip_faces)(&a, &b, &nearest, true, limits, patch);
+    }
+}
+
+/* From the working frame and order to the caller's. */
+static void carry_back(const pair *p, scree_patch *patch)
+{
+    scree_basis basis = basis_of(p->frame.rotation);
+    for (int k = 0; k < patch->count; k++) {
+        scree_vec3 point = patch->points[k];
+        if (p->swapped) {
+            point = vec3_add_scaled(point, patch->normal, -patch->separations[k]);
+        }
+        patch->points[k] = vec3_add(basis_apply(&basis, point), p->frame.position);
+    }
+    patch->normal = vec3_scale(basis_apply(&basis, patch->normal), p->swapped ? -1 : 1);
+}
+
+void SCREE_WIDE(scree_collide_pieces)(const scree_piece *a, const scree_piece *b,
+                                      scree_transform a_in_b, scree_patch_limits limits,
+                                      scree_patch_hint *hint, scree_patch *patch)
+{
+    pair p = pair_of(a, b, a_in_b);
+    patch->count = 0;
+    patch->ghost = false;
+    if (p.moved) {
+        patch->normal =
+            vec3_scale(quat_unrotate(p.frame.rotation, patch->normal), p.swapped ? -1 : 1);
+    }
+    collide_pair(&p, limits, hint, patch);
+    if (p.moved) {
+        carry_back(&p, patch);
+    }
+}
+
+scree_gap SCREE_WIDE(scree_piece_gap)(const scree_piece *a, const scree_piece *b,
+                                      scree_transform a_in_b, float reach, scree_patch_hint *hint)
+{
+    pair p = pair_of(a, b, a_in_b);
+    scree_convex first;
+    scree_convex second;
+    make_convexes(&p, &first, &second);
+    scree_nearest nearest =
+        nearest_of(&first, &second, vec3_splat(0), (scree_patch_limits){0, reach}, hint);
+    scree_patch patch;
+    patch_of_point(&nearest, second.radius, &patch);
+    if (p.moved) {
+        carry_back(&p, &patch);
+    }
+    return (scree_gap){nearest.distance, patch.normal, patch.points[0]};
+}

@@ -1,0 +1,33 @@
+/* The direction along which two convex pieces are furthest apart, or overlap least. */
+#ifndef SCREE_GEOMETRY_NEAREST_H
+#define SCREE_GEOMETRY_NEAREST_H
+
+#include "geometry/collide.h"
+#include "geometry/simplex.h"
+
+typedef struct scree_nearest {
+    scree_vec3 normal; /* from A to B; on entry a guess, or zero */
+    float distance;    /* between the surfaces, along the normal */
+    /* Within the reach: */
+    scree_vec3 point;            /* on B's core */
+    uint32_t corner_a, corner_b; /* of the features that touch */
+} scree_nearest;
+
+/* With a slop above zero, an overlap of a few slops may keep the direction that it had, though
+ * another is a little shorter. Neither piece is a plane. */
+void SCREE_WIDE(scree_find_nearest)(const scree_convex *a, const scree_convex *b,
+                                    scree_patch_limits limits, scree_patch_hint *hint,
+                                    scree_nearest *nearest);
+
+/* A direction, and how far apart the cores are along it. */
+typedef struct scree_axis {
+    scree_vec3 normal;
+    double separation;
+} scree_axis;
+
+/* For cores that touch or overlap: the shortest way out, by the expanding polytope algorithm. It
+ * starts from the simplex's vertices, of which it needs one. */
+scree_axis SCREE_WIDE(scree_find_way_out)(const scree_convex *a, const scree_convex *b,
+                                          const scree_simplex *simplex);
+
+#endif

@@ -1,0 +1,174 @@
+/* The face, edge or point that a core turns toward a direction, seen along a contact's normal. */
+#ifndef SCREE_GEOMETRY_OUTLINE_H
+#define SCREE_GEOMETRY_OUTLINE_H
+
+#include "geometry/convex.h"
+
+/* A hull's face with more corners is thinned out evenly. */
+enum { SCREE_OUTLINE_CORNERS = 32, SCREE_OUTLINE_GROUPS = SCREE_OUTLINE_CORNERS / SCREE_LANES };
+
+/* A contact's frame: z is the normal. */
+typedef struct scree_view {
+    scree_basis axes;
+    scree_vec3 origin;
+} scree_view;
+
+/* In a view's coordinates. Edge i runs from lane i of `starts` to lane i of `ends`. Three or more
+ * run anticlockwise, and a count of 1 is a single segment. */
+typedef struct scree_outline {
+    scree_wide3 starts[SCREE_OUTLINE_GROUPS], ends[SCREE_OUTLINE_GROUPS];
+    scree_vec3 normal; /* of a face, on either side */
+    uint32_t count;
+} scree_outline;
+
+/* From a core's own coordinates to a view's. */
+typedef struct scree_projection {
+    scree_basis rows;
+    scree_vec3 offset;
+} scree_projection;
+
+SCREE_INLINE scree_projection projection_of(const scree_convex *c, const scree_view *view)
+{
+    return (scree_projection){{convex_unturn(c, view->axes.x), convex_unturn(c, view->axes.y),
+                               convex_unturn(c, view->axes.z)},
+                              basis_unapply(&view->axes, vec3_sub(c->position, view->origin))};
+}
+
+SCREE_INLINE scree_wide3 project(const scree_projection *p, scree_wide3 points)
+{
+    return (scree_wide3){wide3_dot(wide3_splat(p->rows.x), points) + p->offset.x,
+                         wide3_dot(wide3_splat(p->rows.y), points) + p->offset.y,
+                         wide3_dot(wide3_splat(p->rows.z), points) + p->offset.z};
+}
+
+SCREE_INLINE scree_wide3 four_lanes(scree_vec3 a, scree_vec3 b, scree_vec3 c, scree_vec3 d)
+{
+    return (scree_wide3){{a.x, b.x, c.x, d.x}, {a.y, b.y, c.y, d.y}, {a.z, b.z, c.z, d.z}};
+}
+
+/* Stores edges that run anticlockwise about the outline's normal. */
+SCREE_INLINE void outline_set(scree_outline *o, uint32_t group, const scree_projection *p,
+                              scree_wide3 from, scree_wide3 to)
+{
+    from = project(p, from);
+    to = project(p, to);
+    scree_mask reversed = lanes_less(lanes_splat(o->normal.z), lanes_zero());
+    o->starts[group] = wide3_select(reversed, to, from);
+    o->ends[group] = wide3_select(reversed, from, to);
+}
+
+SCREE_INLINE void outline_of_segment(scree_outline *o, const scree_projection *p, scree_vec3 middle,
+                                     float half_height)
+{
+    o->count = 1;
+    o->normal = vec3_splat(0);
+    scree_vec3 half = {0, half_height, 0};
+    outline_set(o, 0, p, wide3_splat(vec3_sub(middle, half)), wide3_splat(vec3_add(middle, half)));
+}
+
+SCREE_INLINE void outline_of_box(scree_outline *o, const scree_projection *p, scree_vec3 half,
+                                 scree_vec3 toward)
+{
+    /* The corners of the faces +X, +Y and +Z, in turn, with the first one again. */
+    static const float along[9] = {1, 1, 1, 1, 1};
+    static const float first[9] = {1, -1, -1, 1, 1};
+    static const float second[9] = {1, 1, -1, -1, 1};
+    static const float *const patterns[5] = {first, second, along, first, second};
+    scree_vec3 size = vec3_abs(toward);
+    int axis = size.y > size.x;
+    axis = size.z > float_max(size.x, size.y) ? 2 : axis;
+    scree_vec3 unit = {axis == 0, axis == 1, axis == 2};
+    half =
+        vec3_mul(half, vec3_add_scaled(vec3_splat(1), unit, vec3_dot(toward, unit) < 0 ? -2 : 0));
+    const float *const *xyz = &patterns[2 - axis];
+    scree_wide3 from = {lanes_load(xyz[0]), lanes_load(xyz[1]), lanes_load(xyz[2])};
+    scree_wide3 to = {lanes_load(xyz[0] + 1), lanes_load(xyz[1] + 1), lanes_load(xyz[2] + 1)};
+    o->count = 4;
+    o->normal = basis_unapply(&p->rows, unit);
+    outline_set(o, 0, p, wide3_mul(from, wide3_splat(half)), wide3_mul(to, wide3_splat(half)));
+}
+
+/* A cap is a polygon of 16 corners. One of them is the lowest point of the rim, unless the cap lies
+ * flat to within the slop: then they stay put on the body, and so do its contact points. */
+static inline void outline_of_cylinder(scree_outline *o, const scree_projection *p, scree_vec3 core,
+                                       scree_vec3 toward, float slop)
+{
+    static const float sines[21] = {
+        0, 0.38268343F,  0.70710678F,  0.92387953F,  1,  0.92387953F,  0.70710678F,  0.38268343F,
+        0, -0.38268343F, -0.70710678F, -0.92387953F, -1, -0.92387953F, -0.70710678F, -0.38268343F,
+        0, 0.38268343F,  0.70710678F,  0.92387953F,  1};
+    scree_vec3 out = radial_direction(toward);
+    float tilt = vec3_dot(out, toward);
+    /* Whichever of cap and side has its far end nearer. */
+    if (tilt * core.x > fabsf(toward.y) * core.y) {
+        outline_of_segment(o, p, vec3_scale(out, core.x), core.y);
+        return;
+    }
+    out = vec3_scale(tilt * core.x > slop ? out : vec3(1, 0, 0), core.x);
+    scree_lanes height = lanes_splat(toward.y < 0 ? -core.y : core.y);
+    o->count = 16;
+    o->normal = basis_unapply(&p->rows, vec3(0, 1, 0));
+    for (uint32_t group = 0; group < 2; group++) {
+        scree_wide3 rim[2];
+        for (uint32_t end = 0; end < 2; end++) {
+            scree_lanes sine = lanes_load(&sines[group * SCREE_LANES + end]);
+            scree_lanes cosine = lanes_load(&sines[group * SCREE_LANES + end + 4]);
+            rim[end] =
+                (scree_wide3){cosine * out.x + sine * out.z, height, cosine * out.z - sine * out.x};
+        }
+        outline_set(o, group, p, rim[0], rim[1]);
+    }
+}
+
+SCREE_INLINE void outline_of_hull(scree_outline *o, scree_projection p, const scree_convex *c,
+                                  scree_vec3 toward, uint32_t vertex)
+{
+    const scree_hull_face *face = hull_facing(c->hull, toward, vertex);
+    const uint8_t *corners = &c->hull->corners[face->first];
+    const scree_vec3 *v = c->hull->vertices;
+    o->count = index_min(face->count, SCREE_OUTLINE_CORNERS);
+    o->normal = basis_unapply(&p.rows, face->normal);
+    p.rows = (scree_basis){vec3_scale(p.rows.x, c->scale), vec3_scale(p.rows.y, c->scale),
+                           vec3_scale(p.rows.z, c->scale)};
+    if (face->count <= 4) {
+        scree_vec3 last = v[corners[face->count == 4 ? 3 : 0]];
+        outline_set(o, 0, &p, four_lanes(v[corners[0]], v[corners[1]], v[corners[2]], last),
+                    four_lanes(v[corners[1]], v[corners[2]], last, v[corners[0]]));
+        return;
+    }
+    for (uint32_t first = 0; first < o->count; first += SCREE_LANES) {
+        scree_wide3 from = wide3_zero();
+        scree_wide3 to = from;
+        for (uint32_t i = first; i < index_min(first + SCREE_LANES, o->count); i++) {
+            wide3_set_lane(&from, i - first, v[corners[i * face->count / o->count]]);
+            wide3_set_lane(&to, i - first, v[corners[(i + 1) % o->count * face->count / o->count]]);
+        }
+        outline_set(o, first / SCREE_LANES, &p, from, to);
+    }
+}
+
+/* `side` is 1 for A, which faces along the normal, and -1 for B. `corner` is the core's furthest
+ * that way. Not for planes. */
+SCREE_INLINE void outline_of(scree_outline *o, const scree_convex *c, const scree_view *view,
+                             float side, uint32_t corner, float slop)
+{
+    scree_projection p = projection_of(c, view);
+    scree_vec3 toward = vec3_scale(p.rows.z, side);
+    if (c->kind == SCREE_PIECE_HULL) {
+        outline_of_hull(o, p, c, toward, corner);
+    } else if (c->kind == SCREE_PIECE_TRIANGLE) {
+        const scree_vec3 *v = c->triangle.corners;
+        o->count = 3;
+        o->normal = basis_unapply(&p.rows, c->triangle.normal);
+        outline_set(o, 0, &p, four_lanes(v[0], v[1], v[2], v[0]),
+                    four_lanes(v[1], v[2], v[0], v[1]));
+    } else if (c->kind == SCREE_PIECE_BOX) {
+        outline_of_box(o, &p, c->core, toward);
+    } else if (c->kind == SCREE_PIECE_CYLINDER) {
+        outline_of_cylinder(o, &p, c->core, toward, slop);
+    } else {
+        outline_of_segment(o, &p, vec3_splat(0), c->core.y);
+    }
+}
+
+#endif

@@ -1,0 +1,168 @@
+#include "geometry/triangle.h"
+
+/* Radians by which a normal may leave an edge's wedge, or differ from the face's and count as that.
+ * It is above the bend that meshes take as flat, so some triangle holds a body over every seam. */
+#define WEDGE_TOLERANCE 0.005F
+#define FACE_COSINE (1 - WEDGE_TOLERANCE * WEDGE_TOLERANCE / 2)
+
+/* In slops: an overlap with the face this shallow is never better undone sideways. */
+#define RESTING_DEPTH 4.0F
+
+SCREE_INLINE scree_vec3 edge_of(const scree_triangle *t, uint32_t k)
+{
+    return vec3_sub(t->corners[next_corner(k)], t->corners[k]);
+}
+
+/* Whether `normal`, along which the triangle's rim is what touches, is one of the surface's. That
+ * is judged at the edge which faces it most: the surface beyond must not rise along it. */
+static bool may_push(const scree_triangle *t, scree_vec3 normal)
+{
+    float second = vec3_dot(edge_of(t, 0), normal);
+    float third = -vec3_dot(edge_of(t, 2), normal);
+    uint32_t top = third > float_max(second, 0) ? 2 : second > 0;
+    uint32_t before = next_corner(next_corner(top));
+    scree_vec3 leaving = vec3_unit_or(edge_of(t, top), vec3_splat(0));
+    scree_vec3 arriving = vec3_unit_or(edge_of(t, before), vec3_splat(0));
+    scree_vec3 sideways = vec3_cross(t->normal, normal); /* dotted with an edge: outward of it */
+    bool first = vec3_dot(leaving, sideways) >= vec3_dot(arriving, sideways);
+    scree_vec3 along = first ? leaving : arriving;
+    if (t->straight >> top & 1 && fabsf(vec3_dot(along, normal)) > WEDGE_TOLERANCE) {
+        return false;
+    }
+    float bend = (float)t->bends[first ? top : before] * (1.0F / SCREE_BEND_RIGHT);
+    float ahead = 1 - fabsf(bend);
+    float rise = copysignf(1 - fabsf(ahead), bend);
+    float climb = ahead * vec3_dot(along, sideways) + rise * vec3_dot(t->normal, normal);
+    /* Where the surface is flat or hollow, the tolerance must open no wedge. */
+    bool ridge = rise * vec3_dot(t->normal, normal) < 0 || ahead < 0;
+    return climb <= (ridge ? 0.7F * WEDGE_TOLERANCE : 0);
+}
+
+/* Whether the point lies over the triangle, at least `margin` inside its edges. */
+SCREE_INLINE bool is_over(const scree_triangle *t, scree_vec3 point, float margin)
+{
+    bool over = true;
+    SCREE_UNROLL
+    for (uint32_t k = 0; k < 3; k++) {
+        scree_vec3 edge = edge_of(t, k);
+        float inside = vec3_dot(vec3_cross(t->normal, edge), vec3_sub(point, t->corners[k]));
+        over &= inside * fabsf(inside) >= margin * margin * vec3_dot(edge, edge);
+    }
+    return over;
+}
+
+/* From the nearest point of the triangle's edges to `point`. */
+SCREE_INLINE scree_vec3 offset_from_rim(const scree_triangle *t, scree_vec3 point)
+{
+    scree_vec3 offsets[3];
+    float squares[3];
+    SCREE_UNROLL
+    for (uint32_t k = 0; k < 3; k++) {
+        scree_vec3 edge = edge_of(t, k);
+        scree_vec3 offset = vec3_sub(point, t->corners[k]);
+        float share = vec3_dot(offset, edge) / (vec3_dot(edge, edge) + SCREE_TINY);
+        offsets[k] = vec3_add_scaled(offset, edge, -float_clamp(share, 0, 1));
+        squares[k] = vec3_dot(offsets[k], offsets[k]);
+    }
+    uint32_t nearest = squares[1] < squares[0];
+    return offsets[squares[2] < float_min(squares[0], squares[1]) ? 2 : nearest];
+}
+
+void SCREE_WIDE(scree_collide_triangle_sphere)(const scree_triangle *triangle, scree_transform pose,
+                                               float radius, float reach, scree_patch *patch)
+{
+    scree_basis basis = basis_of(pose.rotation);
+    scree_vec3 centre = basis_unapply(&basis, vec3_negate(pose.position));
+    float height = vec3_dot(vec3_sub(centre, triangle->corners[0]), triangle->normal);
+    scree_vec3 normal = vec3_scale(triangle->normal, copysignf(1, height));
+    float distance = fabsf(height) - radius;
+    if (distance <= reach && !is_over(triangle, centre, 0)) {
+        scree_vec3 offset = offset_from_rim(triangle, centre);
+        float length = vec3_length(offset);
+        if (fabsf(height) < FACE_COSINE * length) {
+            distance = length - radius;
+            normal = vec3_scale(offset, 1 / length);
+            patch->ghost = distance <= reach && !may_push(triangle, normal);
+        }
+    }
+    patch->distance = patch->separations[0] = distance;
+    patch->normal = basis_apply(&basis, normal);
+    patch->points[0] = vec3_scale(patch->normal, -radius);
+    patch->count = distance <= reach;
+}
+
+/* B's lowest point over the triangle's plane, on the side of `normal`. */
+SCREE_INLINE scree_nearest nearest_to_plane(const scree_triangle *t, const scree_convex *b,
+                                            scree_vec3 normal)
+{
+    scree_corner lowest = convex_support(b, vec3_negate(normal));
+    float distance = vec3_dot(vec3_sub(lowest.point, t->corners[0]), normal) - b->radius;
+    return (scree_nearest){normal, distance, lowest.point, 0, lowest.number};
+}
+
+/* The true normal must not push. The points of B over the face do instead, unless they are much
+ * deeper than the pieces overlap: then B hangs over the edge, and is not resting on this face. */
+static void push_by_face(const scree_convex *a, const scree_convex *b, const scree_nearest *face,
+                         const scree_nearest *nearest, scree_patch_limits limits,
+                         scree_patch *patch)
+{
+    SCREE_WIDE(scree_clip_faces)(a, b, face, false, limits, patch);
+    float deepest = SCREE_HUGE;
+    for (int k = 0; k < patch->count; k++) {
+        deepest = float_min(patch->separations[k], deepest);
+    }
+    if (patch->count > 0 &&
+        deepest >= 2 * float_min(nearest->distance, 0) - RESTING_DEPTH * limits.slop) {
+        patch->distance = float_min(nearest->distance, deepest);
+        return;
+    }
+    patch_of_point(nearest, b->radius, patch);
+    patch->ghost = true;
+}
+
+/* B's lowest point is not safely over the face. */
+static void collide_near_rim(const scree_convex *a, const scree_convex *b,
+                             const scree_nearest *face, scree_patch_limits limits,
+                             scree_patch_hint *hint, scree_patch *patch)
+{
+    const scree_triangle *t = &a->triangle;
+    scree_nearest nearest = {.normal = patch->normal};
+    if (hint->count == 0 && vec3_is_zero(nearest.normal)) {
+        scree_vec3 centre = convex_centre(b);
+        nearest.normal = is_over(t, centre, 0) ? face->normal : offset_from_rim(t, centre);
+    }
+    SCREE_WIDE(scree_find_nearest)(a, b, limits, hint, &nearest);
+    patch->distance = nearest.distance;
+    patch->normal = nearest.normal;
+    if (nearest.distance > limits.reach) {
+        return;
+    }
+    if (vec3_dot(nearest.normal, face->normal) >= FACE_COSINE) {
+        nearest.normal = face->normal;
+    } else if (!may_push(t, nearest.normal)) {
+        push_by_face(a, b, face, &nearest, limits, patch);
+        return;
+    }
+    SCREE_WIDE(scree_clip_faces)(a, b, &nearest, true, limits, patch);
+}
+
+void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_convex *b,
+                                        scree_patch_limits limits, scree_patch_hint *hint,
+                                        scree_patch *patch)
+{
+    const scree_triangle *t = &a->triangle;
+    float height = vec3_dot(vec3_sub(convex_centre(b), t->corners[0]), t->normal);
+    scree_nearest face = nearest_to_plane(t, b, vec3_scale(t->normal, copysignf(1, height)));
+    if (face.distance > limits.reach) {
+        patch->distance = face.distance;
+        patch->normal = face.normal;
+        return;
+    }
+    float core_depth = -(face.distance + b->radius);
+    if (is_over(t, face.point, core_depth > RESTING_DEPTH * limits.slop ? core_depth : 0)) {
+        patch->distance = face.distance;
+        SCREE_WIDE(scree_clip_faces)(a, b, &face, true, limits, patch);
+    } else {
+        collide_near_rim(a, b, &face, limits, hint, patch);
+    }
+}
