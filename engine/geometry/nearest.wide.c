@@ -166,7 +166,7 @@ static bool lift(search *s)
     scree_vec3 before = s->best.normal;
     double depth = s->best.separation < 0 ? -s->best.separation : 0;
     double clearance = 0.25 * depth + 32 * difference_rounding(&s->simplex.vertices[0]);
-    clearance += s->curved ? 0.1 * s->shallow : 0;
+    clearance += s->curved ? s->slop : 0;
     s->simplex.count = index_min(s->simplex.count, 3);
     approach(s, precise_scale(precise(before), depth + clearance + 1e-12));
     scree_vec3 change = vec3_sub(s->best.normal, before);
@@ -182,7 +182,7 @@ static bool climb_out(search *s)
         }
         bool resting = lift(s);
         if (s->curved) {
-            if (resting || round + 1 == MOST_LIFTS) {
+            if (resting) {
                 return s->best.separation <= 0 && -s->best.separation <= CURVED_DEPTH * s->slop;
             }
         } else if (s->simplex.count == 3 && origin_is_over_face(s, face_normal(&s->simplex))) {

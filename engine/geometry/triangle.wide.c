@@ -100,6 +100,22 @@ SCREE_INLINE scree_nearest nearest_to_plane(const scree_triangle *t, const scree
     return (scree_nearest){normal, distance, lowest.point, 0, lowest.number};
 }
 
+/* Whether the face is what B is nearest to, or must leave by. A point below the plane must be well
+ * inside, and B must reach it through the face, not round the rim. */
+SCREE_INLINE bool rests_on_face(const scree_triangle *t, const scree_convex *b,
+                                const scree_nearest *face, float centre_height, float slop)
+{
+    float depth = -(face->distance + b->radius);
+    if (!is_over(t, face->point, depth > RESTING_DEPTH * slop ? depth : 0)) {
+        return false;
+    }
+    if (depth <= 0) {
+        return true;
+    }
+    scree_vec3 inward = vec3_sub(convex_centre(b), face->point);
+    return is_over(t, vec3_add_scaled(face->point, inward, depth / (depth + centre_height)), 0);
+}
+
 /* The true normal must not push. The points of B over the face do instead, unless they are much
  * deeper than the pieces overlap: then B hangs over the edge, and is not resting on this face. */
 static void push_by_face(const scree_convex *a, const scree_convex *b, const scree_nearest *face,
@@ -158,8 +174,7 @@ void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_conve
         patch->normal = face.normal;
         return;
     }
-    float core_depth = -(face.distance + b->radius);
-    if (is_over(t, face.point, core_depth > RESTING_DEPTH * limits.slop ? core_depth : 0)) {
+    if (rests_on_face(t, b, &face, fabsf(height), limits.slop)) {
         patch->distance = face.distance;
         SCREE_WIDE(scree_clip_faces)(a, b, &face, true, limits, patch);
     } else {

@@ -3,9 +3,13 @@
 
 #include "shapes/checks.h"
 #include "shapes/mass.h"
+#include "shapes/mesh.h"
 #include "shapes/wrap.h"
 
-enum { MOST_CORNERS = 3 * SCREE_MAX_WRAP_TRIANGLES };
+/* A vertex rests with a face if it is this near its plane, as a share of the hull's width or, if
+ * that is less, of its thickness. */
+#define FLATNESS_BY_WIDTH 1e-4
+#define FLATNESS_BY_THICKNESS 0.02
 
 /* The faces, over the wrap's vertex numbers. */
 typedef struct draft {
@@ -13,7 +17,8 @@ typedef struct draft {
     scree_precise areas[SCREE_MAX_WRAP_TRIANGLES]; /* as precise_area */
     bool merged[SCREE_MAX_WRAP_TRIANGLES];
     scree_hull_face faces[SCREE_MAX_WRAP_TRIANGLES];
-    uint8_t corners[MOST_CORNERS];
+    uint8_t corners[SCREE_MAX_WRAP_TRIANGLES * SCREE_MAX_HULL_VERTICES];
+    bool on_face[SCREE_MAX_WRAP_TRIANGLES][SCREE_MAX_HULL_VERTICES];
     uint32_t face_count, corner_count;
 } draft;
 
@@ -33,34 +38,45 @@ static uint32_t largest_unmerged(const draft *d)
     return largest;
 }
 
-/* Merges the triangles in the seed's plane, lists their vertices, and returns their summed area. */
-static scree_precise merge_plane(draft *d, uint32_t seed, uint8_t *members, uint32_t *count)
+/* Merges the triangles in the seed's plane, marks their vertices, and returns their summed area. */
+static scree_precise merge_plane(draft *d, uint32_t seed, bool *on_face)
 {
     const scree_wrap *wrap = &d->wrap;
     scree_precise normal = precise_unit(d->areas[seed]);
     scree_vec3 base = wrap->vertices[wrap->triangles[seed][0]];
     scree_precise area = {0, 0, 0};
-    bool listed[SCREE_MAX_HULL_VERTICES] = {false};
     for (uint32_t t = 0; t < wrap->triangle_count; t++) {
+        const uint8_t *corners = wrap->triangles[t];
         bool inside = !d->merged[t];
         for (int k = 0; k < 3 && inside; k++) {
-            scree_precise offset = precise_between(wrap->vertices[wrap->triangles[t][k]], base);
+            scree_precise offset = precise_between(wrap->vertices[corners[k]], base);
             inside = fabs(precise_dot(offset, normal)) <= wrap->tolerance;
         }
-        if (!inside && t != seed) {
-            continue;
-        }
-        d->merged[t] = true;
-        area = precise_add(area, d->areas[t]);
-        for (int k = 0; k < 3; k++) {
-            uint8_t vertex = wrap->triangles[t][k];
-            if (!listed[vertex]) {
-                listed[vertex] = true;
-                members[(*count)++] = vertex;
-            }
+        if (inside || t == seed) {
+            d->merged[t] = on_face[corners[0]] = on_face[corners[1]] = on_face[corners[2]] = true;
+            area = precise_add(area, d->areas[t]);
         }
     }
     return area;
+}
+
+/* Marks the vertices within `flatness` of the top along the normal too, and lists all that are. */
+static uint32_t list_members(const scree_wrap *wrap, scree_precise normal, double flatness,
+                             bool *on_face, uint8_t *members)
+{
+    double top = -INFINITY;
+    for (uint32_t v = 0; v < wrap->vertex_count; v++) {
+        double height = precise_dot(precise(wrap->vertices[v]), normal);
+        top = height > top ? height : top;
+    }
+    uint32_t count = 0;
+    for (uint32_t v = 0; v < wrap->vertex_count; v++) {
+        on_face[v] |= precise_dot(precise(wrap->vertices[v]), normal) >= top - flatness;
+        if (on_face[v]) {
+            members[count++] = (uint8_t)v;
+        }
+    }
+    return count;
 }
 
 /* How far `middle` stands outside the chord between the others, seen along the normal. */
@@ -130,59 +146,79 @@ static uint32_t drop_straight_corners(const scree_wrap *wrap, scree_precise norm
     return length;
 }
 
-static void find_faces(draft *d)
+static void find_faces(draft *d, double flatness)
 {
     const scree_wrap *wrap = &d->wrap;
+    d->face_count = d->corner_count = 0;
     for (uint32_t t = 0; t < wrap->triangle_count; t++) {
         const uint8_t *corners = wrap->triangles[t];
+        d->merged[t] = false;
         d->areas[t] = precise_area(wrap->vertices[corners[0]], wrap->vertices[corners[1]],
                                    wrap->vertices[corners[2]]);
     }
     for (uint32_t seed; (seed = largest_unmerged(d)) != SCREE_NONE;) {
         uint8_t members[SCREE_MAX_HULL_VERTICES] = {0};
         uint8_t outline[SCREE_MAX_HULL_VERTICES];
-        uint32_t count = 0;
-        scree_precise normal = precise_unit(merge_plane(d, seed, members, &count));
+        bool *on_face = memset(d->on_face[d->face_count], 0, sizeof *d->on_face);
+        scree_precise normal = precise_unit(merge_plane(d, seed, on_face));
+        uint32_t count = list_members(wrap, normal, flatness, on_face, members);
         uint32_t length = trace_outline(wrap, normal, members, count, outline);
         length = drop_straight_corners(wrap, normal, outline, length);
         if (length >= 3) {
-            d->faces[d->face_count++] = (scree_hull_face){.normal = precise_round(normal),
-                                                          .first = (uint16_t)d->corner_count,
-                                                          .count = (uint16_t)length};
+            d->faces[d->face_count++] =
+                (scree_hull_face){precise_round(normal), 0, d->corner_count, length};
             memcpy(&d->corners[d->corner_count], outline, length);
             d->corner_count += length;
         }
     }
 }
 
-/* Renumbers the corners over the vertices that some face uses, and returns how many those are. */
-static uint32_t keep_used_vertices(draft *d, scree_vec3 kept[SCREE_MAX_HULL_VERTICES])
+/* The first wrap may hold points from the middle of a face or an edge. The second has corners
+ * alone. */
+static scree_status wrap_corners(draft *d, scree_memory *memory, const scree_vec3 *points,
+                                 size_t count)
 {
-    uint16_t numbers[SCREE_MAX_HULL_VERTICES] = {0}; /* from 1 */
-    uint16_t count = 0;
-    for (uint32_t i = 0; i < d->corner_count; i++) {
-        uint8_t vertex = d->corners[i];
-        if (numbers[vertex] == 0) {
-            kept[count++] = d->wrap.vertices[vertex];
-            numbers[vertex] = count;
+    SCREE_TRY(scree_wrap_points(&d->wrap, memory, points, (uint32_t)count));
+    find_faces(d, 0);
+    scree_vec3 corners[SCREE_MAX_HULL_VERTICES];
+    uint32_t kept = 0;
+    for (uint32_t v = 0; v < d->wrap.vertex_count; v++) {
+        if (memchr(d->corners, (int)v, d->corner_count)) {
+            corners[kept++] = d->wrap.vertices[v];
         }
-        d->corners[i] = (uint8_t)(numbers[vertex] - 1);
     }
-    return count;
+    return kept == d->wrap.vertex_count || kept < 4
+               ? SCREE_OK
+               : scree_wrap_points(&d->wrap, memory, corners, kept);
+}
+
+static double flatness_of(const scree_wrap *wrap, float volume)
+{
+    scree_box bounds = box_empty();
+    double area = 0;
+    for (uint32_t t = 0; t < wrap->triangle_count; t++) {
+        const scree_vec3 c[3] = {wrap->vertices[wrap->triangles[t][0]],
+                                 wrap->vertices[wrap->triangles[t][1]],
+                                 wrap->vertices[wrap->triangles[t][2]]};
+        bounds = box_union(bounds, triangle_bounds(c));
+        area += precise_length(precise_area(c[0], c[1], c[2])) / 2;
+    }
+    double width = 2 * (double)vec3_largest(box_half_extents(bounds));
+    return fmin(FLATNESS_BY_WIDTH * width, FLATNESS_BY_THICKNESS * 2 * (double)volume / area);
 }
 
 /* ---- Layout ---- */
 
-static scree_hull *allocate_hull(scree_memory *memory, const draft *d, uint32_t vertex_count,
-                                 size_t point_count)
+static scree_hull *allocate_hull(scree_memory *memory, const draft *d, size_t point_count)
 {
+    uint32_t vertex_count = d->wrap.vertex_count;
     uint32_t group_count = (uint32_t)divide_up(vertex_count, SCREE_LANES);
     uint32_t face_group_count = (uint32_t)divide_up(d->face_count, SCREE_LANES);
     size_t head = round_up(sizeof(scree_hull), sizeof(scree_lanes));
     size_t size = head + (group_count + face_group_count) * sizeof(scree_wide3) +
                   (vertex_count + point_count) * sizeof(scree_vec3) +
                   d->face_count * sizeof(scree_hull_face) + vertex_count * face_group_count +
-                  d->corner_count;
+                  d->corner_count + 3 * d->wrap.triangle_count;
     scree_hull *hull = scree_allocate_zeroed(memory, size);
     if (!hull) {
         return NULL;
@@ -191,6 +227,7 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, uint32_t 
                          .group_count = group_count,
                          .face_count = d->face_count,
                          .face_group_count = face_group_count,
+                         .triangle_count = d->wrap.triangle_count,
                          .point_count = point_count,
                          .users = 1,
                          .size = size};
@@ -201,17 +238,18 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, uint32_t 
     hull->points = (scree_vec3 *)(hull->faces + d->face_count);
     hull->fans = (uint8_t *)(hull->points + point_count);
     hull->corners = hull->fans + vertex_count * face_group_count;
+    hull->triangles = hull->corners + d->corner_count;
     return hull;
 }
 
-static void index_faces(scree_hull *hull)
+static void index_faces(scree_hull *hull, const draft *d)
 {
     for (uint32_t f = 0; f < hull->face_count; f++) {
         const scree_hull_face *face = &hull->faces[f];
         wide3_set_lane(&hull->normal_groups[f / SCREE_LANES], f % SCREE_LANES, face->normal);
-        for (uint32_t k = 0; k < face->count; k++) {
-            uint8_t *fan = &hull->fans[hull->corners[face->first + k] * hull->face_group_count];
-            fan[f / SCREE_LANES] |= (uint8_t)(1U << f % SCREE_LANES);
+        for (uint32_t v = 0; v < hull->vertex_count; v++) {
+            uint8_t *fan = &hull->fans[v * hull->face_group_count];
+            fan[f / SCREE_LANES] |= (uint8_t)(d->on_face[f][v] << f % SCREE_LANES);
         }
     }
 }
@@ -246,22 +284,24 @@ static scree_mass_properties weigh(const scree_wrap *wrap)
 static scree_status build(scree_form *form, scree_memory *memory, draft *d,
                           const scree_vec3 *points, size_t count)
 {
-    SCREE_TRY(scree_wrap_points(&d->wrap, memory, points, (uint32_t)count));
-    find_faces(d);
+    SCREE_TRY(wrap_corners(d, memory, points, count));
+    scree_mass_properties mass = weigh(&d->wrap);
+    find_faces(d, flatness_of(&d->wrap, mass.volume));
     if (d->face_count < 4) {
         return scree_fail(SCREE_INVALID_ARGUMENT,
                           "the points are flat: they give %u faces, and a hull needs 4",
                           d->face_count);
     }
-    scree_vec3 vertices[SCREE_MAX_HULL_VERTICES] = {{0}};
-    uint32_t vertex_count = keep_used_vertices(d, vertices);
-    scree_hull *hull = allocate_hull(memory, d, vertex_count, count);
+    const scree_vec3 *vertices = d->wrap.vertices;
+    uint32_t vertex_count = d->wrap.vertex_count;
+    scree_hull *hull = allocate_hull(memory, d, count);
     if (!hull) {
         return SCREE_OUT_OF_MEMORY;
     }
     memcpy(hull->vertices, vertices, vertex_count * sizeof *vertices);
     memcpy(hull->faces, d->faces, d->face_count * sizeof *d->faces);
     memcpy(hull->corners, d->corners, d->corner_count);
+    memcpy(hull->triangles, d->wrap.triangles, 3 * d->wrap.triangle_count);
     memcpy(hull->points, points, count * sizeof *points);
     scree_box bounds = box_empty();
     for (uint32_t i = 0; i < hull->group_count * SCREE_LANES; i++) {
@@ -269,9 +309,8 @@ static scree_status build(scree_form *form, scree_memory *memory, draft *d,
         wide3_set_lane(&hull->groups[i / SCREE_LANES], i % SCREE_LANES, vertex);
         bounds = box_include(bounds, vertex);
     }
-    scree_mass_properties mass = weigh(&d->wrap);
     hull->centre = mass.centroid;
-    index_faces(hull);
+    index_faces(hull, d);
     measure(hull);
     *form = (scree_form){.kind = SCREE_FORM_HULL,
                          .bounds = bounds,
@@ -287,7 +326,7 @@ scree_status scree_form_make_hull(scree_form *form, scree_memory *memory, const 
 {
     SCREE_TRY(check_item_count("count", count, 4, SCREE_MAX_HULL_POINTS));
     SCREE_TRY(check_local_points("points", points, count));
-    draft *d = scree_allocate_zeroed(memory, sizeof *d);
+    draft *d = scree_allocate(memory, sizeof *d);
     if (!d) {
         return SCREE_OUT_OF_MEMORY;
     }

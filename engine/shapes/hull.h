@@ -8,21 +8,24 @@
 /* A vertex's number fits a byte. Larger clouds keep the points that stand out most. */
 enum { SCREE_MAX_HULL_VERTICES = 256, SCREE_MAX_HULL_POINTS = 1 << 24 };
 
+/* A plane of the surface. Its corners outline all the vertices that nearly lie in it, so that a
+ * side which is flat but for noise rests as one; the outlines of such faces overlap. */
 typedef struct scree_hull_face {
     scree_vec3 normal;     /* outward */
     float offset;          /* of its plane along the normal */
-    uint16_t first, count; /* in `corners`, anticlockwise from outside */
+    uint32_t first, count; /* in `corners`, anticlockwise from outside */
 } scree_hull_face;
 
 /* One allocation holds this and all its arrays. */
 typedef struct scree_hull {
-    uint32_t vertex_count, group_count, face_count, face_group_count;
+    uint32_t vertex_count, group_count, face_count, face_group_count, triangle_count;
     scree_vec3 centre; /* of mass, and of the balls of these radii */
     float inner_radius, outer_radius;
     scree_wide3 *groups; /* the vertices, eight at a time; spare lanes repeat vertex 0 */
     scree_vec3 *vertices;
     scree_hull_face *faces;
     uint8_t *corners;
+    uint8_t *triangles;         /* the closed surface, three vertices each */
     scree_wide3 *normal_groups; /* the faces' normals, eight at a time */
     uint8_t *fans;      /* bit l of fans[v * face_group_count + g]: vertex v is on face 8 g + l */
     scree_vec3 *points; /* the caller's */

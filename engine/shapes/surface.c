@@ -73,12 +73,10 @@ static void draw_capsule(canvas *c, float radius, float half_height)
 
 static void draw_hull(canvas *c, const scree_hull *hull)
 {
-    for (uint32_t f = 0; f < hull->face_count; f++) {
-        const uint8_t *corners = &hull->corners[hull->faces[f].first];
-        for (uint32_t k = 2; k < hull->faces[f].count; k++) {
-            draw_triangle(c, hull->vertices[corners[0]], hull->vertices[corners[k - 1]],
-                          hull->vertices[corners[k]]);
-        }
+    for (uint32_t t = 0; t < hull->triangle_count; t++) {
+        const uint8_t *corners = &hull->triangles[3 * t];
+        draw_triangle(c, hull->vertices[corners[0]], hull->vertices[corners[1]],
+                      hull->vertices[corners[2]]);
     }
 }
 
