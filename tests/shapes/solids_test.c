@@ -188,7 +188,7 @@ static void nested_parts_that_tile_a_box_weigh_as_the_box(void **state)
     scree_form whole, quarter, half, compound;
     assert_that(scree_form_make_box(&whole, vec3(2, 0.6F, 0.1F)) == SCREE_OK);
     for (int i = 0; i < 8; i++)
-        cloud[i] = vec3(i & 1 ? 2 : 0, i & 2 ? 0.6F : 0, i & 4 ? 0.1F : -0.1F);
+        cloud[i] = vec3(i & 1 ? 2.0F : 0, i & 2 ? 0.6F : 0, i & 4 ? 0.1F : -0.1F);
     assert_that(scree_form_make_hull(&quarter, &memory, cloud, 8) == SCREE_OK);
     scree_placement quarters[2] = {{&quarter, transform_identity(), 0},
                                    {&quarter, {{0, 0, 0}, {1, 0, 0, 0}}, 1}};
