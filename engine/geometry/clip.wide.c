@@ -5,7 +5,7 @@
 
 #include "geometry/outline.h"
 
-enum { MOST_CANDIDATES = 2 * SCREE_OUTLINE_CORNERS + 2 * SCREE_LANES };
+enum { MOST_CANDIDATES = 2 * SCREE_MAX_FACE_CORNERS + 2 * SCREE_LANES };
 
 /* A face whose normal has less than this along the view is edge-on, and only its edges count. */
 #define LEAST_FACING 0.1F
@@ -26,12 +26,15 @@ enum { MOST_CANDIDATES = 2 * SCREE_OUTLINE_CORNERS + 2 * SCREE_LANES };
 typedef struct candidates {
     float x[MOST_CANDIDATES], y[MOST_CANDIDATES], z[MOST_CANDIDATES], gap[MOST_CANDIDATES];
     uint32_t count;
-    float reach; /* between the cores */
+    float reach;   /* between the cores */
+    float deepest; /* the least gap */
 } candidates;
 
 SCREE_INLINE void add_lanes(candidates *c, scree_wide3 points, scree_lanes gaps, uint32_t bits)
 {
     bits &= mask_bits(lanes_at_most(gaps, lanes_splat(c->reach)));
+    scree_lanes kept = lanes_select(mask_from_bits(bits), gaps, lanes_splat(SCREE_HUGE));
+    c->deepest = float_min(lanes_smallest(kept), c->deepest);
     ints_append(&c->x[c->count], (scree_ints)points.x, bits);
     ints_append(&c->y[c->count], (scree_ints)points.y, bits);
     ints_append(&c->z[c->count], (scree_ints)points.z, bits);
@@ -44,6 +47,7 @@ SCREE_INLINE void add_point(candidates *c, scree_vec3 point, float gap)
     c->y[c->count] = point.y;
     c->z[c->count] = point.z;
     c->gap[c->count++] = gap;
+    c->deepest = float_min(gap, c->deepest);
 }
 
 /* ---- Clipping ---- */
@@ -151,11 +155,6 @@ static void add_over_plane(candidates *c, const scree_outline *b, float level)
 
 /* ---- Choosing four ---- */
 
-typedef struct choice {
-    uint32_t points[SCREE_MAX_POINTS];
-    int count;
-} choice;
-
 /* Twice the area of the triangle, positive if it runs anticlockwise. */
 SCREE_INLINE float area_of(const candidates *c, uint32_t p, uint32_t q, uint32_t r)
 {
@@ -164,14 +163,13 @@ SCREE_INLINE float area_of(const candidates *c, uint32_t p, uint32_t q, uint32_t
 
 /* The deepest point. Among points that are about as deep it is the last along a fixed direction,
  * which rounding does not change from step to step. */
-SCREE_INLINE uint32_t first_point(const candidates *c, scree_vec3 direction, float margin,
-                                  float deepest)
+SCREE_INLINE uint32_t first_point(const candidates *c, scree_vec3 direction, float margin)
 {
     uint32_t chosen = 0;
     float best = -SCREE_HUGE;
     for (uint32_t i = 0; i < c->count; i++) {
         float score = c->x[i] * direction.x + c->y[i] * direction.y;
-        score = c->gap[i] <= deepest + margin ? score : -SCREE_HUGE;
+        score = c->gap[i] <= c->deepest + margin ? score : -SCREE_HUGE;
         chosen = score > best ? i : chosen;
         best = float_max(score, best);
     }
@@ -222,42 +220,66 @@ SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int c
     return chosen;
 }
 
-static choice choose(const candidates *c, const scree_view *view, float deepest, float slop)
+/* Returns how many of `p` it has chosen. */
+static uint32_t choose(const candidates *c, const scree_view *view, float slop,
+                       uint32_t p[SCREE_MAX_POINTS])
 {
     /* Fixed in the working frame, and along no edge of a regular shape. */
     scree_vec3 direction = basis_unapply(&view->axes, vec3(0.83F, 0.49F, 0.27F));
-    float touching = deepest + TOUCHING * slop;
-    choice result = {{first_point(c, direction, FIRST_POINT_BIAS * slop, deepest)}, 1};
-    uint32_t *p = result.points;
+    float touching = c->deepest + TOUCHING * slop;
+    p[0] = first_point(c, direction, FIRST_POINT_BIAS * slop);
     p[1] = second_point(c, p[0], touching, SPACING * slop);
     if (p[1] == SCREE_NONE) {
-        return result;
+        return 1;
     }
     float least_area = SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
-    for (result.count = 2; result.count < SCREE_MAX_POINTS; result.count++) {
-        uint32_t next = widest_point(c, p, result.count, touching, least_area);
-        if (next == SCREE_NONE) {
-            break;
-        }
-        p[result.count] = next;
-        if (result.count == 2 && area_of(c, p[0], p[1], next) < 0) {
-            p[2] = p[1];
-            p[1] = next;
-        }
+    uint32_t third = widest_point(c, p, 2, touching, least_area);
+    if (third == SCREE_NONE) {
+        return 2;
     }
-    return result;
+    bool anticlockwise = area_of(c, p[0], p[1], third) >= 0;
+    p[2] = anticlockwise ? third : p[1];
+    p[1] = anticlockwise ? p[1] : third;
+    p[3] = widest_point(c, p, 3, touching, least_area);
+    return p[3] == SCREE_NONE ? 3 : 4;
+}
+
+/* The first candidates, and zero in the lanes after them. */
+SCREE_INLINE scree_wide4 leading_points(const candidates *c)
+{
+    scree_mask used = mask_first(c->count);
+    return (scree_wide4){lanes_keep(used, lanes_load(c->x)), lanes_keep(used, lanes_load(c->y)),
+                         lanes_keep(used, lanes_load(c->z)), lanes_keep(used, lanes_load(c->gap))};
 }
 
 /* A few points that are well apart need no choosing. */
-SCREE_INLINE bool all_are_needed(const candidates *c, float spacing)
+SCREE_INLINE bool all_are_needed(scree_wide4 points, uint32_t count, float spacing)
 {
-    bool apart = c->count <= SCREE_MAX_POINTS;
-    for (uint32_t i = 1; i < c->count && apart; i++) {
-        for (uint32_t j = 0; j < i; j++) {
-            apart &= square_between(c, i, j) > spacing * spacing;
-        }
+    uint32_t crowded = 0;
+    SCREE_UNROLL
+    for (uint32_t i = 0; i + 1 < SCREE_MAX_POINTS; i++) {
+        scree_lanes x = points.x - points.x[i];
+        scree_lanes y = points.y - points.y[i];
+        crowded |=
+            mask_bits(lanes_at_most(x * x + y * y, lanes_splat(spacing * spacing))) & ~1U << i;
     }
-    return apart;
+    return count <= SCREE_MAX_POINTS && (crowded & bits_first(count)) == 0;
+}
+
+/* Leaves four candidates at most. */
+static void thin_out(candidates *c, const scree_view *view, float slop)
+{
+    uint32_t chosen[SCREE_MAX_POINTS];
+    uint32_t count = choose(c, view, slop, chosen);
+    float *const columns[4] = {c->x, c->y, c->z, c->gap};
+    for (int column = 0; column < 4; column++) {
+        float kept[SCREE_MAX_POINTS] = {0};
+        for (uint32_t k = 0; k < count; k++) {
+            kept[k] = columns[column][chosen[k]];
+        }
+        memcpy(columns[column], kept, sizeof kept);
+    }
+    c->count = count;
 }
 
 /* ---- The patch ---- */
@@ -268,7 +290,8 @@ static float side_radius(const scree_convex *c)
 }
 
 SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_convex *b,
-                         const scree_nearest *nearest, const scree_view *view, float slop)
+                         const scree_nearest *nearest, const scree_view *view, float slop,
+                         float overhang)
 {
     scree_outline face_a;
     scree_outline face_b;
@@ -279,10 +302,10 @@ SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_conve
     }
     outline_of(&face_a, a, view, 1, nearest->corner_a, slop);
     if (is_window(&face_a)) {
-        clip_edges(c, &face_b, &face_a, false, OVERHANG * slop);
+        clip_edges(c, &face_b, &face_a, false, overhang);
     }
     if (is_window(&face_b)) {
-        clip_edges(c, &face_a, &face_b, true, OVERHANG * slop);
+        clip_edges(c, &face_a, &face_b, true, overhang);
     }
     if (face_a.count == 1 && face_b.count == 1) {
         clip_segments(c, &face_a, &face_b, side_radius(a) + side_radius(b));
@@ -300,27 +323,28 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     candidates c;
     c.count = 0;
     c.reach = limits.reach + radii;
-    gather(&c, a, b, nearest, &view, limits.slop);
-
-    float deepest = SCREE_HUGE;
-    for (uint32_t i = 0; i < c.count; i++) {
-        deepest = float_min(c.gap[i], deepest);
-    }
+    c.deepest = SCREE_HUGE;
+    gather(&c, a, b, nearest, &view, limits.slop, witnessed ? OVERHANG * limits.slop : 0);
     float least = nearest->distance + radii;
-    if (witnessed && !(deepest <= least + WITNESS_MARGIN * limits.slop)) {
+    if (witnessed && !(c.deepest <= least + WITNESS_MARGIN * limits.slop)) {
         add_point(&c, vec3_splat(0), least);
-        deepest = least;
     }
-    choice chosen = {{0, 1, 2, 3}, (int)c.count};
-    if (!all_are_needed(&c, SPACING * limits.slop)) {
-        chosen = choose(&c, &view, deepest, limits.slop);
+    scree_wide4 points = leading_points(&c);
+    if (!all_are_needed(points, c.count, SPACING * limits.slop)) {
+        thin_out(&c, &view, limits.slop);
+        points = leading_points(&c);
     }
+
+    scree_wide_axes axes = {wide3_splat(view.axes.x), wide3_splat(view.axes.y),
+                            wide3_splat(normal)};
+    scree_wide3 on_b = axes_apply(&axes, (scree_wide3){points.x, points.y, points.z - b->radius});
+    on_b = wide3_add(on_b, wide3_splat(view.origin));
+    scree_lanes separations = lanes_max(points.w - radii, lanes_splat(nearest->distance));
     patch->normal = normal;
-    patch->count = chosen.count;
-    for (int k = 0; k < chosen.count; k++) {
-        uint32_t i = chosen.points[k];
-        scree_vec3 point = {c.x[i], c.y[i], c.z[i] - b->radius};
-        patch->points[k] = vec3_add(view.origin, basis_apply(&view.axes, point));
-        patch->separations[k] = float_max(c.gap[i] - radii, nearest->distance);
+    patch->count = (int)c.count;
+    SCREE_UNROLL
+    for (uint32_t k = 0; k < SCREE_MAX_POINTS; k++) {
+        patch->points[k] = wide3_lane(&on_b, k);
+        patch->separations[k] = separations[k];
     }
 }

@@ -71,14 +71,20 @@ SCREE_INLINE void convex_at_origin(scree_convex *c, const scree_piece *piece)
 /* The piece whose own frame has this pose in the working one. */
 SCREE_INLINE void convex_at(scree_convex *c, const scree_piece *piece, scree_transform pose)
 {
-    convex_at_origin(c, piece);
     scree_basis basis = basis_of(pose.rotation);
     if (piece->kind != SCREE_PIECE_TRIANGLE) {
+        convex_at_origin(c, piece);
         c->turned = true;
         c->basis = basis;
         c->position = pose.position;
         return;
     }
+    c->kind = SCREE_PIECE_TRIANGLE;
+    c->turned = false;
+    c->radius = c->thickness = 0;
+    c->position = vec3_splat(0);
+    memcpy(c->triangle.bends, piece->triangle.bends, sizeof c->triangle.bends);
+    c->triangle.straight = piece->triangle.straight;
     /* Moving before turning rounds the three corners alike, however far the mesh's origin is. */
     scree_vec3 shift = basis_unapply(&basis, pose.position);
     SCREE_UNROLL
@@ -123,7 +129,7 @@ SCREE_INLINE scree_vec3 radial_direction(scree_vec3 local)
     return vec3_unit_or(vec3(local.x, 0, local.z), vec3(1, 0, 0));
 }
 
-/* The core's furthest point along a unit direction. */
+/* The core's furthest point along a direction. */
 SCREE_INLINE scree_corner convex_support(const scree_convex *c, scree_vec3 direction)
 {
     if (c->kind == SCREE_PIECE_TRIANGLE) {

@@ -152,7 +152,7 @@ SCREE_INLINE bool face_holds(search *s)
         return false;
     }
     scree_vec3 normal = precise_round(precise_scale(area, 1 / length));
-    scree_difference furthest = difference_support(s->a, s->b, normal);
+    scree_difference furthest = difference_support(s->a, s->b, precise_round(area));
     s->best = (scree_axis){normal, separation_at(&furthest, normal)};
     double rise = separation_at(&s->simplex.vertices[0], normal) - s->best.separation;
     return s->best.separation > s->reach ||

@@ -4,8 +4,7 @@
 
 #include "geometry/convex.h"
 
-/* A hull's face with more corners is thinned out evenly. */
-enum { SCREE_OUTLINE_CORNERS = 32, SCREE_OUTLINE_GROUPS = SCREE_OUTLINE_CORNERS / SCREE_LANES };
+enum { SCREE_OUTLINE_GROUPS = SCREE_MAX_FACE_CORNERS / SCREE_LANES };
 
 /* A contact's frame: z is the normal. */
 typedef struct scree_view {
@@ -120,31 +119,22 @@ static inline void outline_of_cylinder(scree_outline *o, const scree_projection 
     }
 }
 
-SCREE_INLINE void outline_of_hull(scree_outline *o, scree_projection p, const scree_convex *c,
-                                  scree_vec3 toward, uint32_t vertex)
+SCREE_INLINE void outline_of_hull(scree_outline *o, const scree_projection *p,
+                                  const scree_convex *c, scree_vec3 toward, uint32_t vertex)
 {
     const scree_hull_face *face = hull_facing(c->hull, toward, vertex);
-    const uint8_t *corners = &c->hull->corners[face->first];
-    const scree_vec3 *v = c->hull->vertices;
-    o->count = index_min(face->count, SCREE_OUTLINE_CORNERS);
-    o->normal = basis_unapply(&p.rows, face->normal);
-    p.rows = (scree_basis){vec3_scale(p.rows.x, c->scale), vec3_scale(p.rows.y, c->scale),
-                           vec3_scale(p.rows.z, c->scale)};
-    if (face->count <= 4) {
-        scree_vec3 last = v[corners[face->count == 4 ? 3 : 0]];
-        outline_set(o, 0, &p, four_lanes(v[corners[0]], v[corners[1]], v[corners[2]], last),
-                    four_lanes(v[corners[1]], v[corners[2]], last, v[corners[0]]));
-        return;
-    }
-    for (uint32_t first = 0; first < o->count; first += SCREE_LANES) {
-        scree_wide3 from = wide3_zero();
-        scree_wide3 to = from;
-        for (uint32_t i = first; i < index_min(first + SCREE_LANES, o->count); i++) {
-            wide3_set_lane(&from, i - first, v[corners[i * face->count / o->count]]);
-            wide3_set_lane(&to, i - first, v[corners[(i + 1) % o->count * face->count / o->count]]);
-        }
-        outline_set(o, first / SCREE_LANES, &p, from, to);
-    }
+    o->count = face->count;
+    o->normal = basis_unapply(&p->rows, face->normal);
+    scree_lanes scale = lanes_splat(c->scale);
+    uint32_t group = 0;
+    do {
+        const float *x = &c->hull->outlines[face->first + group * SCREE_LANES];
+        const float *y = x + face->count + 1;
+        const float *z = y + face->count + 1;
+        scree_wide3 from = {lanes_load(x), lanes_load(y), lanes_load(z)};
+        scree_wide3 to = {lanes_load(x + 1), lanes_load(y + 1), lanes_load(z + 1)};
+        outline_set(o, group, p, wide3_scale(from, scale), wide3_scale(to, scale));
+    } while (++group * SCREE_LANES < face->count);
 }
 
 /* `side` is 1 for A, which faces along the normal, and -1 for B. `corner` is the core's furthest
@@ -155,7 +145,7 @@ SCREE_INLINE void outline_of(scree_outline *o, const scree_convex *c, const scre
     scree_projection p = projection_of(c, view);
     scree_vec3 toward = vec3_scale(p.rows.z, side);
     if (c->kind == SCREE_PIECE_HULL) {
-        outline_of_hull(o, p, c, toward, corner);
+        outline_of_hull(o, &p, c, toward, corner);
     } else if (c->kind == SCREE_PIECE_TRIANGLE) {
         const scree_vec3 *v = c->triangle.corners;
         o->count = 3;

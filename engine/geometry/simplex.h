@@ -26,7 +26,7 @@ SCREE_INLINE scree_difference difference_of(scree_corner a, scree_corner b)
                               (uint8_t)b.number};
 }
 
-/* The difference's furthest point along a unit direction. */
+/* The difference's furthest point along a direction. */
 SCREE_INLINE scree_difference difference_support(const scree_convex *a, const scree_convex *b,
                                                  scree_vec3 direction)
 {

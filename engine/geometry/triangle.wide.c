@@ -127,8 +127,7 @@ static void push_by_face(const scree_convex *a, const scree_convex *b, const scr
     for (int k = 0; k < patch->count; k++) {
         deepest = float_min(patch->separations[k], deepest);
     }
-    if (patch->count > 0 &&
-        deepest >= 2 * float_min(nearest->distance, 0) - RESTING_DEPTH * limits.slop) {
+    if (patch->count > 0 && deepest >= 2 * float_min(nearest->distance, 0) - limits.slop) {
         patch->distance = float_min(nearest->distance, deepest);
         return;
     }

@@ -22,7 +22,8 @@ SCREE_WIDE_ENTRY(bool, scree_form_visit_pieces,
 /* Returns the share of the travel that is still of interest: 1 for all, below 0 for none. */
 typedef float (*scree_sweep_visitor)(void *context, uint32_t piece);
 
-/* Visits the pieces whose bounds the box meets as it moves by `travel`. */
+/* Visits the pieces whose bounds the box meets as it moves by `travel`, and perhaps a few beside
+ * its path. */
 SCREE_WIDE_ENTRY(void, scree_form_sweep_pieces,
                  (const scree_form *form, float scale, scree_box box, scree_vec3 travel,
                   scree_sweep_visitor visit, void *context));

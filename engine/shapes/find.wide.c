@@ -163,16 +163,52 @@ static void sweep_node(sweep *s, uint32_t level, uint32_t node)
     }
 }
 
-static void run_sweep(const scree_form *form, float scale, scree_box box, scree_vec3 travel,
-                      sweep *s)
+/* A short sweep takes whatever the swept box meets, which needs no division and no order. */
+static void sweep_short(sweep *s, scree_box box)
 {
+    const scree_piece_tree *tree = s->tree;
+    scree_piece_node wide = splat_box(box);
+    uint32_t waiting[SCREE_PIECE_TREE_LEVELS]; /* the lanes still to be entered, at each level */
+    uint32_t level = 0;
+    uint32_t node = 0;
+    for (;;) {
+        uint32_t bits = lanes_met(&tree->nodes[tree->level_starts[level] + node], &wide);
+        for (; bits && level + 1 == tree->level_count; bits &= bits - 1) {
+            if (s->visit(s->context, node * SCREE_LANES + lowest_bit(bits)) < 0) {
+                return;
+            }
+        }
+        while (bits == 0) {
+            if (level == 0) {
+                return;
+            }
+            node /= SCREE_LANES;
+            bits = waiting[--level];
+        }
+        waiting[level++] = bits & (bits - 1);
+        node = node * SCREE_LANES + lowest_bit(bits);
+    }
+}
+
+SCREE_INLINE void run_sweep(const scree_form *form, float scale, scree_box box, scree_vec3 travel,
+                            scree_sweep_visitor visit, void *context, bool near_first)
+{
+    sweep search;
+    sweep *s = &search;
+    s->visit = visit;
+    s->context = context;
+    s->near_first = near_first;
     box = unscale_box(box, scale);
-    travel = vec3_scale(travel, 1 / scale);
+    travel = scale == 1 ? travel : vec3_scale(travel, 1 / scale);
     s->tree = form_tree(form);
     if (!s->tree) {
         if (box_overlaps(form->bounds, box_sweep(box, travel))) {
             s->visit(s->context, 0);
         }
+        return;
+    }
+    if (!s->near_first && vec3_largest(vec3_abs(travel)) <= vec3_smallest(box_half_extents(box))) {
+        sweep_short(s, box_sweep(box, travel));
         return;
     }
     scree_vec3 far = vec3_max(vec3_abs(form->bounds.lower), vec3_abs(form->bounds.upper));
@@ -187,13 +223,12 @@ void SCREE_WIDE(scree_form_sweep_pieces)(const scree_form *form, float scale, sc
                                          scree_vec3 travel, scree_sweep_visitor visit,
                                          void *context)
 {
-    run_sweep(form, scale, box, travel, &(sweep){.visit = visit, .context = context});
+    run_sweep(form, scale, box, travel, visit, context, false);
 }
 
 void SCREE_WIDE(scree_form_sweep_nearest)(const scree_form *form, float scale, scree_box box,
                                           scree_vec3 travel, scree_sweep_visitor visit,
                                           void *context)
 {
-    run_sweep(form, scale, box, travel,
-              &(sweep){.visit = visit, .context = context, .near_first = true});
+    run_sweep(form, scale, box, travel, visit, context, true);
 }

@@ -11,7 +11,7 @@
 #define FLATNESS_BY_WIDTH 1e-4
 #define FLATNESS_BY_THICKNESS 0.02
 
-/* The faces, over the wrap's vertex numbers. */
+/* The faces, whose `first` here points into `corners`, which holds the wrap's vertex numbers. */
 typedef struct draft {
     scree_wrap wrap;
     scree_precise areas[SCREE_MAX_WRAP_TRIANGLES]; /* as precise_area */
@@ -214,11 +214,15 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, size_t po
     uint32_t vertex_count = d->wrap.vertex_count;
     uint32_t group_count = (uint32_t)divide_up(vertex_count, SCREE_LANES);
     uint32_t face_group_count = (uint32_t)divide_up(d->face_count, SCREE_LANES);
+    size_t floats = SCREE_LANES;
+    for (uint32_t f = 0; f < d->face_count; f++) {
+        floats += 3 * (index_min(d->faces[f].count, SCREE_MAX_FACE_CORNERS) + 1);
+    }
     size_t head = round_up(sizeof(scree_hull), sizeof(scree_lanes));
     size_t size = head + (group_count + face_group_count) * sizeof(scree_wide3) +
                   (vertex_count + point_count) * sizeof(scree_vec3) +
-                  d->face_count * sizeof(scree_hull_face) + vertex_count * face_group_count +
-                  d->corner_count + 3 * d->wrap.triangle_count;
+                  d->face_count * sizeof(scree_hull_face) + floats * sizeof(float) +
+                  vertex_count * face_group_count + 3 * d->wrap.triangle_count;
     scree_hull *hull = scree_allocate_zeroed(memory, size);
     if (!hull) {
         return NULL;
@@ -235,11 +239,28 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, size_t po
     hull->normal_groups = hull->groups + group_count;
     hull->vertices = (scree_vec3 *)(hull->normal_groups + face_group_count);
     hull->faces = (scree_hull_face *)(hull->vertices + vertex_count);
-    hull->points = (scree_vec3 *)(hull->faces + d->face_count);
+    hull->outlines = (float *)(hull->faces + d->face_count);
+    hull->points = (scree_vec3 *)(hull->outlines + floats);
     hull->fans = (uint8_t *)(hull->points + point_count);
-    hull->corners = hull->fans + vertex_count * face_group_count;
-    hull->triangles = hull->corners + d->corner_count;
+    hull->triangles = hull->fans + vertex_count * face_group_count;
     return hull;
+}
+
+static void write_faces(scree_hull *hull, const draft *d)
+{
+    uint32_t next = 0;
+    for (uint32_t f = 0; f < hull->face_count; f++) {
+        const scree_hull_face *drafted = &d->faces[f];
+        uint32_t count = index_min(drafted->count, SCREE_MAX_FACE_CORNERS);
+        hull->faces[f] = (scree_hull_face){drafted->normal, 0, next, count};
+        for (int axis = 0; axis < 3; axis++) {
+            for (uint32_t k = 0; k <= count; k++) {
+                uint32_t corner = k == count ? 0 : k * drafted->count / count;
+                hull->outlines[next++] =
+                    vec3_component(hull->vertices[d->corners[drafted->first + corner]], axis);
+            }
+        }
+    }
 }
 
 static void index_faces(scree_hull *hull, const draft *d)
@@ -299,8 +320,6 @@ static scree_status build(scree_form *form, scree_memory *memory, draft *d,
         return SCREE_OUT_OF_MEMORY;
     }
     memcpy(hull->vertices, vertices, vertex_count * sizeof *vertices);
-    memcpy(hull->faces, d->faces, d->face_count * sizeof *d->faces);
-    memcpy(hull->corners, d->corners, d->corner_count);
     memcpy(hull->triangles, d->wrap.triangles, 3 * d->wrap.triangle_count);
     memcpy(hull->points, points, count * sizeof *points);
     scree_box bounds = box_empty();
@@ -310,6 +329,7 @@ static scree_status build(scree_form *form, scree_memory *memory, draft *d,
         bounds = box_include(bounds, vertex);
     }
     hull->centre = mass.centroid;
+    write_faces(hull, d);
     index_faces(hull, d);
     measure(hull);
     *form = (scree_form){.kind = SCREE_FORM_HULL,

@@ -8,12 +8,15 @@
 /* A vertex's number fits a byte. Larger clouds keep the points that stand out most. */
 enum { SCREE_MAX_HULL_VERTICES = 256, SCREE_MAX_HULL_POINTS = 1 << 24 };
 
+/* A face with more corners is thinned out evenly. */
+enum { SCREE_MAX_FACE_CORNERS = 32 };
+
 /* A plane of the surface. Its corners outline all the vertices that nearly lie in it, so that a
  * side which is flat but for noise rests as one; the outlines of such faces overlap. */
 typedef struct scree_hull_face {
     scree_vec3 normal;     /* outward */
     float offset;          /* of its plane along the normal */
-    uint32_t first, count; /* in `corners`, anticlockwise from outside */
+    uint32_t first, count; /* its outline starts at outlines[first], and has this many corners */
 } scree_hull_face;
 
 /* One allocation holds this and all its arrays. */
@@ -24,7 +27,9 @@ typedef struct scree_hull {
     scree_wide3 *groups; /* the vertices, eight at a time; spare lanes repeat vertex 0 */
     scree_vec3 *vertices;
     scree_hull_face *faces;
-    uint8_t *corners;
+    /* Each face's x, then y, then z: its corners anticlockwise from outside, and the first again.
+     * Eight more may be read. */
+    float *outlines;
     uint8_t *triangles;         /* the closed surface, three vertices each */
     scree_wide3 *normal_groups; /* the faces' normals, eight at a time */
     uint8_t *fans;      /* bit l of fans[v * face_group_count + g]: vertex v is on face 8 g + l */

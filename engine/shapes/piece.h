@@ -55,35 +55,41 @@ static inline uint32_t scree_form_part(const scree_form *form, uint32_t piece)
     return form->compound ? compound_piece(form->compound, piece)->part : 0;
 }
 
-SCREE_INLINE scree_piece scree_form_piece(const scree_form *form, float scale, uint32_t piece)
+/* For hot loops: copying a piece just after it is written stalls the processor. */
+SCREE_INLINE void scree_form_read_piece(const scree_form *form, float scale, uint32_t piece,
+                                        scree_piece *result)
 {
     static const scree_piece_kind kinds[] = {
         [SCREE_FORM_SPHERE] = SCREE_PIECE_SPHERE,     [SCREE_FORM_CAPSULE] = SCREE_PIECE_CAPSULE,
         [SCREE_FORM_BOX] = SCREE_PIECE_BOX,           [SCREE_FORM_PLANE] = SCREE_PIECE_PLANE,
         [SCREE_FORM_CYLINDER] = SCREE_PIECE_CYLINDER, [SCREE_FORM_HULL] = SCREE_PIECE_HULL};
-    scree_piece result;
-    result.placed = form->kind == SCREE_FORM_COMPOUND;
-    result.transform = transform_identity();
+    result->placed = form->kind == SCREE_FORM_COMPOUND;
+    result->transform = transform_identity();
     if (form->kind == SCREE_FORM_MESH) {
-        result.kind = SCREE_PIECE_TRIANGLE;
-        result.triangle = form->mesh->triangles[piece];
-        SCREE_UNROLL
-        for (int k = 0; k < 3; k++) {
-            result.triangle.corners[k] = vec3_scale(result.triangle.corners[k], scale);
+        result->kind = SCREE_PIECE_TRIANGLE;
+        result->triangle = form->mesh->triangles[piece];
+        for (int k = 0; k < 3 && scale != 1; k++) {
+            result->triangle.corners[k] = vec3_scale(result->triangle.corners[k], scale);
         }
-        return result;
+        return;
     }
-    if (result.placed) {
+    if (result->placed) {
         const scree_compound_piece *part = compound_piece(form->compound, piece);
-        result.transform = part->transform;
-        result.transform.position = vec3_scale(part->transform.position, scale);
+        result->transform = part->transform;
+        result->transform.position = vec3_scale(part->transform.position, scale);
         form = &part->form;
     }
-    result.kind = kinds[form->kind];
-    result.core = vec3_scale(form->core, scale);
-    result.radius = form->radius * scale;
-    result.hull = form->hull;
-    result.scale = scale;
+    result->kind = kinds[form->kind];
+    result->core = vec3_scale(form->core, scale);
+    result->radius = form->radius * scale;
+    result->hull = form->hull;
+    result->scale = scale;
+}
+
+static inline scree_piece scree_form_piece(const scree_form *form, float scale, uint32_t piece)
+{
+    scree_piece result;
+    scree_form_read_piece(form, scale, piece, &result);
     return result;
 }
 
