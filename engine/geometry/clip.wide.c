@@ -295,12 +295,12 @@ SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_conve
 {
     scree_outline face_a;
     scree_outline face_b;
-    outline_of(&face_b, b, view, -1, nearest->corner_b, slop);
+    outline_of(&face_b, b, view, -1, nearest->touch_b, slop);
     if (a->kind == SCREE_PIECE_PLANE) {
         add_over_plane(c, &face_b, -(nearest->distance + b->radius));
         return;
     }
-    outline_of(&face_a, a, view, 1, nearest->corner_a, slop);
+    outline_of(&face_a, a, view, 1, nearest->touch_a, slop);
     if (is_window(&face_a)) {
         clip_edges(c, &face_b, &face_a, false, overhang);
     }

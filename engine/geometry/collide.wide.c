@@ -82,7 +82,7 @@ static scree_nearest nearest_to_half_space(const scree_convex *plane, const scre
     }
     scree_corner lowest = convex_support(b, vec3_negate(normal));
     float distance = vec3_dot(vec3_sub(lowest.point, plane->position), normal) - b->radius;
-    return (scree_nearest){normal, distance, lowest.point, 0, lowest.number};
+    return (scree_nearest){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
 }
 
 SCREE_INLINE scree_nearest nearest_of(const scree_convex *a, const scree_convex *b,

@@ -29,6 +29,16 @@ typedef struct scree_corner {
     uint32_t number;
 } scree_corner;
 
+/* Two corners of the feature that touches, or one twice. */
+typedef struct scree_touch {
+    uint8_t first, second;
+} scree_touch;
+
+SCREE_INLINE scree_touch touch_at(scree_corner corner)
+{
+    return (scree_touch){(uint8_t)corner.number, (uint8_t)corner.number};
+}
+
 SCREE_INLINE scree_vec3 convex_turn(const scree_convex *c, scree_vec3 local)
 {
     return c->turned ? basis_apply(&c->basis, local) : local;

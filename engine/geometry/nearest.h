@@ -9,8 +9,8 @@ typedef struct scree_nearest {
     scree_vec3 normal; /* from A to B; on entry a guess, or zero */
     float distance;    /* between the surfaces, along the normal */
     /* Within the reach: */
-    scree_vec3 point;            /* on B's core */
-    uint32_t corner_a, corner_b; /* of the features that touch */
+    scree_vec3 point; /* on B's core */
+    scree_touch touch_a, touch_b;
 } scree_nearest;
 
 /* With a slop above zero, an overlap of a few slops may keep the direction that it had, though

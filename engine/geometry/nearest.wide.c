@@ -256,8 +256,10 @@ SCREE_INLINE void report_features(const scree_simplex *simplex, scree_patch_hint
         hint->b[k] = v[k].b;
     }
     nearest->point = precise_round(precise_add_scaled(point, offset, 1 / total));
-    nearest->corner_a = v[0].a;
-    nearest->corner_b = v[0].b;
+    const scree_difference *second = &v[simplex->count > 1];
+    const scree_difference *last = &v[index_min(simplex->count, 3) - 1];
+    nearest->touch_a = (scree_touch){v[0].a, last->a == v[0].a ? second->a : last->a};
+    nearest->touch_b = (scree_touch){v[0].b, last->b == v[0].b ? second->b : last->b};
 }
 
 void SCREE_WIDE(scree_find_nearest)(const scree_convex *a, const scree_convex *b,
@@ -268,6 +270,7 @@ void SCREE_WIDE(scree_find_nearest)(const scree_convex *a, const scree_convex *b
     search s;
     s.a = a;
     s.b = b;
+    s.simplex.weights[0] = s.simplex.weights[1] = s.simplex.weights[2] = 1;
     s.best = (scree_axis){vec3(0, 1, 0), -(double)SCREE_HUGE};
     s.reach = (double)float_max(limits.reach, 0) + radii;
     s.slop = (double)limits.slop;

@@ -120,9 +120,9 @@ static inline void outline_of_cylinder(scree_outline *o, const scree_projection 
 }
 
 SCREE_INLINE void outline_of_hull(scree_outline *o, const scree_projection *p,
-                                  const scree_convex *c, scree_vec3 toward, uint32_t vertex)
+                                  const scree_convex *c, scree_vec3 toward, scree_touch touch)
 {
-    const scree_hull_face *face = hull_facing(c->hull, toward, vertex);
+    const scree_hull_face *face = hull_facing(c->hull, toward, touch.first, touch.second);
     o->count = face->count;
     o->normal = basis_unapply(&p->rows, face->normal);
     scree_lanes scale = lanes_splat(c->scale);
@@ -137,15 +137,14 @@ SCREE_INLINE void outline_of_hull(scree_outline *o, const scree_projection *p,
     } while (++group * SCREE_LANES < face->count);
 }
 
-/* `side` is 1 for A, which faces along the normal, and -1 for B. `corner` is the core's furthest
- * that way. Not for planes. */
+/* `side` is 1 for A, which faces along the normal, and -1 for B. Not for planes. */
 SCREE_INLINE void outline_of(scree_outline *o, const scree_convex *c, const scree_view *view,
-                             float side, uint32_t corner, float slop)
+                             float side, scree_touch touch, float slop)
 {
     scree_projection p = projection_of(c, view);
     scree_vec3 toward = vec3_scale(p.rows.z, side);
     if (c->kind == SCREE_PIECE_HULL) {
-        outline_of_hull(o, &p, c, toward, corner);
+        outline_of_hull(o, &p, c, toward, touch);
     } else if (c->kind == SCREE_PIECE_TRIANGLE) {
         const scree_vec3 *v = c->triangle.corners;
         o->count = 3;

@@ -97,7 +97,7 @@ SCREE_INLINE scree_nearest nearest_to_plane(const scree_triangle *t, const scree
 {
     scree_corner lowest = convex_support(b, vec3_negate(normal));
     float distance = vec3_dot(vec3_sub(lowest.point, t->corners[0]), normal) - b->radius;
-    return (scree_nearest){normal, distance, lowest.point, 0, lowest.number};
+    return (scree_nearest){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
 }
 
 /* Whether the face is what B is nearest to, or must leave by. A point below the plane must be well

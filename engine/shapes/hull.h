@@ -82,29 +82,44 @@ SCREE_INLINE uint32_t hull_support(const scree_hull *hull, scree_vec3 direction)
     return vertex < hull->vertex_count ? vertex : 0;
 }
 
-/* The face that meets a wall along `direction`, given the vertex that does. It holds the next
- * highest vertex too: the best aligned face may not, and a hull lying on that edge would rock. */
-SCREE_INLINE const scree_hull_face *hull_facing(const scree_hull *hull, scree_vec3 direction,
-                                                uint32_t vertex)
+SCREE_INLINE uint32_t hull_runner_up(const scree_hull *hull, scree_wide3 along, uint32_t top)
 {
-    scree_wide3 along = wide3_splat(direction);
     scree_ranking others = ranking_start();
     for (uint32_t group = 0; group < hull->group_count; group++) {
         scree_ints numbers = ints_from(group * SCREE_LANES);
         scree_mask other = ints_less(numbers, ints_splat(hull->vertex_count)) &
-                           ~ints_equal(numbers, ints_splat(vertex));
+                           ~ints_equal(numbers, ints_splat(top));
         scree_lanes heights = wide3_dot(hull->groups[group], along);
         ranking_offer(&others, group, lanes_select(other, heights, lanes_splat(-SCREE_HUGE)));
     }
-    const uint8_t *first = &hull->fans[vertex * hull->face_group_count];
-    const uint8_t *second = &hull->fans[ranking_winner(&others) * hull->face_group_count];
-    scree_ranking faces = ranking_start();
-    for (uint32_t group = 0; group < hull->face_group_count; group++) {
-        scree_lanes bonus = lanes_keep(mask_from_bits(first[group]), lanes_splat(4)) +
-                            lanes_keep(mask_from_bits(second[group]), lanes_splat(2));
-        ranking_offer(&faces, group, wide3_dot(hull->normal_groups[group], along) + bonus);
+    return ranking_winner(&others);
+}
+
+/* The face that meets a wall along the unit `direction`, given two vertices that do, or one twice.
+ * It holds the two highest vertices: the best aligned face may not, and a hull lying on that edge
+ * would rock. */
+SCREE_INLINE const scree_hull_face *hull_facing(const scree_hull *hull, scree_vec3 direction,
+                                                uint32_t top, uint32_t next)
+{
+    scree_wide3 along = wide3_splat(direction);
+    next = next == top ? hull_runner_up(hull, along, top) : next;
+    const uint8_t *first = &hull->fans[top * hull->face_group_count];
+    const uint8_t *second = &hull->fans[next * hull->face_group_count];
+    const scree_ints lane_bits = {1, 2, 4, 8, 16, 32, 64, 128};
+    for (;; second = first) {
+        scree_ranking faces = ranking_start();
+        uint32_t shared = 0;
+        for (uint32_t group = 0; group < hull->face_group_count; group++) {
+            uint32_t both = first[group] & second[group];
+            scree_mask holds = ints_equal(ints_splat(both) & lane_bits, lane_bits);
+            scree_lanes alignment = wide3_dot(hull->normal_groups[group], along);
+            ranking_offer(&faces, group, lanes_keep(holds, alignment + 2));
+            shared |= both;
+        }
+        if (shared || second == first) {
+            return &hull->faces[ranking_winner(&faces)];
+        }
     }
-    return &hull->faces[ranking_winner(&faces)];
 }
 
 #endif

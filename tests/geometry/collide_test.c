@@ -139,6 +139,7 @@ static void check_walk(couple *c, test_random *random)
         c->a.pose.rotation = quat_normalise(quat_mul(turn, c->a.pose.rotation));
         scree_gap gap = gap_of(c);
         float wanted = random_uniform(random, -4, step == 6 ? 200 : 2) * c->limits.slop;
+        wanted *= step % 3 == 2 ? 0.002F : 1; /* touching, but for rounding */
         c->a.pose.position = vec3_add_scaled(c->a.pose.position, gap.normal, gap.distance - wanted);
         gap = gap_of(c);
         collide(c, &hint, &patch);
@@ -149,7 +150,9 @@ static void check_walk(couple *c, test_random *random)
                          patch.distance - c->tolerance);
             continue;
         }
-        assert_above(patch.distance, gap.distance - (gap.distance < 0 ? 8 : 0.5F) * c->limits.slop);
+        /* In contact a cylinder may keep its normal for a few slops more than a polyhedron. */
+        float lag = gap.distance > c->tolerance ? 0.1F : is_curved(c) || has_triangle(c) ? 8 : 0.6F;
+        assert_above(patch.distance, gap.distance - lag * c->limits.slop);
         check_points(c, &patch);
     }
 }
