@@ -64,7 +64,7 @@ static void try_cylinder_axes(search *s, const scree_convex *cylinder, const scr
     try_line(s, axis, onward);
     if (other->kind == SCREE_PIECE_BOX) {
         for (int k = 0; k < 3; k++) {
-            try_line(s, convex_turn(other, vec3(k == 0, k == 1, k == 2)), onward);
+            try_line(s, convex_turn(other, unit_axis(k)), onward);
         }
     } else if (other->kind <= SCREE_PIECE_CYLINDER) {
         try_line(s, vec3_add_scaled(onward, axis, -vec3_dot(onward, axis)), onward);
@@ -257,7 +257,7 @@ SCREE_INLINE void report_features(const scree_simplex *simplex, scree_patch_hint
     }
     nearest->point = precise_round(precise_add_scaled(point, offset, 1 / total));
     const scree_difference *second = &v[simplex->count > 1];
-    const scree_difference *last = &v[index_min(simplex->count, 3) - 1];
+    const scree_difference *last = simplex->count > 2 ? &v[2] : second;
     nearest->touch_a = (scree_touch){v[0].a, last->a == v[0].a ? second->a : last->a};
     nearest->touch_b = (scree_touch){v[0].b, last->b == v[0].b ? second->b : last->b};
 }

@@ -76,7 +76,7 @@ SCREE_INLINE void outline_of_box(scree_outline *o, const scree_projection *p, sc
     scree_vec3 size = vec3_abs(toward);
     int axis = size.y > size.x;
     axis = size.z > float_max(size.x, size.y) ? 2 : axis;
-    scree_vec3 unit = {axis == 0, axis == 1, axis == 2};
+    scree_vec3 unit = unit_axis(axis);
     half =
         vec3_mul(half, vec3_add_scaled(vec3_splat(1), unit, vec3_dot(toward, unit) < 0 ? -2 : 0));
     const float *const *xyz = &patterns[2 - axis];

@@ -10,6 +10,13 @@ typedef struct scree_basis {
     scree_vec3 x, y, z;
 } scree_basis;
 
+/* X, Y or Z, for 0, 1 or 2. */
+SCREE_INLINE scree_vec3 unit_axis(int axis)
+{
+    static const scree_vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    return axes[axis];
+}
+
 SCREE_INLINE scree_basis basis_of(scree_quat q)
 {
     scree_vec3 twice = vec3_scale(quat_axis_part(q), 2);

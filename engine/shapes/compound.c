@@ -94,7 +94,8 @@ static scree_status measure(scree_form *form, scree_memory *memory)
             float_max(form->outer_radius, scree_piece_outer_radius(&piece, form->mass.centroid));
     }
     scree_status status =
-        scree_piece_tree_build(&compound->tree, memory, boxes, compound->count, compound->order);
+        scree_piece_tree_build(&compound->tree, memory, &(scree_team){.threads = 1}, boxes,
+                               compound->count, compound->order);
     scree_release(memory, boxes, compound->count * sizeof *boxes);
     return status;
 }

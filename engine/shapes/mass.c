@@ -1,5 +1,7 @@
 #include "shapes/mass.h"
 
+#include "shapes/basis.h"
+
 /* Jacobi's method converges quadratically: three or four sweeps are usual. */
 enum { MOST_SWEEPS = 16 };
 
@@ -49,7 +51,7 @@ void scree_moments_add_solid(scree_moments *moments, const scree_mass_properties
     double half = (inertia.x + inertia.y + inertia.z) / 2;
     const double spreads[3] = {half - inertia.x, half - inertia.y, half - inertia.z};
     for (int k = 0; k < 3; k++) {
-        scree_vec3 axis = quat_rotate(axes, vec3(k == 0, k == 1, k == 2));
+        scree_vec3 axis = quat_rotate(axes, unit_axis(k));
         add_square(moments->second, precise(axis), spreads[k] > 0 ? volume * spreads[k] : 0);
     }
 }
@@ -75,7 +77,7 @@ static bool cancel_product(double m[3][3], int k, scree_quat *axes)
     m[p][q] = m[q][p] = 0;
     m[k][p] = m[p][k] = with_p;
     m[k][q] = m[q][k] = with_q;
-    scree_vec3 part = vec3_scale(vec3(k == 0, k == 1, k == 2), (float)(sine / (1 + cosine)));
+    scree_vec3 part = vec3_scale(unit_axis(k), (float)(sine / (1 + cosine)));
     *axes = quat_normalise(quat_mul(*axes, (scree_quat){part.x, part.y, part.z, 1}));
     return true;
 }

@@ -5,9 +5,13 @@
 #include "shapes/precise.h"
 #include "shapes/seams.h"
 
+enum { TRIANGLES_PER_JOB = 1 << 15 };
+
 /* The scratch arrays, which one function frees however the build ends. */
 typedef struct builder {
     scree_memory *memory;
+    scree_team *team;
+    scree_mesh *mesh;
     SCREE_ARRAY(scree_vec3) vertices;
     SCREE_ARRAY(scree_triple) faces, sorted; /* each holds a triangle's vertex numbers */
     SCREE_ARRAY(scree_box) boxes;
@@ -96,11 +100,27 @@ static scree_status drop_useless_faces(builder *b, scree_box *bounds)
     return SCREE_OK;
 }
 
-static scree_status sort_triangles(builder *b, scree_mesh *mesh)
+static void write_triangles(void *context, scree_range range)
 {
+    builder *b = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t face = b->numbers.items[i];
+        scree_triangle *triangle = &b->mesh->triangles[i];
+        *triangle = (scree_triangle){.part = b->parts.items[face]};
+        b->sorted.items[i] = b->faces.items[face];
+        scree_vec3 *corners = triangle->corners;
+        read_corners(b, b->sorted.items[i], corners);
+        triangle->normal =
+            precise_round(precise_unit(precise_area(corners[0], corners[1], corners[2])));
+    }
+}
+
+static scree_status sort_triangles(builder *b)
+{
+    scree_mesh *mesh = b->mesh;
     uint32_t count = (uint32_t)b->faces.count;
-    uint32_t *order = b->numbers.items;
-    SCREE_TRY(scree_piece_tree_build(&mesh->tree, b->memory, b->boxes.items, count, order));
+    SCREE_TRY(scree_piece_tree_build(&mesh->tree, b->memory, b->team, b->boxes.items, count,
+                                     b->numbers.items));
     SCREE_FREE(b->memory, &b->boxes);
     SCREE_TRY(SCREE_RENEW(b->memory, &b->sorted, count));
     mesh->triangles = scree_allocate(b->memory, count * sizeof *mesh->triangles);
@@ -108,15 +128,9 @@ static scree_status sort_triangles(builder *b, scree_mesh *mesh)
         return SCREE_OUT_OF_MEMORY;
     }
     mesh->triangle_count = count;
-    for (uint32_t i = 0; i < count; i++) {
-        scree_triangle *triangle = &mesh->triangles[i];
-        *triangle = (scree_triangle){.part = b->parts.items[order[i]]};
-        b->sorted.items[i] = b->faces.items[order[i]];
-        scree_vec3 *corners = triangle->corners;
-        read_corners(b, b->sorted.items[i], corners);
-        triangle->normal =
-            precise_round(precise_unit(precise_area(corners[0], corners[1], corners[2])));
-    }
+    scree_parallel_ranges(b->team, count, TRIANGLES_PER_JOB, write_triangles, b);
+    SCREE_FREE(b->memory, &b->vertices);
+    SCREE_FREE(b->memory, &b->faces);
     return SCREE_OK;
 }
 
@@ -139,11 +153,11 @@ static void lay_out_heights(builder *b, const scree_mesh_source *source)
     }
 }
 
-static scree_status build(builder *b, scree_form *form, scree_team *team)
+static scree_status build(builder *b, scree_form *form)
 {
     const scree_mesh_source *source = &form->mesh->source;
-    SCREE_TRY(SCREE_RENEW(b->memory, &b->vertices, source->vertex_count));
-    SCREE_TRY(SCREE_RENEW(b->memory, &b->faces, source->triangle_count));
+    SCREE_TRY(SCREE_RENEW(b->memory, &b->vertices, size_max(source->vertex_count, 1)));
+    SCREE_TRY(SCREE_RENEW(b->memory, &b->faces, size_max(source->triangle_count, 1)));
     b->vertices.count = source->vertex_count;
     b->faces.count = source->triangle_count;
     if (source->heights) {
@@ -154,10 +168,10 @@ static scree_status build(builder *b, scree_form *form, scree_team *team)
     }
     SCREE_TRY(weld(b));
     SCREE_TRY(drop_useless_faces(b, &form->bounds));
-    SCREE_TRY(sort_triangles(b, form->mesh));
+    SCREE_TRY(sort_triangles(b));
     form->outer_radius =
         vec3_length(vec3_max(vec3_abs(form->bounds.lower), vec3_abs(form->bounds.upper)));
-    return scree_find_seams(form, b->memory, team, b->sorted.items, source->vertex_count);
+    return scree_find_seams(form, b->memory, b->team, b->sorted.items, source->vertex_count);
 }
 
 /* The mesh, followed by its copy of the source's arrays. */
@@ -191,8 +205,8 @@ static scree_status make(scree_form *form, scree_memory *memory, scree_team *tea
                          .inner_radius = SCREE_HUGE,
                          .mass.principal = quat_identity(),
                          .mesh = mesh};
-    builder b = {.memory = memory};
-    scree_status status = build(&b, form, team);
+    builder b = {.memory = memory, .team = team, .mesh = mesh};
+    scree_status status = build(&b, form);
     SCREE_FREE(memory, &b.vertices);
     SCREE_FREE(memory, &b.faces);
     SCREE_FREE(memory, &b.sorted);

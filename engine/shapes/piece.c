@@ -84,13 +84,19 @@ static scree_vec3 cylinder_half_extents(scree_vec3 core, const scree_basis *basi
     return vec3_add_scaled(vec3_scale(rim, core.x), vec3_abs(basis->y), core.y);
 }
 
+static float open_end(float outward)
+{
+    return outward > 0 ? 0 : SCREE_HUGE;
+}
+
 /* A half-space has a side only where its normal is exactly an axis. */
 static scree_box plane_bounds(scree_vec3 n)
 {
     scree_vec3 along = {n.y == 0 && n.z == 0 ? n.x : 0, n.x == 0 && n.z == 0 ? n.y : 0,
                         n.x == 0 && n.y == 0 ? n.z : 0};
-    return (scree_box){vec3_scale(vec3(along.x >= 0, along.y >= 0, along.z >= 0), -SCREE_HUGE),
-                       vec3_scale(vec3(along.x <= 0, along.y <= 0, along.z <= 0), SCREE_HUGE)};
+    return (scree_box){
+        vec3_negate(vec3(open_end(-along.x), open_end(-along.y), open_end(-along.z))),
+        vec3(open_end(along.x), open_end(along.y), open_end(along.z))};
 }
 
 static scree_box turned_bounds(const scree_piece *piece, const scree_basis *basis)

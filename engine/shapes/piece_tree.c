@@ -1,5 +1,7 @@
 #include "shapes/piece_tree.h"
 
+enum { ITEMS_PER_JOB = 8192 };
+
 typedef struct item {
     float
         centre[3]; /* from the lowest corner of all: never negative, so its bits sort as it does */
@@ -25,7 +27,8 @@ static void swap_items(item *a, item *b)
 static void select_lowest(item *items, uint32_t count, uint32_t wanted, int axis)
 {
     while (wanted > 0 && wanted < count) {
-        swap_items(&items[scramble((uint64_t)count << 32 | wanted) % count], &items[count - 1]);
+        swap_items(&items[(scramble((uint64_t)count << 32 | wanted) >> 32) * count >> 32],
+                   &items[count - 1]);
         uint64_t pivot = item_key(&items[count - 1], axis);
         uint32_t below = 0;
         for (uint32_t i = 0; i < count - 1; i++) {
@@ -69,8 +72,35 @@ static void arrange(item *items, uint32_t count)
     }
 }
 
-static scree_status find_order(scree_memory *memory, const scree_box *boxes, uint32_t count,
-                               uint32_t *order)
+/* The runs of `length` items, a power of two, each to be cut once or, if short, to the end. */
+typedef struct round_of_cuts {
+    item *items;
+    uint32_t length;
+} round_of_cuts;
+
+static void cut_run(void *context, scree_range run)
+{
+    const round_of_cuts *round = context;
+    item *items = round->items + run.first;
+    uint32_t count = run.end - run.first;
+    if (round->length <= ITEMS_PER_JOB) {
+        arrange(items, count);
+    } else {
+        select_lowest(items, count, round->length / 2, longest_axis(items, count));
+    }
+}
+
+static void arrange_in_parallel(scree_team *team, item *items, uint32_t count)
+{
+    round_of_cuts round = {items, 4U << highest_bit(count)};
+    do {
+        round.length /= 2;
+        scree_parallel_ranges(team, count, round.length, cut_run, &round);
+    } while (round.length > ITEMS_PER_JOB);
+}
+
+static scree_status find_order(scree_memory *memory, scree_team *team, const scree_box *boxes,
+                               uint32_t count, uint32_t *order)
 {
     item *items = scree_allocate(memory, count * sizeof *items);
     if (!items) {
@@ -84,7 +114,7 @@ static scree_status find_order(scree_memory *memory, const scree_box *boxes, uin
         scree_vec3 centre = vec3_abs(vec3_sub(box_centre(boxes[i]), lowest));
         items[i] = (item){{centre.x, centre.y, centre.z}, i};
     }
-    arrange(items, count);
+    arrange_in_parallel(team, items, count);
     for (uint32_t i = 0; i < count; i++) {
         order[i] = items[i].index;
     }
@@ -120,11 +150,11 @@ static void fill_levels(scree_piece_tree *tree, const scree_box *boxes, uint32_t
     }
 }
 
-scree_status scree_piece_tree_build(scree_piece_tree *tree, scree_memory *memory,
+scree_status scree_piece_tree_build(scree_piece_tree *tree, scree_memory *memory, scree_team *team,
                                     const scree_box *boxes, uint32_t count, uint32_t *order)
 {
     *tree = (scree_piece_tree){0};
-    if (find_order(memory, boxes, count, order) != SCREE_OK) {
+    if (find_order(memory, team, boxes, count, order) != SCREE_OK) {
         return SCREE_OUT_OF_MEMORY;
     }
     size_t span = SCREE_LANES; /* pieces under one node */

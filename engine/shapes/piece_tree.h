@@ -3,7 +3,7 @@
 #ifndef SCREE_SHAPES_PIECE_TREE_H
 #define SCREE_SHAPES_PIECE_TREE_H
 
-#include "core/memory.h"
+#include "core/parallel.h"
 #include "math/box.h"
 #include "math/wide.h"
 
@@ -20,7 +20,7 @@ typedef struct scree_piece_tree {
 } scree_piece_tree;
 
 /* Piece i of the tree is the one with boxes[order[i]]. There must be at least one. */
-scree_status scree_piece_tree_build(scree_piece_tree *tree, scree_memory *memory,
+scree_status scree_piece_tree_build(scree_piece_tree *tree, scree_memory *memory, scree_team *team,
                                     const scree_box *boxes, uint32_t count, uint32_t *order);
 void scree_piece_tree_free(scree_piece_tree *tree, scree_memory *memory);
 

@@ -121,7 +121,7 @@ static void an_impact_is_found_and_never_late(void **state)
         specimen_free(&a);
         specimen_free(&b);
     }
-    assert_between(impacts, ROUNDS / 3, ROUNDS - 20);
+    assert_between(impacts, ROUNDS / 3.0, ROUNDS - 20);
 }
 
 static float distance_between(const scree_form *form, float scale, const scree_posed_form *other)
@@ -200,7 +200,7 @@ static void a_cast_stops_where_the_forms_first_overlap(void **state)
         specimen_free(&a);
         specimen_free(&b);
     }
-    assert_between(hits, ROUNDS / 3, ROUNDS - 20);
+    assert_between(hits, ROUNDS / 3.0, ROUNDS - 20);
 }
 
 int main(void)

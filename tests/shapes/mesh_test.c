@@ -105,6 +105,26 @@ static void searches_list_what_brute_force_does_in_rising_order(void **state)
     scree_form_release(&form, &memory);
 }
 
+static void a_large_mesh_is_the_same_on_any_thread_count(void **state)
+{
+    (void)state;
+    enum { WIDE = 150 };
+    static float field[WIDE * WIDE];
+    test_random random = {4};
+    for (int i = 0; i < WIDE * WIDE; i++)
+        field[i] = random_uniform(&random, 0, 1);
+    scree_form forms[2];
+    for (int k = 0; k < 2; k++)
+        assert_that(scree_form_make_height_field(&forms[k], &memory,
+                                                 &(scree_team){.threads = 1 + 2 * k}, field, WIDE,
+                                                 WIDE, 1) == SCREE_OK);
+    assert_int_equal(forms[0].mesh->triangle_count, 2 * (WIDE - 1) * (WIDE - 1));
+    assert_memory_equal(forms[0].mesh->triangles, forms[1].mesh->triangles,
+                        forms[0].mesh->triangle_count * sizeof(scree_triangle));
+    for (int k = 0; k < 2; k++)
+        scree_form_release(&forms[k], &memory);
+}
+
 static void a_broken_mesh_is_refused_with_the_cause(void **state)
 {
     (void)state;
@@ -140,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dirty_soup_equals_the_clean_mesh),
         cmocka_unit_test(searches_list_what_brute_force_does_in_rising_order),
+        cmocka_unit_test(a_large_mesh_is_the_same_on_any_thread_count),
         cmocka_unit_test(a_broken_mesh_is_refused_with_the_cause),
         cmocka_unit_test(a_build_that_runs_out_of_memory_leaks_nothing),
     };
