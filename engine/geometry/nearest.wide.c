@@ -33,12 +33,12 @@ SCREE_INLINE double separation_at(const scree_difference *furthest, scree_vec3 n
     return -precise_dot(furthest->point, precise(normal));
 }
 
-/* Makes the direction the best, and its support the simplex, if it is better. */
+/* Makes the direction the best, and its support the simplex, if it is better or the first. */
 SCREE_INLINE void try_axis(search *s, scree_vec3 normal)
 {
     scree_difference furthest = difference_support(s->a, s->b, normal);
     double separation = separation_at(&furthest, normal);
-    if (!(separation <= s->best.separation)) {
+    if (s->simplex.count == 0 || separation > s->best.separation) {
         s->best = (scree_axis){normal, separation};
         s->simplex.vertices[0] = furthest;
         s->simplex.weights[0] = 1;

@@ -5,7 +5,8 @@
 
 #include "geometry/clip.h"
 
-/* A is the triangle. On entry patch->normal is the last normal, or zero. */
+/* A is the triangle, and the frame is B's own. On entry patch->normal is the last normal, or zero.
+ */
 void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_convex *b,
                                         scree_patch_limits limits, scree_patch_hint *hint,
                                         scree_patch *patch);

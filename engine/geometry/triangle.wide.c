@@ -1,5 +1,7 @@
 #include "geometry/triangle.h"
 
+#include "geometry/outline.h"
+
 /* Radians by which a normal may leave an edge's wedge, or differ from the face's and count as that.
  * It is above the bend that meshes take as flat, so some triangle holds a body over every seam. */
 #define WEDGE_TOLERANCE 0.005F
@@ -7,6 +9,9 @@
 
 /* In slops: an overlap with the face this shallow is never better undone sideways. */
 #define RESTING_DEPTH 4.0F
+
+/* In radii: a capsule's axis closer than this to an edge gives no trustworthy normal in float. */
+#define LEAST_CLEARANCE 0.25F
 
 SCREE_INLINE scree_vec3 edge_of(const scree_triangle *t, uint32_t k)
 {
@@ -135,6 +140,48 @@ static void push_by_face(const scree_convex *a, const scree_convex *b, const scr
     patch->ghost = true;
 }
 
+/* The nearest points of a capsule's axis and the triangle's edges, a lane for each edge. Returns
+ * false if the axis passes through the triangle or all but touches it. */
+SCREE_INLINE bool capsule_near_rim(const scree_triangle *t, const scree_convex *capsule,
+                                   scree_nearest *nearest)
+{
+    const scree_vec3 *c = t->corners;
+    float half = capsule->core.y;
+    float level = vec3_dot(c[0], t->normal); /* the axis meets the plane at y = level / normal.y */
+    if (fabsf(level) <= half * fabsf(t->normal.y) &&
+        (t->normal.y == 0 || is_over(t, vec3(0, level / t->normal.y, 0), 0))) {
+        return false;
+    }
+    scree_wide3 from = four_lanes(c[0], c[1], c[2], c[0]);
+    scree_wide3 edge = wide3_sub(four_lanes(c[1], c[2], c[0], c[1]), from);
+    scree_lanes top = lanes_splat(half);
+    scree_lanes zero = lanes_zero();
+    scree_lanes one = lanes_splat(1);
+
+    /* From where the endless lines are nearest, each point in turn moves nearest to the other. */
+    scree_lanes across = edge.x * edge.x + edge.z * edge.z + SCREE_TINY;
+    scree_lanes toward = -(from.x * edge.x + from.z * edge.z);
+    scree_lanes share = lanes_clamp(toward / across, zero, one);
+    scree_lanes y = lanes_clamp(from.y + edge.y * share, -top, top);
+    share = lanes_clamp((toward + (y - from.y) * edge.y) / (across + edge.y * edge.y), zero, one);
+    scree_wide3 on_edge = wide3_add_scaled(from, edge, share);
+    y = lanes_clamp(on_edge.y, -top, top);
+
+    scree_wide3 offsets = {-on_edge.x, y - on_edge.y, -on_edge.z};
+    scree_lanes squares =
+        lanes_select(mask_first(3), wide3_dot(offsets, offsets), lanes_splat(SCREE_HUGE));
+    float least = lanes_smallest(squares);
+    uint32_t k = lowest_bit(mask_bits(~lanes_greater(squares, lanes_splat(least))));
+    float length = sqrtf(least);
+    if (!(length > LEAST_CLEARANCE * capsule->radius)) {
+        return false;
+    }
+    *nearest = (scree_nearest){.normal = vec3_scale(wide3_lane(&offsets, k), 1 / length),
+                               .distance = length - capsule->radius,
+                               .point = {0, y[k], 0}};
+    return true;
+}
+
 /* B's lowest point is not safely over the face. */
 static void collide_near_rim(const scree_convex *a, const scree_convex *b,
                              const scree_nearest *face, scree_patch_limits limits,
@@ -142,11 +189,13 @@ static void collide_near_rim(const scree_convex *a, const scree_convex *b,
 {
     const scree_triangle *t = &a->triangle;
     scree_nearest nearest = {.normal = patch->normal};
-    if (hint->count == 0 && vec3_is_zero(nearest.normal)) {
-        scree_vec3 centre = convex_centre(b);
-        nearest.normal = is_over(t, centre, 0) ? face->normal : offset_from_rim(t, centre);
+    if (b->kind != SCREE_PIECE_CAPSULE || !capsule_near_rim(t, b, &nearest)) {
+        if (hint->count == 0 && vec3_is_zero(nearest.normal)) {
+            scree_vec3 centre = convex_centre(b);
+            nearest.normal = is_over(t, centre, 0) ? face->normal : offset_from_rim(t, centre);
+        }
+        SCREE_WIDE(scree_find_nearest)(a, b, limits, hint, &nearest);
     }
-    SCREE_WIDE(scree_find_nearest)(a, b, limits, hint, &nearest);
     patch->distance = nearest.distance;
     patch->normal = nearest.normal;
     if (nearest.distance > limits.reach) {
