@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MESSAGE_CAPACITY = 512 };
 
@@ -28,6 +29,12 @@ scree_status scree_fail(scree_status status, const char *format, ...)
     va_end(values);
     last.status = status;
     return status;
+}
+
+void scree_note_item(size_t index)
+{
+    size_t length = strlen(last.message);
+    (void)snprintf(last.message + length, MESSAGE_CAPACITY - length, " (item %zu)", index);
 }
 
 scree_error scree_last_error(void)

@@ -28,4 +28,7 @@ scree_float_mode scree_call_begin(const char *name);
 __attribute__((format(printf, 2, 3), cold)) scree_status scree_fail(scree_status status,
                                                                     const char *format, ...);
 
+/* Adds to the last error which item of a bulk call it is about. */
+void scree_note_item(size_t index);
+
 #endif

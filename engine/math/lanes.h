@@ -159,6 +159,13 @@ SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
     _mm256_storeu2_m128(high, low, value);
 }
 
+/* The low halves of both values go to `low`, and the high halves to `high`. */
+SCREE_INLINE void store_crossed(void *low, void *high, scree_lanes first, scree_lanes second)
+{
+    lanes_store(low, _mm256_insertf128_ps(first, _mm256_castps256_ps128(second), 1));
+    lanes_store(high, _mm256_permute2f128_ps(first, second, 0x31));
+}
+
 /* a - b for two pairs of points, as floats. It reads eight bytes past each point. */
 SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
                                                const scree_point *high_a, const scree_point *high_b)
@@ -327,6 +334,12 @@ SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
     memcpy(high, &x.half[1], sizeof(scree_half));
 }
 
+SCREE_INLINE void store_crossed(void *low, void *high, scree_lanes first, scree_lanes second)
+{
+    store_halves(low, high, first);
+    store_halves((char *)low + sizeof(scree_half), (char *)high + sizeof(scree_half), second);
+}
+
 SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
                                                const scree_point *high_a, const scree_point *high_b)
 {
@@ -415,6 +428,27 @@ SCREE_INLINE float lanes_largest(scree_lanes value)
 SCREE_INLINE scree_ints lanes_truncate(scree_lanes value)
 {
     return __builtin_convertvector(value, scree_ints);
+}
+
+/* Touch only the first `count` floats, where those after them belong to another job. */
+SCREE_INLINE scree_lanes lanes_load_first(const float *from, size_t count)
+{
+    if (SCREE_RARELY(count < SCREE_LANES)) {
+        float padded[SCREE_LANES] = {0};
+        return lanes_load(memcpy(padded, from, count * sizeof(float)));
+    }
+    return lanes_load(from);
+}
+
+SCREE_INLINE void lanes_store_first(float *to, scree_lanes value, size_t count)
+{
+    if (SCREE_RARELY(count < SCREE_LANES)) {
+        float all[SCREE_LANES];
+        lanes_store(all, value);
+        memcpy(to, all, count * sizeof(float));
+    } else {
+        lanes_store(to, value);
+    }
 }
 
 /* Writes the lanes in `bits` to a list with room for eight more, and returns how many they are. */

@@ -1,0 +1,238 @@
+#include "bodies/bodies.h"
+
+#include "core/error.h"
+
+enum {
+    SPARE_ROWS = 8, /* after each region, for kernels that read past a row */
+    ROWS_PER_JOB = 4096
+};
+
+static size_t rows_in_storage(size_t awake_capacity, size_t resting_capacity)
+{
+    return 2 * (awake_capacity + SPARE_ROWS) + resting_capacity + SPARE_ROWS;
+}
+
+static size_t storage_size(size_t awake_capacity, size_t resting_capacity)
+{
+    size_t rows = rows_in_storage(awake_capacity, resting_capacity);
+    size_t size = 0;
+#define FIELD(type, name) size += round_up(rows * sizeof(type), SCREE_CACHE_LINE);
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+    return size;
+}
+
+static scree_rows view_of_buffer(const scree_bodies *bodies, uint32_t buffer)
+{
+    size_t rows = rows_in_storage(bodies->awake_capacity, bodies->resting_capacity);
+    uint32_t buffer_rows = bodies->awake_capacity + SPARE_ROWS;
+    scree_rows view = {.first_resting = (2 - buffer) * buffer_rows};
+    size_t offset = 0;
+#define FIELD(type, name)                                                                          \
+    view.name = (void *)((char *)bodies->storage + offset + sizeof(type) * buffer * buffer_rows);  \
+    offset += round_up(rows * sizeof(type), SCREE_CACHE_LINE);
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+    return view;
+}
+
+void scree_bodies_init(scree_bodies *bodies, const scree_shape_store *shapes)
+{
+    *bodies =
+        (scree_bodies){.first_free = SCREE_NONE, .first_retired = SCREE_NONE, .shapes = shapes};
+}
+
+static void release_rows(const scree_bodies *bodies, scree_memory *memory)
+{
+    scree_release(memory, bodies->storage,
+                  storage_size(bodies->awake_capacity, bodies->resting_capacity));
+}
+
+void scree_bodies_free(scree_bodies *bodies, scree_memory *memory)
+{
+    release_rows(bodies, memory);
+    SCREE_FREE(memory, &bodies->slots);
+    SCREE_FREE(memory, &bodies->locations);
+    SCREE_FREE(memory, &bodies->pushes);
+}
+
+static uint32_t capacity_for(uint32_t capacity, size_t wanted)
+{
+    return wanted <= capacity ? capacity : (uint32_t)grown_capacity(capacity, wanted);
+}
+
+typedef struct move {
+    const scree_rows *to, *from;
+    uint32_t awake_count;
+} move;
+
+static void move_rows(void *context, scree_range range)
+{
+    const move *rows = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        if (i < rows->awake_count) {
+            rows_copy(rows->to, i, rows->from, i);
+        } else {
+            uint32_t index = i - rows->awake_count;
+            rows_copy(rows->to, rows->to->first_resting + index, rows->from,
+                      rows->from->first_resting + index);
+        }
+    }
+}
+
+scree_status scree_bodies_reserve_rows(scree_bodies *bodies, scree_team *team, scree_memory *memory,
+                                       size_t awake, size_t resting)
+{
+    scree_bodies grown = *bodies;
+    grown.awake_capacity = capacity_for(bodies->awake_capacity, bodies->awake_count + awake);
+    /* A few walls added after a large pile should not move the pile. */
+    size_t walls = grown.awake_capacity == bodies->awake_capacity ? 0 : grown.awake_capacity / 128;
+    grown.resting_capacity =
+        capacity_for(bodies->resting_capacity, size_max(bodies->resting_count + resting, walls));
+    if (grown.awake_capacity == bodies->awake_capacity &&
+        grown.resting_capacity == bodies->resting_capacity) {
+        return SCREE_OK;
+    }
+    grown.storage =
+        scree_allocate(memory, storage_size(grown.awake_capacity, grown.resting_capacity));
+    if (!grown.storage) {
+        return SCREE_OUT_OF_MEMORY;
+    }
+    grown.rows = view_of_buffer(&grown, 0);
+    grown.other = view_of_buffer(&grown, 1);
+    move rows = {&grown.rows, &bodies->rows, bodies->awake_count};
+    scree_parallel_ranges(team, bodies_count(bodies), ROWS_PER_JOB, move_rows, &rows);
+    release_rows(bodies, memory);
+    *bodies = grown;
+    return SCREE_OK;
+}
+
+scree_status scree_bodies_reserve_slots(scree_bodies *bodies, scree_memory *memory, size_t count)
+{
+    for (uint32_t slot = bodies->first_free; slot != SCREE_NONE && count > 0; count--) {
+        slot = bodies->slots.items[slot].listing;
+    }
+    SCREE_TRY(SCREE_RESERVE_MORE(memory, &bodies->slots, count));
+    return SCREE_RESERVE_MORE(memory, &bodies->locations, count);
+}
+
+scree_status scree_bodies_reserve_pushes(scree_bodies *bodies, scree_memory *memory)
+{
+    SCREE_TRY(SCREE_RESERVE(memory, &bodies->pushes, bodies->slots.count));
+    bodies->pushes.count = bodies->slots.count;
+    return SCREE_OK;
+}
+
+uint32_t scree_bodies_take_slot(scree_bodies *bodies)
+{
+    uint32_t slot = bodies->first_free;
+    if (slot == SCREE_NONE) {
+        slot = (uint32_t)bodies->slots.count++;
+        bodies->locations.count++;
+        bodies->slots.items[slot].generation = 1;
+    } else {
+        bodies->first_free = bodies->slots.items[slot].listing;
+        bodies->slots.items[slot].generation++;
+    }
+    return slot;
+}
+
+void scree_bodies_retire_slot(scree_bodies *bodies, uint32_t slot)
+{
+    scree_slot *dead = &bodies->slots.items[slot];
+    dead->island = SCREE_NONE;
+    dead->listing = SCREE_NONE;
+    /* A slot that has run through its generations stays dead, so that no handle comes back. */
+    if (++dead->generation != 0) {
+        uint32_t *chain =
+            dead->birth == bodies->steps ? &bodies->first_free : &bodies->first_retired;
+        dead->listing = *chain;
+        *chain = slot;
+    }
+}
+
+void scree_bodies_end_step(scree_bodies *bodies)
+{
+    while (bodies->first_retired != SCREE_NONE) {
+        uint32_t slot = bodies->first_retired;
+        bodies->first_retired = bodies->slots.items[slot].listing;
+        bodies->slots.items[slot].listing = bodies->first_free;
+        bodies->first_free = slot;
+    }
+    bodies->steps++;
+}
+
+static void relocate(scree_bodies *bodies, uint32_t to, uint32_t from)
+{
+    uint32_t row = bodies_row_at(bodies, to);
+    rows_copy(&bodies->rows, row, &bodies->rows, bodies_row_at(bodies, from));
+    bodies->locations.items[bodies->rows.tag[row].slot] = to;
+}
+
+void scree_bodies_remove_row(scree_bodies *bodies, uint32_t location)
+{
+    uint32_t last =
+        location & SCREE_RESTING ? SCREE_RESTING | --bodies->resting_count : --bodies->awake_count;
+    if (location != last) {
+        relocate(bodies, location, last);
+    }
+}
+
+typedef struct filling {
+    scree_bodies *bodies;
+    const uint32_t *gaps;
+    uint32_t set;
+} filling;
+
+/* A gap's own tag, being of no more use, says which row is to fill it. */
+static void fill_gaps(void *context, scree_range range)
+{
+    const filling *fill = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t gap = fill->set | fill->gaps[i];
+        relocate(fill->bodies, gap, fill->bodies->rows.tag[bodies_row_at(fill->bodies, gap)].slot);
+    }
+}
+
+void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting, uint32_t *rows,
+                              uint32_t count)
+{
+    uint32_t set = resting ? SCREE_RESTING : 0;
+    uint32_t *set_count = resting ? &bodies->resting_count : &bodies->awake_count;
+    *set_count -= count;
+    scree_tag *tags = bodies->rows.tag + bodies_row_at(bodies, set);
+    uint32_t gap_count = 0;
+    uint32_t filler = *set_count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (rows[i] < *set_count) {
+            while (bodies->locations.items[tags[filler].slot] != (set | filler)) {
+                filler++;
+            }
+            tags[rows[i]].slot = set | filler++;
+            rows[gap_count++] = rows[i];
+        }
+    }
+    filling fill = {bodies, rows, set};
+    scree_parallel_ranges(team, gap_count, ROWS_PER_JOB, fill_gaps, &fill);
+}
+
+void scree_bodies_swap_buffers(scree_bodies *bodies)
+{
+    scree_rows rows = bodies->rows;
+    bodies->rows = bodies->other;
+    bodies->other = rows;
+}
+
+static void locate_awake(void *context, scree_range range)
+{
+    scree_bodies *bodies = context;
+    for (uint32_t row = range.first; row < range.end; row++) {
+        bodies->locations.items[bodies->rows.tag[row].slot] = row;
+    }
+}
+
+void scree_bodies_swap_back(scree_bodies *bodies, scree_team *team)
+{
+    scree_bodies_swap_buffers(bodies);
+    scree_parallel_ranges(team, bodies->awake_count, ROWS_PER_JOB, locate_awake, bodies);
+}

@@ -1,0 +1,129 @@
+/* The body store. A handle names a slot, which never moves and holds what the step seldom needs.
+ * The slot's location names the body's row, which moves at every step. */
+#ifndef SCREE_BODIES_BODIES_H
+#define SCREE_BODIES_BODIES_H
+
+#include "bodies/rows.h"
+#include "core/step.h"
+#include "shapes/store.h"
+
+typedef struct scree_slot {
+    uint32_t generation;    /* odd while the body lives */
+    uint32_t listing;       /* its place in a forest, or SCREE_NONE; of a dead slot, the next one */
+    uint32_t island;        /* SCREE_NONE unless it sleeps */
+    uint32_t first_joint;   /* SCREE_NONE if it has none */
+    uint32_t birth;         /* the count of steps when it was made */
+    _Atomic uint32_t stamp; /* of the last bulk call that named it */
+    float scale;
+    scree_material material;
+    float linear_damping, angular_damping, gravity_scale;
+    uint64_t category, mask, user_data;
+} scree_slot;
+
+/* Valid while the body has SCREE_HAS_FORCE. */
+typedef struct scree_push {
+    scree_vec3 force, torque;
+} scree_push;
+
+/* A location is an index among the awake rows, or this bit and an index among the resting ones. */
+#define SCREE_RESTING 0x80000000U
+
+typedef struct scree_bodies {
+    /* Each field is one array: two buffers of awake rows, then the resting rows. A step permutes
+     * `rows` into the other buffer, and until it commits it can go back. */
+    scree_rows rows, other;
+    void *storage;
+    uint32_t awake_count, awake_capacity, resting_count, resting_capacity;
+
+    SCREE_ARRAY(scree_slot) slots;
+    scree_indices locations;        /* by slot */
+    SCREE_ARRAY(scree_push) pushes; /* by slot; empty until a force is applied */
+    /* Chains of dead slots. One that a contact may still name is retired until the next step ends.
+     */
+    uint32_t first_free, first_retired;
+
+    uint32_t steps, stamp;
+    const scree_shape_store *shapes;
+} scree_bodies;
+
+void scree_bodies_init(scree_bodies *bodies, const scree_shape_store *shapes);
+void scree_bodies_free(scree_bodies *bodies, scree_memory *memory);
+
+/* Room for this many more rows of each set. It moves the rows, and drops those of `other`. */
+scree_status scree_bodies_reserve_rows(scree_bodies *bodies, scree_team *team, scree_memory *memory,
+                                       size_t awake, size_t resting);
+scree_status scree_bodies_reserve_slots(scree_bodies *bodies, scree_memory *memory, size_t count);
+scree_status scree_bodies_reserve_pushes(scree_bodies *bodies, scree_memory *memory);
+
+/* A reserved slot, with its generation advanced and nothing else set. */
+uint32_t scree_bodies_take_slot(scree_bodies *bodies);
+void scree_bodies_retire_slot(scree_bodies *bodies, uint32_t slot);
+
+/* Closes the gap that a row leaves with the set's last row. */
+void scree_bodies_remove_row(scree_bodies *bodies, uint32_t location);
+/* The same for many rows of one set, whose slots are already located elsewhere. `rows` holds their
+ * indices in that set, and is overwritten. */
+void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting, uint32_t *rows,
+                              uint32_t count);
+
+void scree_bodies_swap_buffers(scree_bodies *bodies);
+/* Undoes a step's permutation. */
+void scree_bodies_swap_back(scree_bodies *bodies, scree_team *team);
+/* Frees the retired slots. */
+void scree_bodies_end_step(scree_bodies *bodies);
+
+static inline size_t bodies_count(const scree_bodies *bodies)
+{
+    return (size_t)bodies->awake_count + bodies->resting_count;
+}
+
+static inline uint32_t bodies_row_at(const scree_bodies *bodies, uint32_t location)
+{
+    return location & SCREE_RESTING ? bodies->rows.first_resting + (location ^ SCREE_RESTING)
+                                    : location;
+}
+
+static inline uint32_t bodies_row(const scree_bodies *bodies, uint32_t slot)
+{
+    return bodies_row_at(bodies, bodies->locations.items[slot]);
+}
+
+static inline scree_slot *bodies_slot_of(const scree_bodies *bodies, uint32_t row)
+{
+    return &bodies->slots.items[bodies->rows.tag[row].slot];
+}
+
+static inline const scree_form *bodies_form(const scree_bodies *bodies, uint32_t row)
+{
+    return shape_store_form(bodies->shapes, bodies->rows.tag[row].shape);
+}
+
+static inline bool bodies_slot_lives(const scree_bodies *bodies, uint32_t slot)
+{
+    return bodies->slots.items[slot].generation % 2 == 1;
+}
+
+static inline scree_body bodies_handle(const scree_bodies *bodies, uint32_t slot)
+{
+    return (scree_body){(uint64_t)bodies->slots.items[slot].generation << 32 | (slot + 1)};
+}
+
+static inline uint32_t handle_slot(scree_body body)
+{
+    return (uint32_t)body.id - 1;
+}
+
+static inline bool bodies_contain(const scree_bodies *bodies, scree_body body)
+{
+    uint32_t slot = handle_slot(body);
+    return slot < bodies->slots.count && bodies_slot_lives(bodies, slot) &&
+           bodies->slots.items[slot].generation == body.id >> 32;
+}
+
+/* Whether categories and masks let two bodies meet. */
+static inline bool slots_meet(const scree_slot *a, const scree_slot *b)
+{
+    return (a->category & b->mask) != 0 && (b->category & a->mask) != 0;
+}
+
+#endif

@@ -1,0 +1,184 @@
+/* What the step reads of a body: one array a field, each item one or two 16-byte rows, so that a
+ * kernel gathers eight bodies with a transpose. */
+#ifndef SCREE_BODIES_ROWS_H
+#define SCREE_BODIES_ROWS_H
+
+#include "math/wide.h"
+#include "shapes/form.h"
+
+#include <scree/body.h>
+
+typedef struct scree_velocity {
+    _Alignas(32) scree_vec3 linear;
+    float inverse_mass;
+    scree_vec3 angular;
+    float radius; /* of the sphere about the position that holds the body */
+} scree_velocity;
+
+/* The box about the position that, grown by `rounding`, is the body or holds it. */
+typedef struct scree_extent {
+    scree_vec3 core;
+    float rounding;
+} scree_extent;
+
+typedef struct scree_surface {
+    float friction_root; /* the product of two is the pair's friction */
+    float restitution;
+    float size;   /* the inner radius, which tolerances scale with */
+    float travel; /* how far the position may move in this step */
+} scree_surface;
+
+enum scree_body_flags {
+    SCREE_KIND_BITS = 7, /* the scree_form_kind */
+    SCREE_IS_KINEMATIC = 1 << 3,
+    SCREE_IS_STATIC = 1 << 4,
+    SCREE_IS_ANCHORED = SCREE_IS_KINEMATIC | SCREE_IS_STATIC,
+    SCREE_IS_BULLET = 1 << 5,
+    SCREE_IS_UNSWEPT = 1 << 6, /* speculative or discrete */
+    SCREE_IS_DISCRETE = 1 << 7,
+    SCREE_IS_SENSOR = 1 << 8,
+    SCREE_IS_LOPSIDED = 1 << 9, /* its principal moments differ */
+    SCREE_IS_FROZEN = 1 << 10,  /* only within the step that finds it so */
+    /* Each of these sends the step to the body's slot. Without them it never goes there. */
+    SCREE_HAS_EVENTS = 1 << 11,
+    SCREE_HAS_FILTER = 1 << 12, /* a category or mask other than the default */
+    SCREE_HAS_DRIFT = 1 << 13,  /* damping, or a gravity scale other than 1 */
+    SCREE_HAS_FORCE = 1 << 14,
+    SCREE_HAS_ROLLING = 1 << 15,
+    SCREE_HAS_JOINTS = 1 << 16,
+    SCREE_HAS_BOUNCE = 1 << 17
+};
+
+typedef struct scree_tag {
+    uint32_t slot; /* the body's lasting identity */
+    uint32_t flags;
+    uint32_t shape; /* an index in the shape store */
+    float reach;    /* radius + travel + half the margin: bodies further apart cannot meet */
+} scree_tag;
+
+/* What a body remembers from step to step. */
+typedef struct scree_history {
+    struct scree_link *links; /* the pairs that it found; see narrowphase/records.h */
+    uint32_t link_count;
+    float still_time; /* s */
+} scree_history;
+
+/* A dynamic body's position is its centre of mass. Any other's is its shape's origin. */
+#define SCREE_BODY_FIELDS(FIELD)                                                                   \
+    FIELD(scree_velocity, velocity)                                                                \
+    FIELD(scree_point, position)                                                                   \
+    FIELD(scree_quat, rotation)                                                                    \
+    FIELD(scree_extent, extent)                                                                    \
+    FIELD(scree_surface, surface)                                                                  \
+    FIELD(scree_tag, tag)                                                                          \
+    FIELD(scree_history, history)
+
+/* Awake bodies are the rows from 0, and resting ones (static or asleep) those from first_resting.
+ */
+typedef struct scree_rows {
+#define FIELD(type, name) type *name; /* NOLINT(bugprone-macro-parentheses) */
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+    uint32_t first_resting;
+} scree_rows;
+
+/* One body, taken out of the arrays. */
+typedef struct scree_row {
+#define FIELD(type, name) type name;
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+} scree_row;
+
+SCREE_INLINE void rows_copy(const scree_rows *to, size_t at, const scree_rows *from, size_t row)
+{
+#define FIELD(type, name) to->name[at] = from->name[row];
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+}
+
+static inline void rows_write(const scree_rows *to, size_t at, const scree_row *row)
+{
+#define FIELD(type, name) to->name[at] = row->name;
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+}
+
+static inline scree_form_kind flags_kind(uint32_t flags)
+{
+    return (scree_form_kind)(flags & SCREE_KIND_BITS);
+}
+
+/* The same fields, eight bodies at a time. */
+
+typedef struct scree_wide_velocity {
+    scree_wide3 linear;
+    scree_lanes inverse_mass;
+    scree_wide3 angular;
+    scree_lanes radius;
+} scree_wide_velocity;
+
+typedef struct scree_wide_extent {
+    scree_wide3 core;
+    scree_lanes rounding;
+} scree_wide_extent;
+
+typedef struct scree_wide_surface {
+    scree_lanes friction_root, restitution, size, travel;
+} scree_wide_surface;
+
+typedef struct scree_wide_tag {
+    scree_ints slot, flags, shape;
+    scree_lanes reach;
+} scree_wide_tag;
+
+/* The linear velocity and the inverse mass. */
+SCREE_INLINE scree_wide4 gather_linear(const scree_velocity *velocities, const uint32_t *at)
+{
+    return wide4_gather(&velocities->linear, sizeof *velocities, at);
+}
+
+/* The angular velocity and the radius. */
+SCREE_INLINE scree_wide4 gather_angular(const scree_velocity *velocities, const uint32_t *at)
+{
+    return wide4_gather(&velocities->angular, sizeof *velocities, at);
+}
+
+SCREE_INLINE scree_wide_velocity gather_velocity(const scree_velocity *velocities,
+                                                 const uint32_t *at)
+{
+    scree_wide4 linear = gather_linear(velocities, at);
+    scree_wide4 angular = gather_angular(velocities, at);
+    return (scree_wide_velocity){wide3_of(linear), linear.w, wide3_of(angular), angular.w};
+}
+
+SCREE_INLINE void scatter_linear(scree_velocity *velocities, const uint32_t *at, scree_wide4 linear)
+{
+    wide4_scatter(&velocities->linear, sizeof *velocities, at, linear);
+}
+
+SCREE_INLINE void scatter_velocity(scree_velocity *velocities, const uint32_t *at,
+                                   const scree_wide_velocity *value)
+{
+    wide8_scatter(velocities, at, wide4_of(value->linear, value->inverse_mass),
+                  wide4_of(value->angular, value->radius));
+}
+
+SCREE_INLINE scree_wide_extent gather_extent(const scree_rows *rows, const uint32_t *at)
+{
+    scree_wide4 row = SCREE_GATHER(rows->extent, at);
+    return (scree_wide_extent){wide3_of(row), row.w};
+}
+
+SCREE_INLINE scree_wide_surface gather_surface(const scree_rows *rows, const uint32_t *at)
+{
+    scree_wide4 row = SCREE_GATHER(rows->surface, at);
+    return (scree_wide_surface){row.x, row.y, row.z, row.w};
+}
+
+SCREE_INLINE scree_wide_tag gather_tag(const scree_rows *rows, const uint32_t *at)
+{
+    scree_wide4 row = SCREE_GATHER(rows->tag, at);
+    return (scree_wide_tag){(scree_ints)row.x, (scree_ints)row.y, (scree_ints)row.z, row.w};
+}
+
+#endif
