@@ -1,0 +1,276 @@
+#include "broadphase/pairs.h"
+
+#include "bodies/state.h"
+#include "core/error.h"
+
+enum {
+    EXPECTED_PAIRS_PER_BODY = 10,
+    /* A leaf with more resting bodies than this in its box is sparse: its bodies ask one by one. */
+    CROWD = 32
+};
+
+/* The later awake bodies that meet a leaf's box, packed for each of its bodies to test. */
+typedef struct neighbours {
+    float *columns[6];
+    uint32_t *rows;
+    uint32_t count, capacity;
+} neighbours;
+
+typedef struct search {
+    scree_pairs *pairs;
+    const scree_broadphase *broadphase;
+    const scree_bodies *bodies;
+    const scree_forest *forest;
+    scree_arena *scratch;
+    scree_vec3 origin, frame_travel;
+
+    scree_indices nodes, leaves;
+    neighbours near;
+
+    /* The resting bodies that some of `askers` meet. Key: slot; value: a bit for each asker. */
+    scree_sort_items resting;
+    scree_wide_box askers;
+    uint32_t asker_bits;
+    size_t resting_limit;
+    scree_status status;
+} search;
+
+/* ---- Awake partners -------------------------------------------------------------------------- */
+
+/* Walks breadth first, so that the loads of one level overlap. One walk serves a whole leaf. */
+SCREE_INLINE scree_status find_leaves(search *job, const scree_wide_box *query, uint32_t first)
+{
+    const scree_tree *tree = &job->broadphase->tree;
+    scree_indices *nodes = &job->nodes;
+    scree_indices *leaves = &job->leaves;
+    size_t node_count = 1;
+    size_t leaf_count = 0;
+    nodes->items[0] = tree->root;
+    for (size_t next = 0; next < node_count; next++) {
+        if (SCREE_RARELY(node_count + leaf_count + SCREE_LANES > leaves->capacity)) {
+            nodes->count = node_count;
+            leaves->count = leaf_count;
+            SCREE_TRY(SCREE_EXTEND(job->scratch, nodes, 2 * leaves->capacity - node_count));
+            SCREE_TRY(SCREE_EXTEND(job->scratch, leaves, 2 * leaves->capacity - leaf_count));
+        }
+        const scree_node *node = &tree->nodes.items[nodes->items[next]];
+        uint32_t met = mask_bits(wide_box_overlaps(&node->boxes, query) &
+                                 ints_less(ints_splat(first + 1), node->ends));
+        uint32_t leaf_bits = met & mask_bits(node->children);
+        leaf_count += ints_append(leaves->items + leaf_count, node->children, leaf_bits);
+        node_count += ints_append(nodes->items + node_count, node->children, met ^ leaf_bits);
+    }
+    leaves->count = leaf_count;
+    return SCREE_OK;
+}
+
+static scree_status reserve_neighbours(search *job, size_t count)
+{
+    neighbours *near = &job->near;
+    near->capacity = (uint32_t)(2 * count);
+    for (int i = 0; i < 6; i++) {
+        SCREE_TAKE(job->scratch, near->columns[i], near->capacity);
+    }
+    SCREE_TAKE(job->scratch, near->rows, near->capacity);
+    return SCREE_OK;
+}
+
+SCREE_INLINE scree_status find_neighbours(search *job, scree_box leaf_box, uint32_t first)
+{
+    scree_wide_box query = wide_box_splat(leaf_box);
+    SCREE_TRY(find_leaves(job, &query, first));
+    size_t room = (job->leaves.count + 1) * SCREE_LANES;
+    if (SCREE_RARELY(room > job->near.capacity)) {
+        SCREE_TRY(reserve_neighbours(job, room));
+    }
+    const scree_tree tree = job->broadphase->tree;
+    const neighbours near = job->near;
+    const uint32_t *leaves = job->leaves.items;
+    uint32_t count = 0;
+    for (size_t i = 0, end = job->leaves.count; i < end; i++) {
+        uint32_t leaf = leaves[i];
+        scree_wide_box boxes = tree_item_boxes(&tree, leaf_first(leaf), SCREE_LANES);
+        uint32_t met = mask_bits(wide_box_overlaps(&boxes, &query)) & ((2U << (leaf & 7)) - 1);
+        ints_append(near.columns[0] + count, (scree_ints)boxes.lower.x, met);
+        ints_append(near.columns[1] + count, (scree_ints)boxes.lower.y, met);
+        ints_append(near.columns[2] + count, (scree_ints)boxes.lower.z, met);
+        ints_append(near.columns[3] + count, (scree_ints)boxes.upper.x, met);
+        ints_append(near.columns[4] + count, (scree_ints)boxes.upper.y, met);
+        ints_append(near.columns[5] + count, (scree_ints)boxes.upper.z, met);
+        count += ints_append(near.rows + count, ints_from(leaf_first(leaf)), met);
+    }
+    /* Row 0 is later than no body, so the padding pairs with none. */
+    ints_store(near.rows + count, ints_splat(0));
+    job->near.count = count;
+    return SCREE_OK;
+}
+
+SCREE_INLINE size_t add_awake_pairs(const neighbours *near, const scree_pairs *pairs, size_t count,
+                                    uint32_t row, scree_box box)
+{
+    scree_wide_box own = wide_box_splat(box);
+    scree_ints owner = ints_splat(row);
+    uint32_t *owners = pairs->owners.items;
+    uint32_t *others = pairs->others.items;
+    for (uint32_t i = 0; i < near->count; i += SCREE_LANES) {
+#define COLUMN(c) lanes_load(near->columns[c] + i)
+        scree_wide_box boxes = {{COLUMN(0), COLUMN(1), COLUMN(2)},
+                                {COLUMN(3), COLUMN(4), COLUMN(5)}};
+#undef COLUMN
+        scree_ints rows = ints_load(near->rows + i);
+        uint32_t met = mask_bits(wide_box_overlaps(&boxes, &own) & ints_less(owner, rows));
+        ints_store(owners + count, owner);
+        count += ints_append(others + count, rows, met);
+    }
+    return count;
+}
+
+/* ---- Resting partners ------------------------------------------------------------------------ */
+
+/* A plane's own box is boundless, so the askers' boxes are tested against the plane itself. */
+static scree_mask reach_plane(const search *job, uint32_t row)
+{
+    const scree_rows *rows = &job->bodies->rows;
+    scree_vec3 normal = quat_rotate(rows->rotation[row], vec3(0, 1, 0));
+    scree_wide3 up = wide3_splat(normal);
+    scree_wide3 on_plane = wide3_splat(point_sub(rows->position[row], (scree_point){0, 0, 0}));
+    scree_wide3 low = wide3_mul(wide3_sub(job->askers.lower, on_plane), up);
+    scree_wide3 high = wide3_mul(wide3_sub(job->askers.upper, on_plane), up);
+    scree_wide3 lowest = wide3_min(low, high);
+    scree_wide3 far = wide3_add(wide3_abs(job->askers.lower), wide3_abs(on_plane));
+    scree_lanes rounding = 1e-6F * (far.x + far.y + far.z);
+    return lanes_at_most(lowest.x + lowest.y + lowest.z, rounding + 0.5F * SCREE_MAX_MARGIN);
+}
+
+static bool note_resting(void *context, uint32_t slot, scree_box box)
+{
+    search *job = context;
+    if (!(job->bodies->locations.items[slot] & SCREE_RESTING)) {
+        return true; /* it has woken in this step */
+    }
+    scree_wide_box boxes = wide_box_splat(box);
+    scree_mask met = wide_box_overlaps(&job->askers, &boxes);
+    if (box.upper.x > (float)(2 * SCREE_MAX_COORDINATE)) {
+        met = reach_plane(job, bodies_row(job->bodies, slot));
+    }
+    job->status = SCREE_EXTEND(job->scratch, &job->resting, 1);
+    if (job->status != SCREE_OK || job->resting_limit-- == 0) {
+        return false;
+    }
+    uint32_t askers = mask_bits(met) & job->asker_bits;
+    job->resting.items[job->resting.count] = (scree_sort_item){askers, slot};
+    job->resting.count += askers != 0;
+    return true;
+}
+
+/* From the awake tree's frame to the forests'. */
+SCREE_INLINE scree_wide_box to_world(const search *job, const scree_wide_box *boxes)
+{
+    scree_wide3 origin = wide3_splat(job->origin);
+    scree_vec3 lost = vec3_scale(vec3_abs(job->origin), 4e-7F);
+    scree_vec3 back = vec3_sub(vec3_min(job->frame_travel, vec3_splat(0)), lost);
+    scree_vec3 forth = vec3_add(vec3_max(job->frame_travel, vec3_splat(0)), lost);
+    return (scree_wide_box){wide3_add(wide3_add(boxes->lower, wide3_splat(back)), origin),
+                            wide3_add(wide3_add(boxes->upper, wide3_splat(forth)), origin)};
+}
+
+/* Sorted by slot, so that the shape of the forest has no say. `complete` is false past `limit`. */
+static scree_status find_resting(search *job, scree_box box, uint32_t asker_bits, size_t limit,
+                                 bool *complete)
+{
+    job->resting.count = 0;
+    job->asker_bits = asker_bits;
+    job->resting_limit = limit;
+    *complete = SCREE_WIDE(scree_forest_visit)(job->forest, job->bodies, box, note_resting, job);
+    SCREE_TRY(job->status);
+    size_t count = job->resting.count;
+    if (*complete && count > 1) {
+        SCREE_TRY(SCREE_EXTEND(job->scratch, &job->resting, count));
+        scree_sort_here(job->resting.items, job->resting.items + count, count);
+    }
+    return SCREE_OK;
+}
+
+SCREE_INLINE scree_status make_room(search *job, size_t count, size_t extra)
+{
+    scree_pairs *pairs = job->pairs;
+    if (SCREE_RARELY(count + extra + SCREE_LANES > pairs->others.capacity)) {
+        pairs->owners.count = pairs->others.count = count;
+        SCREE_TRY(SCREE_EXTEND(job->scratch, &pairs->owners, extra + SCREE_LANES));
+        SCREE_TRY(SCREE_EXTEND(job->scratch, &pairs->others, extra + SCREE_LANES));
+    }
+    return SCREE_OK;
+}
+
+static scree_status add_resting_pairs(search *job, size_t *count, uint32_t row, uint32_t lane,
+                                      bool found)
+{
+    if (!found) {
+        scree_box own = {wide3_lane(&job->askers.lower, lane),
+                         wide3_lane(&job->askers.upper, lane)};
+        SCREE_TRY(find_resting(job, own, 1U << lane, SIZE_MAX, &found));
+    }
+    SCREE_TRY(make_room(job, *count, job->resting.count));
+    for (size_t i = 0; i < job->resting.count; i++) {
+        job->pairs->owners.items[*count] = row;
+        job->pairs->others.items[*count] = bodies_row(job->bodies, job->resting.items[i].key);
+        *count += job->resting.items[i].value >> lane & 1;
+    }
+    return SCREE_OK;
+}
+
+/* ---- One block ------------------------------------------------------------------------------- */
+
+static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scree_partners partners)
+{
+    const scree_tree *tree = &job->broadphase->tree;
+    scree_wide_box boxes = tree_item_boxes(tree, first, SCREE_LANES);
+    if (partners == SCREE_AWAKE_AND_STATIC) {
+        SCREE_TRY(find_neighbours(job, wide_box_union(&boxes, size), first));
+    }
+    bool found = true;
+    if (job->forest->count > 0) {
+        job->askers = to_world(job, &boxes);
+        SCREE_TRY(
+            find_resting(job, wide_box_union(&job->askers, size), bits_first(size), CROWD, &found));
+    }
+    const neighbours near = job->near;
+    bool any_resting = !found || job->resting.count > 0;
+    size_t count = job->pairs->others.count;
+    for (uint32_t lane = 0; lane < size; lane++) {
+        SCREE_TRY(make_room(job, count, near.count));
+        count = add_awake_pairs(&near, job->pairs, count, first + lane,
+                                tree_item_box(tree, first + lane));
+        if (any_resting) {
+            size_t with_resting = count;
+            SCREE_TRY(add_resting_pairs(job, &with_resting, first + lane, lane, found));
+            count = with_resting;
+        }
+    }
+    job->pairs->owners.count = job->pairs->others.count = count;
+    return SCREE_OK;
+}
+
+scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadphase *broadphase,
+                                          const scree_bodies *bodies, const scree_step *step,
+                                          scree_range block, scree_partners partners,
+                                          scree_arena *scratch)
+{
+    *pairs = (scree_pairs){0};
+    search job = {.pairs = pairs, .broadphase = broadphase, .bodies = bodies, .scratch = scratch};
+    job.forest = partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics;
+    job.origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0});
+    job.frame_travel = vec3_scale(broadphase->frame_velocity, step->dt);
+    SCREE_TRY(make_room(&job, 0, (size_t)(block.end - block.first) * EXPECTED_PAIRS_PER_BODY));
+    SCREE_TRY(SCREE_EXTEND(scratch, &job.nodes, 128));
+    SCREE_TRY(SCREE_EXTEND(scratch, &job.leaves, 128));
+
+    const uint8_t *leaf_sizes = broadphase->tree.leaf_sizes.items;
+    for (uint32_t first = block.first; first < block.end; first += leaf_sizes[first]) {
+        SCREE_TRY(search_leaf(&job, first, leaf_sizes[first], partners));
+        if (pairs->others.count > pair_limit(block)) {
+            return SCREE_LIMIT_EXCEEDED;
+        }
+    }
+    return SCREE_OK;
+}
