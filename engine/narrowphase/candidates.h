@@ -1,0 +1,58 @@
+/* Inside the narrowphase: pairs of convex pieces that may need a manifold. */
+#ifndef SCREE_NARROWPHASE_CANDIDATES_H
+#define SCREE_NARROWPHASE_CANDIDATES_H
+
+#include "narrowphase/narrowphase.h"
+
+typedef struct scree_candidate {
+    uint32_t a, b; /* rows */
+    uint32_t draft;
+    uint32_t kernel; /* a scree_kernel */
+    uint32_t piece_a, piece_b;
+} scree_candidate;
+
+typedef SCREE_ARRAY(scree_candidate) scree_candidates;
+
+typedef enum scree_kernel {
+    SCREE_KERNEL_ROUNDS,
+    SCREE_KERNEL_BOX_SPHERE,
+    SCREE_KERNEL_BOX_CAPSULE,
+    SCREE_KERNEL_ROUND_BOX,
+    SCREE_KERNEL_BOXES,
+    SCREE_KERNEL_PIECES,
+    SCREE_KERNEL_COUNT
+} scree_kernel;
+
+/* A plane is collided as a box, cut to fit. */
+static inline scree_kernel kernel_for(scree_form_kind a, scree_form_kind b)
+{
+    if (a > SCREE_FORM_PLANE || b > SCREE_FORM_BOX) {
+        return SCREE_KERNEL_PIECES;
+    }
+    if (a < SCREE_FORM_BOX) {
+        return b == SCREE_FORM_BOX ? SCREE_KERNEL_ROUND_BOX : SCREE_KERNEL_ROUNDS;
+    }
+    static const scree_kernel with_box[] = {SCREE_KERNEL_BOX_SPHERE, SCREE_KERNEL_BOX_CAPSULE,
+                                            SCREE_KERNEL_BOXES};
+    return with_box[b];
+}
+
+/* All zero: what a pair with no past reads instead. */
+extern const scree_manifold scree_blank_manifold;
+
+typedef struct scree_drafting {
+    const scree_colliding *scene;
+    scree_arena *scratch;
+    scree_drafts drafts;
+    scree_candidates candidates;
+    size_t limit; /* of drafts */
+} scree_drafting;
+
+/* Replaces the last draft and candidate, a pair with a mesh or a compound, by one for each pair of
+ * pieces that may meet. `old_end` ends the links that the draft's old one is among. */
+scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_link *old_end);
+
+/* Settles the kind and the record of every candidate's draft. */
+scree_status SCREE_WIDE(scree_make_manifolds)(const scree_drafting *work);
+
+#endif

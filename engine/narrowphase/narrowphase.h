@@ -1,0 +1,63 @@
+/* From one block's pairs to its contacts. */
+#ifndef SCREE_NARROWPHASE_NARROWPHASE_H
+#define SCREE_NARROWPHASE_NARROWPHASE_H
+
+#include "broadphase/pairs.h"
+#include "narrowphase/records.h"
+
+/* A pair on its way to being a link. */
+typedef struct scree_draft {
+    uint32_t owner, other; /* rows */
+    scree_link link;       /* with no offset yet */
+    const void *record;    /* what to copy: last step's, or a fresh one */
+    const scree_link *old; /* last step's link, or NULL */
+} scree_draft;
+
+typedef SCREE_ARRAY(scree_draft) scree_drafts;
+
+enum scree_constraint_flags {
+    SCREE_CONSTRAINT_ANCHORED = 1, /* A is static or kinematic */
+    SCREE_CONSTRAINT_BOUNCES = 2,
+    SCREE_CONSTRAINT_ROLLS = 4
+};
+
+/* What the solver colours and batches. */
+typedef struct scree_constraint {
+    uint32_t a, b; /* rows */
+    void *record;
+    uint32_t colour;
+    uint8_t kind; /* a scree_record_kind */
+    uint8_t flags;
+} scree_constraint;
+
+typedef SCREE_ARRAY(scree_constraint) scree_constraints;
+
+/* What the jobs of the narrowphase read. */
+typedef struct scree_colliding {
+    const scree_bodies *bodies;
+    const scree_broadphase *broadphase;
+    const scree_step *step;
+} scree_colliding;
+
+/* Filters the pairs, finds what each remembers, and collides those that have changed. It writes
+ * to nothing but `scratch` and the pairs. */
+SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
+                 (scree_drafts * drafts, const scree_colliding *scene, scree_pairs *pairs,
+                  scree_range block, scree_arena *scratch));
+
+/* Writes the block's links and records to `store`, and lists those that are contacts. */
+SCREE_WIDE_ENTRY(scree_status, scree_record_contacts,
+                 (scree_constraints * constraints, const scree_drafts *drafts,
+                  const scree_rows *rows, scree_range block, scree_arena *store,
+                  scree_arena *scratch, size_t *stored_bytes));
+
+/* A body's row before the step. The new row's history is rewritten while other blocks read. */
+static inline const scree_history *old_history(const scree_colliding *scene, uint32_t row)
+{
+    const scree_bodies *bodies = scene->bodies;
+    return row >= bodies->rows.first_resting
+               ? &bodies->rows.history[row]
+               : &bodies->other.history[scene->broadphase->order.sorted[row].value];
+}
+
+#endif

@@ -1,0 +1,101 @@
+/* Turns a block's drafts into its links, its records and the solver's constraints. */
+#include "core/error.h"
+#include "narrowphase/narrowphase.h"
+
+/* A link's offset has 26 bits. */
+#define MAX_BLOCK_BYTES (sizeof(scree_link) << (32 - SCREE_LINK_OFFSET_SHIFT))
+
+/* It may write a little past the record, where the next one or the padding goes. */
+SCREE_INLINE void copy_record(char *to, const char *from, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(scree_lanes)) {
+        lanes_store(to + done, lanes_load(from + done));
+    }
+}
+
+static void copy_rolling(scree_rolling *to, const scree_link *old)
+{
+    bool known = old && code_suffix_size(old->code) > 0;
+    *to = known ? *record_rolling(link_record(old), code_kind(old->code)) : (scree_rolling){0};
+}
+
+SCREE_INLINE scree_constraint constraint_of(const scree_draft *draft, const scree_tag *tags,
+                                            void *record)
+{
+    uint32_t code = draft->link.code;
+    uint32_t either = tags[draft->owner].flags | tags[draft->other].flags;
+    uint32_t a = code & SCREE_LINK_OWNER_IS_B ? draft->other : draft->owner;
+    uint32_t flags = (either & SCREE_IS_ANCHORED ? SCREE_CONSTRAINT_ANCHORED : 0U) |
+                     (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U) |
+                     (code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U);
+    return (scree_constraint){a, draft->owner ^ draft->other ^ a, record,
+                              0, (uint8_t)code_kind(code),        (uint8_t)flags};
+}
+
+static void hand_out_links(const scree_rows *rows, scree_range block, const uint32_t *ends,
+                           scree_link *links)
+{
+    uint32_t first = 0;
+    for (uint32_t row = block.first; row < block.end; row++) {
+        uint32_t end = index_max(first, ends[row - block.first]);
+        rows->history[row].links = links + first;
+        rows->history[row].link_count = end - first;
+        first = end;
+    }
+}
+
+scree_status SCREE_WIDE(scree_record_contacts)(scree_constraints *constraints,
+                                               const scree_drafts *drafts, const scree_rows *rows,
+                                               scree_range block, scree_arena *store,
+                                               scree_arena *scratch, size_t *stored_bytes)
+{
+    const scree_draft *all = drafts->items;
+    size_t count = drafts->count;
+    uint8_t sizes[SCREE_LINK_FLAG_BITS + 1];
+    for (uint32_t code = 0; code <= SCREE_LINK_FLAG_BITS; code++) {
+        sizes[code] = (uint8_t)code_size(code);
+    }
+    size_t size = count * sizeof(scree_link);
+    for (size_t i = 0; i < count; i++) {
+        size += sizes[all[i].link.code];
+    }
+    if (size >= MAX_BLOCK_BYTES) {
+        return SCREE_LIMIT_EXCEEDED;
+    }
+    *stored_bytes = size;
+    char *bytes;
+    uint32_t *ends;
+    SCREE_TAKE(store, bytes, size + SCREE_RECORD_PADDING);
+    SCREE_TAKE(scratch, ends, block.end - block.first);
+    memset(ends, 0, (block.end - block.first) * sizeof *ends);
+    *constraints = (scree_constraints){0};
+    SCREE_TRY(SCREE_EXTEND(scratch, constraints, count + 1));
+
+    scree_link *links = (void *)bytes;
+    char *next = (char *)(links + count);
+    scree_constraint *constraint = constraints->items;
+    const scree_tag *tags = rows->tag;
+    for (size_t i = 0; i < count; i++) {
+        const scree_draft *draft = &all[i];
+        uint32_t code = draft->link.code;
+        size_t prefix = code_prefix_size(code);
+        char *record = next + prefix;
+        if (SCREE_RARELY(code & SCREE_LINK_ROLLING) && code_suffix_size(code) > 0) {
+            copy_record(next, (const char *)draft->record - prefix,
+                        sizes[code] - sizeof(scree_rolling));
+            copy_rolling(record_rolling(record, code_kind(code)), draft->old);
+        } else {
+            copy_record(next, (const char *)draft->record - prefix, sizes[code]);
+        }
+        next += sizes[code];
+        links[i].other = draft->link.other;
+        link_point_to(&links[i], code, record);
+        ends[draft->owner - block.first] = (uint32_t)i + 1;
+        *constraint = constraint_of(draft, tags, record);
+        constraint += code_kind(code) != SCREE_RECORD_GAP;
+    }
+    memset(next, 0, SCREE_RECORD_PADDING);
+    constraints->count = (size_t)(constraint - constraints->items);
+    hand_out_links(rows, block, ends, links);
+    return SCREE_OK;
+}
