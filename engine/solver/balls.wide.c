@@ -1,0 +1,371 @@
+/* Contacts between two dynamic spheres. A normal impulse cannot turn a sphere and its inertia is a
+ * scalar, so a batch is small, and the biased pass never touches the spins. */
+#include "solver/contact_rules.h"
+
+/* A solid sphere's inverse inertia is this times its inverse mass over its radius squared. */
+#define INVERSE_INERTIA 2.5F
+
+enum { PREFETCH_AHEAD = 4 }; /* batches */
+
+/* In the order of use: the biased pass reads only up to `start`. */
+typedef struct ball_batch {
+    uint32_t a[SCREE_LANES], b[SCREE_LANES];
+    scree_wide3 normal;
+    scree_lanes separation, impulse, ceiling;
+
+    scree_lanes start; /* the separation at the start of the step */
+    scree_lanes friction_coefficient;
+    scree_wide3 friction;
+    scree_wide3 total; /* of all impulses in the step */
+    void *records[SCREE_LANES];
+} ball_batch;
+
+typedef struct ball_extras {
+    scree_contact_extras contact;
+    scree_point_extras point;
+} ball_extras;
+
+typedef struct two_balls {
+    scree_wide_velocity a, b;
+} two_balls;
+
+SCREE_INLINE two_balls gather_balls(const scree_velocity *velocities, const ball_batch *batch)
+{
+    return (two_balls){gather_velocity(velocities, batch->a),
+                       gather_velocity(velocities, batch->b)};
+}
+
+SCREE_INLINE void scatter_balls(scree_velocity *velocities, const ball_batch *batch,
+                                const two_balls *balls)
+{
+    scatter_velocity(velocities, batch->a, &balls->a);
+    scatter_velocity(velocities, batch->b, &balls->b);
+}
+
+/* B gets `impulse`, whose part across the normal is `friction`, and A the opposite. */
+SCREE_INLINE void push(two_balls *balls, scree_wide3 normal, scree_wide3 impulse,
+                       scree_wide3 friction)
+{
+    scree_wide3 twist = wide3_cross(normal, friction);
+    scree_lanes shared = INVERSE_INERTIA / (balls->a.radius * balls->b.radius);
+    balls->a.linear = wide3_sub_scaled(balls->a.linear, impulse, balls->a.inverse_mass);
+    balls->b.linear = wide3_add_scaled(balls->b.linear, impulse, balls->b.inverse_mass);
+    balls->a.angular =
+        wide3_sub_scaled(balls->a.angular, twist, shared * balls->a.inverse_mass * balls->b.radius);
+    balls->b.angular =
+        wide3_sub_scaled(balls->b.angular, twist, shared * balls->b.inverse_mass * balls->a.radius);
+}
+
+SCREE_INLINE scree_lanes inverse_inertia(const scree_wide_velocity *ball)
+{
+    return INVERSE_INERTIA * ball->inverse_mass / (ball->radius * ball->radius);
+}
+
+SCREE_INLINE void turn(two_balls *balls, scree_wide3 impulse)
+{
+    balls->a.angular = wide3_sub_scaled(balls->a.angular, impulse, inverse_inertia(&balls->a));
+    balls->b.angular = wide3_add_scaled(balls->b.angular, impulse, inverse_inertia(&balls->b));
+}
+
+/* The linear rows alone, for impulses along the normal. */
+typedef struct two_centres {
+    scree_wide4 a, b;
+    scree_lanes speed, mass;
+} two_centres;
+
+SCREE_INLINE two_centres gather_centres(const scree_velocity *velocities, const ball_batch *batch)
+{
+    scree_wide4 a = gather_linear(velocities, batch->a);
+    scree_wide4 b = gather_linear(velocities, batch->b);
+    return (two_centres){a, b, wide3_dot(wide3_sub(wide3_of(b), wide3_of(a)), batch->normal),
+                         1.0F / (a.w + b.w)};
+}
+
+SCREE_INLINE void push_centres(scree_velocity *velocities, const ball_batch *batch,
+                               const two_centres *centres, scree_lanes impulse)
+{
+    scree_wide4 a = centres->a;
+    scree_wide4 b = centres->b;
+    scree_wide3 normal = batch->normal;
+    scatter_linear(velocities, batch->a,
+                   wide4_of(wide3_sub_scaled(wide3_of(a), normal, impulse * a.w), a.w));
+    scatter_linear(velocities, batch->b,
+                   wide4_of(wide3_add_scaled(wide3_of(b), normal, impulse * b.w), b.w));
+}
+
+SCREE_INLINE scree_lanes separation_now(const scree_pass *pass, const ball_batch *batch)
+{
+    scree_wide3 shift = wide3_sub(wide3_of(gather_linear(pass->motions.shift, batch->b)),
+                                  wide3_of(gather_linear(pass->motions.shift, batch->a)));
+    return batch->start + wide3_dot(shift, batch->normal);
+}
+
+/* ---- Preparing ------------------------------------------------------------------------------- */
+
+/* The offset at the moment of impact, or of closest approach: the normal there neither deflects a
+ * near miss nor misdirects a glancing hit. The time of impact is the smaller root of
+ * |offset + velocity t|^2 = radii^2. */
+SCREE_INLINE scree_wide3 look_ahead(scree_wide3 offset, scree_wide3 velocity, scree_lanes radii,
+                                    float dt)
+{
+    scree_lanes closing = -wide3_dot(offset, velocity);
+    scree_lanes speed_square = wide3_dot(velocity, velocity);
+    scree_lanes excess = wide3_dot(offset, offset) - radii * radii;
+    scree_lanes root =
+        lanes_sqrt(lanes_max(closing * closing - speed_square * excess, lanes_zero()));
+    scree_lanes time = lanes_clamp((closing - root) / (speed_square + SCREE_TINY), lanes_zero(),
+                                   lanes_splat(SCREE_LOOK_AHEAD_STEPS * dt));
+    return wide3_add_scaled(offset, velocity, time);
+}
+
+SCREE_INLINE void prepare_geometry(const scree_pass *pass, ball_batch *batch)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    two_balls balls = gather_balls(rows->velocity, batch);
+    scree_wide3 offset = wide3_between(rows->position, batch->b, rows->position, batch->a);
+    scree_lanes radii = balls.a.radius + balls.b.radius;
+    scree_wide3 ahead =
+        look_ahead(offset, wide3_sub(balls.b.linear, balls.a.linear), radii, pass->step->dt);
+    batch->normal = wide3_unit_or(ahead, wide3_length(ahead), wide3_splat(vec3(0, 1, 0)));
+    batch->start = wide3_dot(offset, batch->normal) - radii;
+    if (pass->step->settings.planar) {
+        scree_mask useless;
+        scree_lanes stretch = flatten_normal(&batch->normal, &useless);
+        batch->start = lanes_select(useless, lanes_splat(SCREE_UNUSED), batch->start * stretch);
+    }
+    batch->separation = batch->start;
+    batch->friction_coefficient =
+        gather_surface(rows, batch->a).friction_root * gather_surface(rows, batch->b).friction_root;
+}
+
+static void prepare(const scree_pass *pass, const scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        ball_batch *batch = (ball_batch *)run->batches + index;
+        prefetch_bytes(batch + 2, sizeof *batch);
+        SCREE_UNROLL
+        for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+            const scree_constraint *contact = run_constraint(run, index, lane);
+            batch->a[lane] = contact->a;
+            batch->b[lane] = contact->b;
+            batch->records[lane] = contact->record;
+        }
+        prepare_geometry(pass, batch);
+        scree_wide3 warm = wide3_of(wide4_read((const void *const *)batch->records, 0));
+        warm = wide3_scale(warm, lanes_splat(pass->step->substep));
+        scree_lanes along = wide3_dot(warm, batch->normal);
+        batch->impulse = lanes_max(along, lanes_zero());
+        batch->friction = wide3_sub_scaled(warm, batch->normal, along);
+        batch->total = wide3_zero();
+    }
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        const ball_batch *batch = (ball_batch *)run->batches + index;
+        two_balls balls = gather_balls(pass->motions.velocity, batch);
+        push(&balls, batch->normal,
+             wide3_add_scaled(batch->friction, batch->normal, batch->impulse), batch->friction);
+        if (SCREE_RARELY(run->extras)) {
+            scree_contact_extras *extras = &((ball_extras *)run->extras)[index].contact;
+            SCREE_WIDE(scree_prepare_extras)(extras, pass, run, index, &batch->normal);
+            extras->rolling_mass = 1.0F / (inverse_inertia(&balls.a) + inverse_inertia(&balls.b));
+            turn(&balls, extras->rolling);
+        }
+        scatter_balls(pass->motions.velocity, batch, &balls);
+    }
+}
+
+/* ---- The passes ------------------------------------------------------------------------------ */
+
+static bool solve(const scree_pass *pass, const scree_run *run)
+{
+    scree_velocity *velocities = pass->motions.velocity;
+    scree_softness softness = pass->softness[0];
+    float inverse_substep = pass->inverse_substep;
+    float substep = pass->step->substep;
+    ball_extras *extras = run->extras;
+    ball_batch *batch = run->batches;
+    for (const ball_batch *end = batch + run_batch_count(run); batch < end; batch++) {
+        prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(ball_batch, start));
+        two_centres centres = gather_centres(velocities, batch);
+        scree_lanes warm = batch->impulse;
+        scree_lanes separation = batch->separation;
+        scree_lanes impulse =
+            solve_point(warm, centres.mass, centres.speed, separation, softness, inverse_substep);
+        batch->impulse = impulse;
+        batch->ceiling = lanes_select(strikes(centres.speed, separation + centres.speed * substep),
+                                      warm, lanes_splat(SCREE_NO_CEILING));
+        push_centres(velocities, batch, &centres, impulse - warm);
+        if (SCREE_RARELY(extras)) {
+            extras->point = (scree_point_extras){.warm = warm, .before = separation};
+            extras->contact.undoable =
+                may_bounce(centres.speed, warm, pass->step->settings.restitution_threshold);
+            extras++;
+        }
+    }
+    return false;
+}
+
+static bool undo(const scree_pass *pass, const scree_run *run)
+{
+    const scree_velocity *previous = pass->motions.previous;
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        ball_batch *batch = (ball_batch *)run->batches + index;
+        ball_extras *extras = (ball_extras *)run->extras + index;
+        if (!extras->contact.bounces) {
+            continue;
+        }
+        scree_lanes size =
+            lanes_min(gather_angular(previous, batch->a).w, gather_angular(previous, batch->b).w);
+        batch->separation = separation_now(pass, batch);
+        extras->point.active =
+            lanes_positive(batch->impulse) | lanes_less(batch->separation, wide_slop_for(size));
+        extras->contact.pull =
+            lanes_keep(~lanes_positive(extras->point.warm), extras->contact.full_pull);
+        scree_lanes excess =
+            lanes_keep(extras->contact.undoable & lanes_positive(extras->contact.restitution),
+                       lanes_max(batch->impulse - extras->point.warm, lanes_zero()));
+        if (mask_any(lanes_positive(excess))) {
+            two_centres centres = gather_centres(pass->motions.velocity, batch);
+            push_centres(pass->motions.velocity, batch, &centres, -excess);
+            batch->impulse -= excess;
+        }
+    }
+    return false;
+}
+
+static bool bounce(const scree_pass *pass, const scree_run *run)
+{
+    bool any = false;
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        ball_batch *batch = (ball_batch *)run->batches + index;
+        ball_extras *extras = (ball_extras *)run->extras + index;
+        scree_contact_extras *contact = &extras->contact;
+        if (!contact->bounces || !mask_any(extras->point.active)) {
+            continue;
+        }
+        two_centres centres = gather_centres(pass->motions.velocity, batch);
+        scree_mask goes =
+            extras->point.active & fast_enough_to_bounce(contact, centres.speed, pass->step);
+        if (!mask_any(goes)) {
+            continue;
+        }
+        scree_lanes target = bounce_target(
+            contact, centres.speed, extras->point.before - batch->separation, pass->step->substep);
+        scree_lanes impulse = lanes_keep(goes, (1 + contact->restitution) * centres.mass *
+                                                   lanes_max(target - centres.speed, lanes_zero()));
+        push_centres(pass->motions.velocity, batch, &centres, impulse);
+        centres = gather_centres(pass->motions.previous, batch);
+        push_centres(pass->motions.previous, batch, &centres, impulse);
+        contact->bounced += impulse;
+        contact->pull = lanes_keep(~goes, contact->pull);
+        batch->ceiling = lanes_select(goes, extras->point.warm, batch->ceiling);
+        any = true;
+    }
+    return any;
+}
+
+/* Keeps what is above the ceiling out of the next warm start. */
+static void drop_impact(const scree_pass *pass, ball_batch *batch, scree_contact_extras *extras)
+{
+    scree_lanes kept = lanes_min(batch->impulse, batch->ceiling);
+    scree_lanes pressed = batch->impulse + (extras ? extras->bounced : lanes_zero());
+    scree_lanes lost = lanes_keep(in_impact(batch->ceiling), 1 - kept / (pressed + SCREE_TINY));
+    scree_wide3 friction = wide3_scale(batch->friction, lost);
+    two_balls balls = gather_balls(pass->motions.previous, batch);
+    push(&balls, batch->normal, wide3_add_scaled(friction, batch->normal, batch->impulse - kept),
+         friction);
+    if (extras) {
+        scree_wide3 rolling = wide3_scale(extras->rolling, lost);
+        turn(&balls, rolling);
+        extras->rolling = wide3_sub(extras->rolling, rolling);
+        extras->bounced = lanes_zero();
+    }
+    scatter_balls(pass->motions.previous, batch, &balls);
+    batch->impulse = kept;
+    batch->friction = wide3_sub(batch->friction, friction);
+}
+
+SCREE_INLINE void store(const scree_pass *pass, const ball_batch *batch)
+{
+    scree_wide3 force =
+        wide3_scale(wide3_add_scaled(batch->friction, batch->normal, batch->impulse),
+                    lanes_splat(pass->inverse_substep));
+    scree_wide3 mean = wide3_scale(batch->total, lanes_splat(1.0F / pass->step->dt));
+    /* Two rows that overlap cover the record's six floats. */
+    wide4_write(batch->records, 0, wide4_of(force, mean.x));
+    wide4_write(batch->records, offsetof(scree_ball_record, force.z),
+                (scree_wide4){force.z, mean.x, mean.y, mean.z});
+}
+
+SCREE_INLINE void relax_batch(const scree_pass *pass, ball_batch *batch,
+                              scree_contact_extras *extras)
+{
+    scree_wide3 normal = batch->normal;
+    scree_lanes separation = separation_now(pass, batch);
+    two_balls balls = gather_balls(pass->motions.velocity, batch);
+    scree_wide3 relative = wide3_sub(balls.b.linear, balls.a.linear);
+    scree_lanes speed = wide3_dot(relative, normal);
+    scree_lanes mass = 1.0F / (balls.a.inverse_mass + balls.b.inverse_mass);
+    scree_lanes slop = wide_slop_for(lanes_min(balls.a.radius, balls.b.radius));
+
+    scree_lanes old = batch->impulse;
+    scree_lanes ceiling = batch->ceiling;
+    ceiling =
+        lanes_select(strikes(speed, separation - 0.1F * slop), lanes_min(ceiling, old), ceiling);
+    scree_mask impact = in_impact(ceiling);
+    scree_mask open = lanes_greater(separation, lanes_keep(impact, slop));
+    scree_lanes impulse = relax_point(old, mass, speed, separation, open, pass->inverse_substep);
+    scree_lanes pressed = extras ? impulse + extras->bounced : impulse;
+    if (extras) {
+        turn(&balls, resist_rolling(extras, wide3_sub(balls.b.angular, balls.a.angular), pressed));
+    }
+
+    scree_wide3 rims = wide3_add_scaled(wide3_scale(balls.a.angular, balls.a.radius),
+                                        balls.b.angular, balls.b.radius);
+    scree_wide3 slip =
+        wide3_sub(wide3_sub_scaled(relative, normal, speed), wide3_cross(rims, normal));
+    scree_wide3 friction =
+        wide3_sub_scaled(batch->friction, slip, mass * (1 / (1 + INVERSE_INERTIA)));
+    friction = wide3_scale(friction, within_limit(wide3_dot(friction, friction),
+                                                  batch->friction_coefficient * pressed));
+    scree_wide3 change = wide3_sub(friction, batch->friction);
+    push(&balls, normal, wide3_add_scaled(change, normal, impulse - old), change);
+    scatter_balls(pass->motions.velocity, batch, &balls);
+
+    batch->separation = separation;
+    batch->impulse = impulse;
+    batch->friction = friction;
+    batch->total = wide3_add(batch->total, wide3_add_scaled(friction, normal, pressed));
+    if (SCREE_RARELY(mask_any(impact))) {
+        batch->ceiling = ceiling;
+        drop_impact(pass, batch, extras);
+    }
+    if (pass->last) {
+        store(pass, batch);
+    }
+}
+
+static bool relax(const scree_pass *shared, const scree_run *run)
+{
+    const scree_pass pass = *shared;
+    ball_batch *batches = run->batches;
+    uint32_t count = run_batch_count(run);
+    if (!run->extras) {
+        for (uint32_t index = 0; index < count; index++) {
+            prefetch_bytes(batches + index + PREFETCH_AHEAD, sizeof *batches);
+            relax_batch(&pass, batches + index, NULL);
+        }
+        return false;
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        scree_contact_extras *extras = &((ball_extras *)run->extras)[index].contact;
+        relax_batch(&pass, batches + index, extras);
+        if (pass.last) {
+            SCREE_WIDE(scree_store_rolling)
+            (extras, batches[index].records, SCREE_RECORD_BALL, pass.inverse_substep);
+        }
+    }
+    return false;
+}
+
+const scree_kernels SCREE_WIDE(scree_ball_kernels) = {
+    sizeof(ball_batch), sizeof(ball_extras), prepare, {solve, undo, bounce, relax}};

@@ -1,0 +1,211 @@
+/* Constraints between blocks. Those of level v join the two halves of an aligned span of 2^(v+1)
+ * blocks. Spans share no body, so each level is coloured in parallel, and the same for any threads.
+ */
+#include "core/error.h"
+#include "solver/solver.h"
+
+enum {
+    FEW_CROSSINGS = 2048,         /* so few are coloured and sorted quicker by one job */
+    BATCHES_PER_JOB = 16,         /* at least */
+    JOBS_PER_BIN = 256,           /* at most */
+    OVERFLOW = SCREE_MASK_COLOURS /* the colour of those that found none free */
+};
+
+typedef struct crossing_work {
+    scree_solver *solver;
+    uint32_t level;
+    uint32_t colour_count;
+    uint32_t bin_sizes[OVERFLOW + 1][SCREE_BINS];
+    uint32_t bin_starts[OVERFLOW + 1][SCREE_BINS];
+    const scree_constraint **sorted;
+} crossing_work;
+
+static uint32_t crossing_count(const scree_solver_block *block)
+{
+    return block->level_ends[SCREE_LEVELS - 1];
+}
+
+/* A span's crossings are all owned by its lower half. */
+static void colour_spans(void *context, scree_range blocks)
+{
+    const crossing_work *work = context;
+    uint32_t *masks = work->solver->colour_masks.items;
+    for (uint32_t index = blocks.first; index < blocks.end; index++) {
+        scree_solver_block *block = &work->solver->blocks[index];
+        uint32_t first = work->level > 0 ? block->level_ends[work->level - 1] : 0;
+        for (uint32_t i = first; i < block->level_ends[work->level]; i++) {
+            scree_constraint *crossing = &block->crossings[i];
+            crossing->colour = take_colour(masks + crossing->a, masks + crossing->b);
+            while (SCREE_RARELY(crossing->colour >= block->colour_count)) {
+                memset(block->bin_places[block->colour_count++], 0, sizeof *block->bin_places);
+            }
+            block->bin_places[crossing->colour][constraint_bin(crossing) % SCREE_BINS]++;
+        }
+    }
+}
+
+static void scan_colours(void *context, scree_range colours)
+{
+    crossing_work *work = context;
+    for (uint32_t colour = colours.first; colour < colours.end; colour++) {
+        uint32_t sums[SCREE_BINS] = {0};
+        for (uint32_t index = 0; index < work->solver->block_count; index++) {
+            const scree_solver_block *block = &work->solver->blocks[index];
+            for (size_t bin = 0; colour < block->colour_count && bin < SCREE_BINS; bin++) {
+                uint32_t here = block->bin_places[colour][bin];
+                block->bin_places[colour][bin] = sums[bin];
+                sums[bin] += here;
+            }
+        }
+        memcpy(work->bin_sizes[colour], sums, sizeof sums);
+    }
+}
+
+static void sort_crossings(void *context, scree_range blocks)
+{
+    const crossing_work *work = context;
+    for (uint32_t index = blocks.first; index < blocks.end; index++) {
+        const scree_solver_block *block = &work->solver->blocks[index];
+        for (uint32_t i = 0; i < crossing_count(block); i++) {
+            const scree_constraint *crossing = &block->crossings[i];
+            uint32_t bin = constraint_bin(crossing) % SCREE_BINS;
+            uint32_t place = block->bin_places[crossing->colour][bin]++;
+            work->sorted[work->bin_starts[crossing->colour][bin] + place] = crossing;
+        }
+    }
+}
+
+static uint32_t constraints_per_job(uint32_t bin_size)
+{
+    return SCREE_LANES *
+           (uint32_t)size_max(BATCHES_PER_JOB,
+                              divide_up(bin_size, (size_t)SCREE_LANES * JOBS_PER_BIN));
+}
+
+/* Cuts each colour into runs of one job each. Small colours in a row share one job. */
+static scree_status plan_stages(const crossing_work *work, scree_arena *store)
+{
+    scree_solver *solver = work->solver;
+    uint32_t colour_count = index_min(work->colour_count, OVERFLOW);
+    scree_schedule all = {0};
+    size_t most_runs = (size_t)colour_count * SCREE_BINS +
+                       solver->crossing_count / ((size_t)SCREE_LANES * BATCHES_PER_JOB);
+    SCREE_TAKE(store, all.runs, most_runs);
+    for (uint32_t colour = 0; colour < colour_count; colour++) {
+        scree_run *runs = all.runs + all.run_count;
+        uint32_t size = 0;
+        for (uint32_t bin = 0; bin < SCREE_BINS; bin++) {
+            uint32_t count = work->bin_sizes[colour][bin];
+            const scree_constraint **first = work->sorted + work->bin_starts[colour][bin];
+            for (uint32_t done = 0, per_job = constraints_per_job(count); done < count;
+                 done += per_job) {
+                all.runs[all.run_count++] =
+                    SCREE_WIDE(scree_run_of)(first + done, index_min(per_job, count - done), bin);
+            }
+            size += count;
+        }
+        bool parallel = size > 2 * SCREE_LANES * BATCHES_PER_JOB;
+        if (parallel || solver->stage_count == 0 ||
+            solver->stages[solver->stage_count - 1].parallel) {
+            solver->stages[solver->stage_count++] = (scree_stage){{.runs = runs}, parallel};
+        }
+        scree_schedule *schedule = &solver->stages[solver->stage_count - 1].schedule;
+        schedule->run_count = (uint32_t)(all.runs + all.run_count - schedule->runs);
+    }
+    SCREE_TRY(SCREE_WIDE(scree_schedule_allocate)(&all, store));
+    solver->stages[0].schedule.bytes = all.bytes;
+    return SCREE_OK;
+}
+
+/* Those that found no colour free are solved last, one after the other. */
+static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
+{
+    scree_solver *solver = work->solver;
+    const scree_constraint **first = work->sorted + work->bin_starts[OVERFLOW][0];
+    size_t count = (size_t)(work->sorted + solver->crossing_count - first);
+    scree_constraint *constraints;
+    SCREE_TAKE(store, constraints, count);
+    uint32_t *next = solver->colour_masks.items;
+    for (size_t i = 0; i < count; i++) {
+        constraints[i] = *first[i];
+        next[constraints[i].a] = next[constraints[i].b] = 0;
+    }
+    uint32_t colour_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        constraints[i].colour = take_next_colour(next + constraints[i].a, next + constraints[i].b);
+        colour_count = index_max(colour_count, constraints[i].colour + 1);
+    }
+    scree_stage *stage = &solver->stages[solver->stage_count++];
+    stage->parallel = false;
+    return SCREE_WIDE(scree_schedule_build)(&stage->schedule, constraints, count, colour_count,
+                                            store, store);
+}
+
+scree_status SCREE_WIDE(scree_solver_take_crossings)(scree_solver *solver)
+{
+    const scree_step *step = solver->pass.step;
+    uint32_t block_count = solver->block_count;
+    for (uint32_t index = 0; index < block_count; index++) {
+        solver->crossing_count += crossing_count(&solver->blocks[index]);
+    }
+    if (solver->crossing_count == 0) {
+        return SCREE_OK;
+    }
+    bool few = solver->crossing_count < FEW_CROSSINGS;
+    crossing_work work = {.solver = solver};
+    for (; 1U << work.level < block_count; work.level++) {
+        scree_parallel_ranges(step->team, block_count, few ? block_count : 2U << work.level,
+                              colour_spans, &work);
+    }
+    for (uint32_t index = 0; index < block_count; index++) {
+        work.colour_count = index_max(work.colour_count, solver->blocks[index].colour_count);
+    }
+    scree_parallel_ranges(step->team, work.colour_count, block_count < 64 ? work.colour_count : 1,
+                          scan_colours, &work);
+    uint32_t start = 0;
+    for (uint32_t colour = 0; colour < work.colour_count; colour++) {
+        for (size_t bin = 0; bin < SCREE_BINS; bin++) {
+            work.bin_starts[colour][bin] = start;
+            start += work.bin_sizes[colour][bin];
+        }
+    }
+    scree_arena *store = step->homes->all.items;
+    SCREE_TAKE(store, work.sorted, solver->crossing_count);
+    scree_parallel_ranges(step->team, block_count, few ? block_count : 1, sort_crossings, &work);
+    SCREE_TRY(plan_stages(&work, store));
+    if (work.colour_count > OVERFLOW) {
+        SCREE_TRY(plan_overflow(&work, store));
+    }
+    SCREE_WIDE(scree_solver_run_crossings)(solver, SCREE_PASS_PREPARE);
+    return SCREE_OK;
+}
+
+typedef struct stage_pass {
+    const scree_schedule *schedule;
+    const scree_pass *pass;
+    int kind;
+    atomic_bool bounced;
+} stage_pass;
+
+static void run_some(void *context, scree_range runs)
+{
+    stage_pass *job = context;
+    scree_schedule part = {.runs = job->schedule->runs + runs.first,
+                           .run_count = runs.end - runs.first};
+    if (SCREE_WIDE(scree_schedule_run)(&part, job->pass, job->kind)) {
+        atomic_store_explicit(&job->bounced, true, memory_order_relaxed);
+    }
+}
+
+bool SCREE_WIDE(scree_solver_run_crossings)(const scree_solver *solver, int kind)
+{
+    stage_pass job = {.pass = &solver->pass, .kind = kind};
+    for (uint32_t i = 0; i < solver->stage_count; i++) {
+        const scree_stage *stage = &solver->stages[i];
+        job.schedule = &stage->schedule;
+        uint32_t count = stage->schedule.run_count;
+        scree_parallel_ranges(solver->pass.step->team, count, stage->parallel ? 1 : count, run_some,
+                              &job);
+    }
+    return atomic_load_explicit(&job.bounced, memory_order_relaxed);
+}

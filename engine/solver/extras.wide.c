@@ -1,0 +1,52 @@
+/* The part of a batch that only bouncing and rolling contacts have. */
+#include "bodies/state.h"
+#include "solver/contact_rules.h"
+
+static float rolling_arm(const scree_bodies *bodies, const scree_constraint *contact)
+{
+    float resistance = float_max(bodies_slot_of(bodies, contact->a)->material.rolling_resistance,
+                                 bodies_slot_of(bodies, contact->b)->material.rolling_resistance);
+    float a = bodies->rows.velocity[contact->a].radius;
+    float b = bodies->rows.velocity[contact->b].radius;
+    return resistance * (contact->flags & SCREE_CONSTRAINT_ANCHORED ? b : a * b / (a + b));
+}
+
+void SCREE_WIDE(scree_prepare_extras)(scree_contact_extras *extras, const scree_pass *pass,
+                                      const scree_run *run, uint32_t batch,
+                                      const scree_wide3 *normal)
+{
+    const scree_bodies *bodies = pass->bodies;
+    const scree_rows *rows = &bodies->rows;
+    const scree_settings *settings = &pass->step->settings;
+    *extras = (scree_contact_extras){0};
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_constraint *contact = run_constraint(run, batch, lane);
+        uint32_t a = contact->a;
+        uint32_t b = contact->b;
+        extras->restitution[lane] =
+            float_max(rows->surface[a].restitution, rows->surface[b].restitution);
+        uint32_t either = rows->tag[a].flags | rows->tag[b].flags;
+        if (either & (SCREE_IS_ANCHORED | SCREE_HAS_DRIFT | SCREE_HAS_FORCE)) {
+            scree_vec3 pull = vec3_sub(scree_body_acceleration(bodies, a, settings).linear,
+                                       scree_body_acceleration(bodies, b, settings).linear);
+            extras->full_pull[lane] = vec3_dot(pull, wide3_lane(normal, lane));
+        }
+        if (contact->flags & SCREE_CONSTRAINT_ROLLS) {
+            extras->rolls[lane] = -1;
+            extras->rolling_arm[lane] = rolling_arm(bodies, contact);
+            scree_vec3 torque = record_rolling(contact->record, run->kind)->torque;
+            wide3_set_lane(&extras->rolling, lane, vec3_scale(torque, pass->step->substep));
+        }
+    }
+    extras->bounces = mask_any(lanes_positive(extras->restitution));
+}
+
+void SCREE_WIDE(scree_store_rolling)(const scree_contact_extras *extras, void *const *records,
+                                     scree_record_kind kind, float inverse_substep)
+{
+    for (uint32_t bits = mask_bits(extras->rolls); bits != 0; bits &= bits - 1) {
+        uint32_t lane = lowest_bit(bits);
+        record_rolling(records[lane], kind)->torque =
+            vec3_scale(wide3_lane(&extras->rolling, lane), inverse_substep);
+    }
+}

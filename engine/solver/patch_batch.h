@@ -1,0 +1,150 @@
+/* A batch of manifolds of 1, 2 or 4 points.
+ *
+ * With tangents t1 and t2, all that a manifold's normal impulses feel or change of its bodies'
+ * motion is x = (normal speed at the centre, relative spin . t1, relative spin . t2). A point at e
+ * from the centre has the speed (1, e . t2, -e . t1) . x. So the bodies are gathered once, the
+ * points are solved on x with one symmetric 3 x 3 response matrix, and their sum is applied once.
+ * Friction is one 2 x 2 solve at the centre, and a twist.
+ *
+ * `points` is a constant wherever these are inlined, so each count gets its own code. */
+#ifndef SCREE_SOLVER_PATCH_BATCH_H
+#define SCREE_SOLVER_PATCH_BATCH_H
+
+#include "solver/contact_rules.h"
+
+typedef struct scree_batch_point {
+    scree_lanes separation, mass, impulse;
+    scree_lanes start; /* the separation at the start of the step */
+    scree_lanes total; /* of its impulses in the step */
+} scree_batch_point;
+
+/* Only manifolds of several points have this. It follows their points. */
+typedef struct scree_batch_spread {
+    scree_wide_symmetric response;
+    scree_lanes twist, twist_mass, twist_arm;
+    scree_lanes levers[][2];
+} scree_batch_spread;
+
+typedef struct scree_patch_batch {
+    uint32_t a[SCREE_LANES], b[SCREE_LANES];
+    scree_wide3 normal, tangent;
+    scree_wide3 arm_a, arm_b;                  /* to the centre */
+    scree_wide_symmetric inertia_a, inertia_b; /* inverse */
+    scree_lanes ceiling;
+
+    scree_lanes slop, friction_coefficient;
+    scree_lanes friction_mass[3]; /* 11, 12 and 22 */
+    scree_lanes friction[2], total_friction[2];
+    void *records[SCREE_LANES];
+    scree_batch_point points[];
+} scree_patch_batch;
+
+typedef struct scree_patch_extras {
+    scree_contact_extras contact;
+    scree_point_extras points[];
+} scree_patch_extras;
+
+#define SCREE_PATCH_BATCH_SIZE(points)                                                             \
+    (sizeof(scree_patch_batch) + (points) * sizeof(scree_batch_point) +                            \
+     ((points) > 1 ? sizeof(scree_batch_spread) + 2 * sizeof(scree_lanes) * (points) : 0))
+#define SCREE_PATCH_EXTRAS_SIZE(points)                                                            \
+    (sizeof(scree_patch_extras) + (points) * sizeof(scree_point_extras))
+
+SCREE_INLINE scree_patch_batch *patch_batch(const scree_run *run, uint32_t index, size_t points)
+{
+    return (void *)((char *)run->batches + index * SCREE_PATCH_BATCH_SIZE(points));
+}
+
+SCREE_INLINE scree_patch_extras *patch_extras(const scree_run *run, uint32_t index, size_t points)
+{
+    return run->extras ? (void *)((char *)run->extras + index * SCREE_PATCH_EXTRAS_SIZE(points))
+                       : NULL;
+}
+
+SCREE_INLINE scree_batch_spread *batch_spread(const scree_patch_batch *batch, size_t points)
+{
+    return (void *)(batch->points + points);
+}
+
+typedef struct scree_two_bodies {
+    scree_wide_velocity a, b;
+} scree_two_bodies;
+
+/* An anchored A is shared by many batches at once: it is read from where nothing writes. */
+SCREE_INLINE scree_two_bodies gather_two(const scree_pass *pass, const scree_velocity *from,
+                                         const scree_patch_batch *batch, bool anchored)
+{
+    return (scree_two_bodies){
+        gather_velocity(anchored ? pass->bodies->rows.velocity : from, batch->a),
+        gather_velocity(from, batch->b)};
+}
+
+SCREE_INLINE void scatter_two(scree_velocity *to, const scree_patch_batch *batch,
+                              const scree_two_bodies *two, bool anchored)
+{
+    if (!anchored) {
+        scatter_velocity(to, batch->a, &two->a);
+    }
+    scatter_velocity(to, batch->b, &two->b);
+}
+
+/* B gets `impulse` at the centre and, if `turning`, `torque` too. A gets the opposite. */
+SCREE_INLINE void push_two(scree_two_bodies *two, const scree_patch_batch *batch,
+                           scree_wide3 impulse, scree_wide3 torque, bool turning)
+{
+    scree_wide3 on_a = wide3_cross(batch->arm_a, impulse);
+    scree_wide3 on_b = wide3_cross(batch->arm_b, impulse);
+    if (turning) {
+        on_a = wide3_add(on_a, torque);
+        on_b = wide3_add(on_b, torque);
+    }
+    two->a.linear = wide3_sub_scaled(two->a.linear, impulse, two->a.inverse_mass);
+    two->b.linear = wide3_add_scaled(two->b.linear, impulse, two->b.inverse_mass);
+    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertia_a, on_a));
+    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertia_b, on_b));
+}
+
+SCREE_INLINE void turn_two(scree_two_bodies *two, const scree_patch_batch *batch,
+                           scree_wide3 torque)
+{
+    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertia_a, torque));
+    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertia_b, torque));
+}
+
+SCREE_INLINE scree_wide3 second_tangent(const scree_patch_batch *batch)
+{
+    return wide3_cross(batch->normal, batch->tangent);
+}
+
+SCREE_INLINE scree_wide3 in_tangent_plane(const scree_patch_batch *batch, scree_lanes first,
+                                          scree_lanes second)
+{
+    return wide3_add_scaled(wide3_scale(batch->tangent, first), second_tangent(batch), second);
+}
+
+/* `sum` with one more point's impulse, in the terms of x. */
+SCREE_INLINE scree_wide3 add_point_impulse(scree_wide3 sum, const scree_patch_batch *batch,
+                                           size_t points, size_t k, scree_lanes impulse)
+{
+    sum.x += impulse;
+    if (points > 1) {
+        sum.y += impulse * batch_spread(batch, points)->levers[k][0];
+        sum.z += impulse * batch_spread(batch, points)->levers[k][1];
+    }
+    return sum;
+}
+
+/* Applies a sum of point impulses, with friction and twist. */
+SCREE_INLINE void push_all(scree_two_bodies *two, const scree_patch_batch *batch, size_t points,
+                           scree_wide3 sum, const scree_lanes friction[2], scree_lanes twist)
+{
+    scree_wide3 impulse =
+        wide3_add_scaled(in_tangent_plane(batch, friction[0], friction[1]), batch->normal, sum.x);
+    push_two(two, batch, impulse,
+             wide3_add_scaled(in_tangent_plane(batch, sum.y, sum.z), batch->normal, twist),
+             points > 1);
+}
+
+void SCREE_WIDE(scree_prepare_patches)(const scree_pass *pass, const scree_run *run);
+
+#endif

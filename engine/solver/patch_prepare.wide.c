@@ -1,0 +1,309 @@
+/* From manifold records to batches. */
+#include "bodies/inertia.h"
+#include "solver/patch_batch.h"
+
+/* Points within this many slops of the nearest share in placing the centre of friction. */
+#define CENTRE_SLOPS 10.0F
+
+typedef struct layout {
+    scree_wide3 arms[SCREE_MAX_POINTS];
+    scree_lanes weights[SCREE_MAX_POINTS]; /* they add up to 1 */
+    scree_wide3 offset;                    /* from A to B, where the points meet */
+    scree_lanes size;
+} layout;
+
+SCREE_INLINE scree_wide4 read_row(const scree_patch_batch *batch, size_t offset)
+{
+    return wide4_read((const void *const *)batch->records, offset);
+}
+
+SCREE_INLINE void place_points(const scree_pass *pass, scree_patch_batch *batch, size_t points,
+                               const scree_wide4 rotations[2], layout *out)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    scree_wide4 head = read_row(batch, offsetof(scree_manifold, offset));
+    scree_mask one_step = lanes_at_most(head.w, lanes_splat(SCREE_ONE_STEP));
+    scree_wide3 normal =
+        wide_rotate(rotations[0], wide3_of(read_row(batch, offsetof(scree_manifold, normal))));
+    scree_wide3 offset = wide3_between(rows->position, batch->b, rows->position, batch->a);
+    scree_wide_axes axes_b = wide_axes_of(rotations[1]);
+    batch->normal = normal;
+    scree_mask useless = ints_splat(0);
+    scree_lanes stretch =
+        pass->step->settings.planar ? flatten_normal(&batch->normal, &useless) : lanes_splat(1);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_wide4 point =
+            read_row(batch, offsetof(scree_manifold, points) + k * sizeof(scree_manifold_point));
+        scree_mask used = point_in_use(point.w) & ~useless;
+        out->arms[k] = axes_apply(&axes_b, wide3_of(point));
+        scree_lanes separation =
+            point.w + lanes_keep(~one_step, wide3_dot(normal, wide3_add(offset, out->arms[k])));
+        batch->points[k].start =
+            lanes_select(used, separation * stretch, lanes_splat(SCREE_UNUSED));
+        out->arms[k] = k == 0 ? out->arms[k] : wide3_select(used, out->arms[k], out->arms[0]);
+    }
+    out->offset = offset;
+    if (mask_any(one_step)) {
+        out->offset =
+            wide3_add(offset, wide3_keep(one_step, wide_rotate(rotations[0], wide3_of(head))));
+    }
+}
+
+/* Returns the least separation. */
+SCREE_INLINE scree_lanes place_centre(scree_patch_batch *batch, size_t points, layout *shape)
+{
+    scree_lanes least = batch->points[0].start;
+    scree_wide3 centre = shape->arms[0];
+    scree_lanes separation = least;
+    if (points > 1) {
+        SCREE_UNROLL
+        for (size_t k = 1; k < points; k++) {
+            least = lanes_min(least, batch->points[k].start);
+        }
+        scree_lanes per_length = 1.0F / (CENTRE_SLOPS * batch->slop);
+        scree_lanes sum = lanes_zero();
+        SCREE_UNROLL
+        for (size_t k = 0; k < points; k++) {
+            shape->weights[k] = lanes_clamp(2 - (batch->points[k].start - least) * per_length,
+                                            lanes_zero(), lanes_splat(1));
+            sum += shape->weights[k];
+        }
+        scree_lanes share = 1.0F / sum;
+        centre = wide3_zero();
+        separation = lanes_zero();
+        SCREE_UNROLL
+        for (size_t k = 0; k < points; k++) {
+            shape->weights[k] *= share;
+            centre = wide3_add_scaled(centre, shape->arms[k], shape->weights[k]);
+            separation += batch->points[k].start * shape->weights[k];
+        }
+    }
+    batch->arm_b = centre;
+    batch->arm_a = wide3_sub_scaled(wide3_add(centre, shape->offset), batch->normal,
+                                    lanes_keep(point_in_use(least), separation));
+    return least;
+}
+
+/* A soft contact sags under its load. Each loaded manifold learns by how much, and takes it up. */
+SCREE_INLINE void load_and_take_up_sag(const scree_pass *pass, scree_patch_batch *batch,
+                                       size_t points)
+{
+    scree_wide4 row = read_row(batch, offsetof(scree_manifold, forces));
+    const scree_lanes forces[SCREE_MAX_POINTS] = {row.x, row.y, row.z, row.w};
+    scree_lanes load = lanes_zero();
+    scree_lanes moment = lanes_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_lanes force = lanes_keep(point_in_use(batch->points[k].start), forces[k]);
+        batch->points[k].impulse = force * pass->step->substep;
+        load += force;
+        moment += force * batch->points[k].start;
+    }
+    scree_wide4 normal = read_row(batch, offsetof(scree_manifold, normal));
+    scree_lanes most = lanes_min(SCREE_SAG_SLOPS * batch->slop, lanes_splat(SCREE_MAX_SAG));
+    scree_lanes learnt =
+        normal.w - moment / (load + SCREE_TINY) * float_min(pass->step->dt / SCREE_SAG_TIME, 1);
+    normal.w = lanes_keep(lanes_positive(load), lanes_clamp(learnt, lanes_zero(), most));
+    wide4_write(batch->records, offsetof(scree_manifold, normal), normal);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_batch_point *point = &batch->points[k];
+        point->separation = point->start = point->start - normal.w;
+        point->total = lanes_zero();
+    }
+}
+
+/* What an impulse along one direction at the centre does to the spins. */
+typedef struct leverage {
+    scree_wide3 lever_a, lever_b, spin_a, spin_b;
+} leverage;
+
+SCREE_INLINE leverage leverage_along(const scree_patch_batch *batch, scree_wide3 direction)
+{
+    scree_wide3 a = wide3_cross(batch->arm_a, direction);
+    scree_wide3 b = wide3_cross(batch->arm_b, direction);
+    return (leverage){a, b, symmetric_apply(&batch->inertia_a, a),
+                      symmetric_apply(&batch->inertia_b, b)};
+}
+
+SCREE_INLINE scree_lanes coupling(const leverage *one, const leverage *other)
+{
+    return wide3_dot(one->lever_a, other->spin_a) + wide3_dot(one->lever_b, other->spin_b);
+}
+
+SCREE_INLINE scree_wide_symmetric both_inertias(const scree_patch_batch *batch)
+{
+    const scree_wide_symmetric *a = &batch->inertia_a;
+    const scree_wide_symmetric *b = &batch->inertia_b;
+    return (scree_wide_symmetric){a->xx + b->xx, a->xy + b->xy, a->xz + b->xz,
+                                  a->yy + b->yy, a->yz + b->yz, a->zz + b->zz};
+}
+
+SCREE_INLINE void find_masses(scree_patch_batch *batch, size_t points, const layout *shape,
+                              scree_lanes inverse_mass)
+{
+    scree_wide3 first = batch->tangent;
+    scree_wide3 second = second_tangent(batch);
+    leverage one = leverage_along(batch, first);
+    leverage two = leverage_along(batch, second);
+    scree_lanes k11 = inverse_mass + coupling(&one, &one);
+    scree_lanes k22 = inverse_mass + coupling(&two, &two);
+    /* As ratios, since the product of two inverse masses can leave the range of a float. */
+    scree_lanes k12 = coupling(&one, &two);
+    scree_lanes by_first = k12 / k11;
+    scree_lanes by_second = k12 / k22;
+    scree_lanes independence = lanes_max(1 - by_first * by_second, lanes_splat(1e-4F));
+    batch->friction_mass[0] = 1.0F / (k11 * independence);
+    batch->friction_mass[1] = -by_second * batch->friction_mass[0];
+    batch->friction_mass[2] = 1.0F / (k22 * independence);
+
+    leverage normal = leverage_along(batch, batch->normal);
+    scree_lanes direct = inverse_mass + coupling(&normal, &normal);
+    if (points == 1) {
+        batch->points[0].mass = 1.0F / direct;
+        return;
+    }
+    scree_batch_spread *spread = batch_spread(batch, points);
+    scree_wide_symmetric inertia = both_inertias(batch);
+    scree_wide3 spin = wide3_add(normal.spin_a, normal.spin_b);
+    scree_wide3 about_first = symmetric_apply(&inertia, first);
+    spread->response = (scree_wide_symmetric){direct,
+                                              wide3_dot(spin, first),
+                                              wide3_dot(spin, second),
+                                              wide3_dot(about_first, first),
+                                              wide3_dot(about_first, second),
+                                              wide3_dot(symmetric_apply(&inertia, second), second)};
+    scree_lanes twisting = wide3_dot(symmetric_apply(&inertia, batch->normal), batch->normal);
+    spread->twist_mass = lanes_keep(lanes_positive(twisting), 1.0F / (twisting + SCREE_TINY));
+    spread->twist_arm = lanes_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_wide3 offset = wide3_sub(shape->arms[k], batch->arm_b);
+        scree_wide3 row = {lanes_splat(1), wide3_dot(offset, second), -wide3_dot(offset, first)};
+        spread->levers[k][0] = row.y;
+        spread->levers[k][1] = row.z;
+        batch->points[k].mass = 1.0F / wide3_dot(row, symmetric_apply(&spread->response, row));
+        spread->twist_arm += shape->weights[k] * lanes_sqrt(row.y * row.y + row.z * row.z);
+    }
+}
+
+/* A body that is pressed deep into something fixed, or met by something fast, may be forced through
+ * it while hardly moving itself. */
+SCREE_INLINE void watch_squeezed(const scree_pass *pass, const scree_patch_batch *batch,
+                                 const scree_wide_velocity *a, scree_lanes least, scree_lanes size)
+{
+    scree_lanes speed = wide3_length(wide3_add(a->linear, wide3_cross(a->angular, batch->arm_a)));
+    scree_mask squeezed = lanes_less(least - speed * pass->step->dt, -0.25F * size);
+    for (uint32_t bits = mask_bits(squeezed); bits != 0; bits &= bits - 1) {
+        pass->watched[batch->b[lowest_bit(bits)]] = 1;
+    }
+}
+
+SCREE_INLINE void fill_batch(const scree_pass *pass, scree_patch_batch *batch, size_t points,
+                             bool anchored)
+{
+    const scree_bodies *bodies = pass->bodies;
+    const scree_rows *rows = &bodies->rows;
+    bool planar = pass->step->settings.planar;
+    const scree_wide4 rotations[2] = {SCREE_GATHER(rows->rotation, batch->a),
+                                      SCREE_GATHER(rows->rotation, batch->b)};
+    scree_two_bodies two = gather_two(pass, rows->velocity, batch, anchored);
+    batch->inertia_a = anchored
+                           ? (scree_wide_symmetric){0}
+                           : gather_inverse_inertia(bodies, batch->a, rotations[0], &two.a, planar);
+    batch->inertia_b = gather_inverse_inertia(bodies, batch->b, rotations[1], &two.b, planar);
+    scree_wide_surface surface_a = gather_surface(rows, batch->a);
+    scree_wide_surface surface_b = gather_surface(rows, batch->b);
+    batch->slop = wide_slop_for(lanes_min(surface_a.size, surface_b.size));
+    batch->friction_coefficient = surface_a.friction_root * surface_b.friction_root;
+
+    layout shape;
+    place_points(pass, batch, points, rotations, &shape);
+    batch->tangent = wide3_perpendicular(batch->normal);
+    scree_lanes least = place_centre(batch, points, &shape);
+    if (anchored) {
+        watch_squeezed(pass, batch, &two.a, least, surface_b.size);
+    }
+    if (planar) {
+        /* Nothing may slip along Z, and a kinematic body must not drag anything that way. */
+        batch->arm_a.z = batch->arm_b.z = lanes_zero();
+    }
+    find_masses(batch, points, &shape, two.a.inverse_mass + two.b.inverse_mass);
+    if (planar) {
+        batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
+    }
+    load_and_take_up_sag(pass, batch, points);
+
+    scree_wide4 friction = read_row(batch, offsetof(scree_manifold, friction));
+    scree_wide3 impulse = wide3_scale(wide3_of(friction), lanes_splat(pass->step->substep));
+    batch->friction[0] = wide3_dot(impulse, batch->tangent);
+    batch->friction[1] = wide3_dot(impulse, second_tangent(batch));
+    batch->total_friction[0] = batch->total_friction[1] = lanes_zero();
+    if (points > 1) {
+        batch_spread(batch, points)->twist = friction.w * pass->step->substep;
+    }
+}
+
+/* One scalar, safely below the rolling mass about every axis, and exact for spheres. */
+SCREE_INLINE scree_lanes rolling_mass(const scree_patch_batch *batch)
+{
+    scree_wide_symmetric m = both_inertias(batch);
+    scree_lanes x = m.xx + lanes_abs(m.xy) + lanes_abs(m.xz);
+    scree_lanes y = m.yy + lanes_abs(m.xy) + lanes_abs(m.yz);
+    scree_lanes z = m.zz + lanes_abs(m.xz) + lanes_abs(m.yz);
+    return 1.0F / lanes_max(x, lanes_max(y, z));
+}
+
+SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint32_t index,
+                             size_t points)
+{
+    const scree_patch_batch *batch = patch_batch(run, index, points);
+    scree_wide3 sum = wide3_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
+    }
+    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, run->anchored);
+    push_all(&two, batch, points, sum, batch->friction,
+             points > 1 ? batch_spread(batch, points)->twist : lanes_zero());
+    if (SCREE_RARELY(run->extras)) {
+        scree_contact_extras *extras = &patch_extras(run, index, points)->contact;
+        SCREE_WIDE(scree_prepare_extras)(extras, pass, run, index, &batch->normal);
+        extras->rolling_mass = rolling_mass(batch);
+        turn_two(&two, batch, extras->rolling);
+    }
+    scatter_two(pass->motions.velocity, batch, &two, run->anchored);
+}
+
+SCREE_INLINE void list_contacts(const scree_run *run, uint32_t index, size_t points)
+{
+    scree_patch_batch *batch = patch_batch(run, index, points);
+    SCREE_UNROLL
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_constraint *contact = run_constraint(run, index, lane);
+        batch->a[lane] = contact->a;
+        batch->b[lane] = contact->b;
+        batch->records[lane] = contact->record;
+    }
+}
+
+SCREE_INLINE void prepare(const scree_pass *pass, const scree_run *run, size_t points)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        list_contacts(run, index, points);
+        fill_batch(pass, patch_batch(run, index, points), points, run->anchored);
+        warm_start(pass, run, index, points);
+    }
+}
+
+void SCREE_WIDE(scree_prepare_patches)(const scree_pass *pass, const scree_run *run)
+{
+    if (run->kind == SCREE_RECORD_ONE_POINT) {
+        prepare(pass, run, 1);
+    } else if (run->kind == SCREE_RECORD_TWO_POINTS) {
+        prepare(pass, run, 2);
+    } else {
+        prepare(pass, run, 4);
+    }
+}

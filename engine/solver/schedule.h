@@ -1,0 +1,69 @@
+/* Colours and runs: the order in which one job solves its constraints. */
+#ifndef SCREE_SOLVER_SCHEDULE_H
+#define SCREE_SOLVER_SCHEDULE_H
+
+#include "solver/batch.h"
+
+/* Within a colour, constraints are sorted into bins: by kind, and by whether they need extras. */
+enum {
+    SCREE_CONSTRAINT_KINDS = SCREE_RECORD_FOUR_POINTS,
+    SCREE_BINS = 2 * SCREE_CONSTRAINT_KINDS,
+    SCREE_MASK_COLOURS = 32 /* those that a body's mask tracks */
+};
+
+static inline uint32_t constraint_bin(const scree_constraint *constraint)
+{
+    bool extras = constraint->flags & (SCREE_CONSTRAINT_BOUNCES | SCREE_CONSTRAINT_ROLLS);
+    return constraint->colour * SCREE_BINS + 2 * (constraint->kind - 1U) + extras;
+}
+
+/* The lowest colour that neither body has, which both then have. SCREE_MASK_COLOURS: none is left.
+ */
+static inline uint32_t take_colour(uint32_t *mask_a, uint32_t *mask_b)
+{
+    uint32_t a = *mask_a;
+    uint32_t b = *mask_b;
+    uint64_t used = a | b;
+    uint64_t colour = ~used & (used + 1);
+    *mask_a = a | (uint32_t)colour;
+    *mask_b = b | (uint32_t)colour;
+    return lowest_bit(colour);
+}
+
+/* The same without a limit, from counters: the colour after both bodies' last. */
+static inline uint32_t take_next_colour(uint32_t *next_a, uint32_t *next_b)
+{
+    uint32_t colour = index_max(*next_a, *next_b);
+    *next_a = *next_b = colour + 1;
+    return colour;
+}
+
+typedef struct scree_schedule {
+    scree_run *runs;
+    uint32_t run_count;
+    size_t bytes; /* of its batches */
+} scree_schedule;
+
+const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind);
+
+/* A run for `count` constraints of one bin, with no memory yet. */
+scree_run SCREE_WIDE(scree_run_of)(const scree_constraint *const *constraints, uint32_t count,
+                                   uint32_t bin);
+/* Gives every run its batches and extras. */
+scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree_arena *store);
+
+/* Sorts coloured constraints into runs, and allocates them. The runs point into `scratch` until
+ * they are prepared. */
+scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
+                                              const scree_constraint *constraints, size_t count,
+                                              uint32_t colour_count, scree_arena *store,
+                                              scree_arena *scratch);
+
+/* PREPARE is a pass too, for whoever runs the passes. */
+enum { SCREE_PASS_PREPARE = SCREE_PASS_COUNT };
+
+/* Returns whether anything bounced. */
+bool SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const scree_pass *pass,
+                                    int kind);
+
+#endif
