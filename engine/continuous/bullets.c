@@ -1,0 +1,148 @@
+/* Bullets against dynamic bodies. A bullet is carried by a body that it meets, and two bullets stop
+ * each other. In each round all read the paths of the round before, so threads cannot matter. */
+#include "continuous/sweep.h"
+#include "core/error.h"
+
+/* Stopping one bullet can put it in the way of another. */
+enum { ROUNDS = 8 };
+
+/* A path that was cut ends at its obstacle, which the next round must not take for a new meeting.
+ */
+#define ALREADY_THERE 0.999F
+
+typedef SCREE_ARRAY(scree_path) path_list;
+
+typedef struct bullet_round {
+    const scree_sweeping *scene;
+    path_list *cut; /* for each block */
+} bullet_round;
+
+typedef struct search {
+    const scree_sweeping *scene;
+    const scree_path *path;
+    float time;
+    uint32_t slot;
+} search;
+
+static void bound_paths(void *context, scree_tree *tree, scree_range items)
+{
+    const scree_sweeping *scene = context;
+    /* Kinematic bodies keep their predicted boxes, which are true. */
+    for (uint32_t row = items.first;
+         row < items.end && !(scene->bodies->rows.tag[row].flags & SCREE_IS_KINEMATIC); row++) {
+        scree_path path = scree_sweep_path_of(scene, row);
+        tree_set_item_box(tree, row,
+                          scree_sweep_path_box(scene, &path, scene->broadphase->order.centre));
+    }
+}
+
+static float surface_travel(const scree_rows *rows, const scree_path *path)
+{
+    return vec3_length(path->turn) *
+           (rows->velocity[path->row].radius - rows->extent[path->row].rounding);
+}
+
+/* The smaller body is swept against the larger, so two bullets agree on when they meet. */
+static bool try_row(void *context, uint32_t row)
+{
+    search *job = context;
+    const scree_bodies *bodies = job->scene->bodies;
+    const scree_rows *rows = &bodies->rows;
+    const scree_path *own = job->path;
+    if (rows->tag[row].flags & SCREE_IS_ANCHORED || !scree_sweep_may_meet(bodies, own->row, row)) {
+        return true;
+    }
+    scree_path other = scree_sweep_path_of(job->scene, row);
+    float own_size = rows->surface[own->row].size;
+    float other_size = rows->surface[row].size;
+    float travel = vec3_length(vec3_sub(own->travel, other.travel)) +
+                   (surface_travel(rows, own) + surface_travel(rows, &other));
+    if (travel <= 0.5F * float_min(own_size, other_size)) {
+        return true;
+    }
+    uint32_t slot = rows->tag[row].slot;
+    bool smaller =
+        own_size < other_size || (own_size == other_size && rows->tag[own->row].slot < slot);
+    float time = smaller ? scree_path_meets(bodies, own, &other, true)
+                         : scree_path_meets(bodies, &other, own, true);
+    if (time < job->time || (time == job->time && slot < job->slot)) {
+        job->time = time;
+        job->slot = slot;
+    }
+    return true;
+}
+
+static bool try_sleeper(void *context, uint32_t slot, scree_box box)
+{
+    (void)box;
+    const search *job = context;
+    return try_row(context, bodies_row(job->scene->bodies, slot));
+}
+
+static bool cut_bullet(const scree_sweeping *scene, scree_path *path)
+{
+    const scree_broadphase *broadphase = scene->broadphase;
+    search job = {scene, path, SCREE_NEVER, 0};
+    SCREE_WIDE(scree_tree_visit)
+    (&broadphase->tree, scree_sweep_path_box(scene, path, broadphase->order.centre), try_row, &job);
+    SCREE_WIDE(scree_forest_visit)
+    (&broadphase->sleepers, scene->bodies,
+     scree_sweep_path_box(scene, path, (scree_point){0, 0, 0}), try_sleeper, &job);
+    if (job.time >= ALREADY_THERE) {
+        return false;
+    }
+    scree_path other = scree_sweep_path_of(scene, bodies_row(scene->bodies, job.slot));
+    bool stops_too = scene->bodies->rows.tag[other.row].flags & SCREE_IS_BULLET;
+    scree_sweep_cut(path, job.time, stops_too ? NULL : &other);
+    scree_sweep_anchored(scene, path, true);
+    return true;
+}
+
+static scree_status cut_block(void *context, size_t index, int worker)
+{
+    (void)worker;
+    const bullet_round *job = context;
+    const scree_sweeping *scene = job->scene;
+    scree_range block = scene->broadphase->tree.blocks.items[index].items;
+    path_list *cut = &job->cut[index];
+    cut->count = 0;
+    for (uint32_t row = block.first; row < block.end; row++) {
+        if (scene->watched[row] && scene->bodies->rows.tag[row].flags & SCREE_IS_BULLET) {
+            scree_path path = scree_sweep_path_of(scene, row);
+            if (cut_bullet(scene, &path)) {
+                SCREE_TRY(SCREE_EXTEND(scene->step->homes->all.items, cut, 1));
+                cut->items[cut->count++] = path;
+            }
+        }
+    }
+    return SCREE_OK;
+}
+
+static void adopt_block(void *context, scree_range blocks)
+{
+    const bullet_round *job = context;
+    const path_list *cut = &job->cut[blocks.first];
+    for (size_t i = 0; i < cut->count; i++) {
+        scree_sweep_adopt(job->scene, &cut->items[i]);
+    }
+}
+
+scree_status scree_sweep_bullets(const scree_sweeping *scene)
+{
+    scree_team *team = scene->step->team;
+    uint32_t block_count = broadphase_dynamic_blocks(scene->broadphase);
+    bullet_round job = {.scene = scene};
+    SCREE_TAKE(scene->step->homes->all.items, job.cut, block_count);
+    memset(job.cut, 0, block_count * sizeof *job.cut);
+    size_t cut_count = 1;
+    for (int round = 0; round < ROUNDS && cut_count > 0; round++) {
+        SCREE_WIDE(scree_tree_refit)(&scene->broadphase->tree, team, bound_paths, (void *)scene);
+        SCREE_TRY(scree_parallel_for(team, block_count, cut_block, &job));
+        cut_count = 0;
+        for (uint32_t i = 0; i < block_count; i++) {
+            cut_count += job.cut[i].count;
+        }
+        scree_parallel_ranges(team, cut_count > 0 ? block_count : 0, 1, adopt_block, &job);
+    }
+    return SCREE_OK;
+}

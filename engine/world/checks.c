@@ -1,0 +1,257 @@
+#include "world/checks.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+/* Beyond these, products of masses and lengths leave the range of a float. */
+#define MIN_MASS 1e-15F /* kg */
+#define MAX_MASS 1e15F
+#define MAX_COEFFICIENT 1e6F
+
+scree_status scree_check_pointer(const char *field, const void *pointer)
+{
+    return pointer ? SCREE_OK
+                   : scree_fail(SCREE_INVALID_ARGUMENT, "%s is NULL; it must not be", field);
+}
+
+scree_status scree_check_world(const scree_world *world)
+{
+    return scree_check_pointer("world", world);
+}
+
+scree_status scree_check_array(const char *field, const void *array, size_t count)
+{
+    return count == 0 ? SCREE_OK : scree_check_pointer(field, array);
+}
+
+scree_status scree_check_range(const char *field, float value, float lower, float upper)
+{
+    if (value >= lower && value <= upper) {
+        return SCREE_OK;
+    }
+    if (upper == FLT_MAX) {
+        return scree_fail(SCREE_INVALID_ARGUMENT, "%s is %g; it must be finite and at least %g",
+                          field, (double)value, (double)lower);
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT, "%s is %g; it must be from %g to %g", field,
+                      (double)value, (double)lower, (double)upper);
+}
+
+scree_status scree_check_vector(const char *field, scree_vec3 vector)
+{
+    if (vec3_is_finite(vector)) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT, "%s is (%g, %g, %g); it must be finite", field,
+                      (double)vector.x, (double)vector.y, (double)vector.z);
+}
+
+scree_status scree_check_point(const char *field, scree_point point)
+{
+    if (fabs(point.x) <= SCREE_MAX_COORDINATE && fabs(point.y) <= SCREE_MAX_COORDINATE &&
+        fabs(point.z) <= SCREE_MAX_COORDINATE) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "%s is (%g, %g, %g); each coordinate must be within %g m of 0", field,
+                      point.x, point.y, point.z, SCREE_MAX_COORDINATE);
+}
+
+scree_status scree_check_rotation(const char *field, scree_quat q)
+{
+    if (vec3_is_finite(quat_axis_part(q)) && isfinite(q.w) &&
+        !(vec3_is_zero(quat_axis_part(q)) && q.w == 0)) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "%s is (%g, %g, %g, %g); it must be finite and not zero", field, (double)q.x,
+                      (double)q.y, (double)q.z, (double)q.w);
+}
+
+scree_status scree_check_body_type(const char *field, scree_body_type type)
+{
+    if ((unsigned)type <= SCREE_STATIC) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "%s is %d; it must be SCREE_DYNAMIC, SCREE_KINEMATIC or SCREE_STATIC", field,
+                      (int)type);
+}
+
+scree_status scree_check_body(const scree_world *world, const char *field, scree_body body)
+{
+    SCREE_TRY(scree_check_world(world));
+    if (bodies_contain(&world->bodies, body)) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_HANDLE,
+                      "%s has the id %#" PRIx64 ", which %s; it must be a live body of this world",
+                      field, body.id, body.id == 0 ? "is null" : "was destroyed or never made");
+}
+
+static scree_status check_material(const scree_material *material)
+{
+    SCREE_TRY(scree_check_range("material.density", material->density, FLT_MIN, FLT_MAX));
+    SCREE_TRY(scree_check_range("material.friction", material->friction, 0, MAX_COEFFICIENT));
+    SCREE_TRY(scree_check_range("material.restitution", material->restitution, 0, MAX_COEFFICIENT));
+    return scree_check_range("material.rolling_resistance", material->rolling_resistance, 0,
+                             MAX_COEFFICIENT);
+}
+
+static scree_status check_form(const scree_form *form, const scree_body_def *def)
+{
+    bool solid = form->kind != SCREE_FORM_PLANE && form->kind != SCREE_FORM_MESH;
+    if (def->type == SCREE_DYNAMIC && !solid) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "shape is a %s, which has no mass; type must be SCREE_STATIC or "
+                          "SCREE_KINEMATIC, not SCREE_DYNAMIC",
+                          form->kind == SCREE_FORM_PLANE ? "plane" : "mesh or height field");
+    }
+    if (form->kind != SCREE_FORM_PLANE) {
+        float smallest = solid ? form->inner_radius : form->outer_radius;
+        SCREE_TRY(scree_check_range("scale", def->scale, float_min(1, SCREE_MIN_SIZE / smallest),
+                                    float_max(1, SCREE_MAX_SIZE / form->outer_radius)));
+    }
+    float mass = def->material.density * (form->mass.volume * def->scale * def->scale * def->scale);
+    if (def->type == SCREE_DYNAMIC && !(mass >= MIN_MASS && mass <= MAX_MASS)) {
+        return scree_fail(
+            SCREE_INVALID_ARGUMENT,
+            "material.density %g and scale %g give a mass of %g kg; it must be from %g to %g kg",
+            (double)def->material.density, (double)def->scale, (double)mass, (double)MIN_MASS,
+            (double)MAX_MASS);
+    }
+    return SCREE_OK;
+}
+
+scree_status scree_check_body_def(const scree_world *world, const scree_body_def *def)
+{
+    SCREE_TRY(scree_check_body_type("type", def->type));
+    if ((unsigned)def->ccd > SCREE_CCD_DISCRETE) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "ccd is %d; it must be one of the four SCREE_CCD_ modes", (int)def->ccd);
+    }
+    SCREE_TRY(scree_check_range("scale", def->scale, FLT_MIN, FLT_MAX));
+    SCREE_TRY(scree_check_point("position", def->position));
+    SCREE_TRY(scree_check_rotation("rotation", def->rotation));
+    SCREE_TRY(scree_check_vector("linear_velocity", def->linear_velocity));
+    SCREE_TRY(scree_check_vector("angular_velocity", def->angular_velocity));
+    SCREE_TRY(check_material(&def->material));
+    SCREE_TRY(scree_check_range("linear_damping", def->linear_damping, 0, FLT_MAX));
+    SCREE_TRY(scree_check_range("angular_damping", def->angular_damping, 0, FLT_MAX));
+    SCREE_TRY(scree_check_range("gravity_scale", def->gravity_scale, -FLT_MAX, FLT_MAX));
+    uint32_t shape;
+    SCREE_TRY(scree_shape_store_find(&world->shapes, def->shape, false, "shape", &shape));
+    return check_form(shape_store_form(&world->shapes, shape), def);
+}
+
+typedef struct checking {
+    scree_item_check check;
+    const void *context;
+    atomic_size_t first_bad;
+} checking;
+
+static void check_items(void *context, scree_range range)
+{
+    checking *job = context;
+    for (size_t i = range.first; i < range.end; i++) {
+        if (job->check(job->context, i) != SCREE_OK) {
+            size_t known = atomic_load(&job->first_bad);
+            while (i < known && !atomic_compare_exchange_weak(&job->first_bad, &known, i)) {
+            }
+            return;
+        }
+    }
+}
+
+scree_status scree_check_each(const scree_world *world, size_t count, scree_item_check check,
+                              const void *context)
+{
+    if (count > INT32_MAX) {
+        return scree_fail(SCREE_LIMIT_EXCEEDED, "count is %zu; it must be at most %d", count,
+                          INT32_MAX);
+    }
+    scree_team team = scree_world_team(world);
+    checking job = {check, context, count};
+    scree_parallel_ranges(&team, count, SCREE_ITEMS_PER_JOB, check_items, &job);
+    size_t bad = atomic_load(&job.first_bad);
+    if (bad == count) {
+        return SCREE_OK;
+    }
+    /* The message may be on another thread, so the check is run again here. */
+    scree_status status = check(context, bad);
+    if (count > 1) {
+        scree_note_item(bad);
+    }
+    return status;
+}
+
+typedef struct handle_list {
+    const scree_world *world;
+    const scree_body *bodies;
+    atomic_bool repeats;
+} handle_list;
+
+static scree_status check_handle(const void *context, size_t index)
+{
+    const handle_list *list = context;
+    return scree_check_body(list->world, "body", list->bodies[index]);
+}
+
+scree_status scree_check_bodies(const scree_world *world, const scree_body *bodies, size_t count)
+{
+    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_array("bodies", bodies, count));
+    handle_list list = {.world = world, .bodies = bodies};
+    return scree_check_each(world, count, check_handle, &list);
+}
+
+/* Returns whether this call has named it before. */
+static bool stamp(const scree_bodies *bodies, scree_body body)
+{
+    _Atomic uint32_t *own = &bodies->slots.items[handle_slot(body)].stamp;
+    return atomic_exchange_explicit(own, bodies->stamp, memory_order_relaxed) == bodies->stamp;
+}
+
+static void stamp_items(void *context, scree_range range)
+{
+    handle_list *list = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        if (stamp(&list->world->bodies, list->bodies[i])) {
+            atomic_store(&list->repeats, true);
+        }
+    }
+}
+
+static void next_stamp(scree_bodies *bodies)
+{
+    if (++bodies->stamp == 0) {
+        for (size_t slot = 0; slot < bodies->slots.count; slot++) {
+            atomic_store(&bodies->slots.items[slot].stamp, 0);
+        }
+        bodies->stamp = 1;
+    }
+}
+
+scree_status scree_check_distinct_bodies(scree_world *world, const scree_body *bodies, size_t count)
+{
+    SCREE_TRY(scree_check_bodies(world, bodies, count));
+    if (count < 2) {
+        return SCREE_OK;
+    }
+    scree_team team = scree_world_team(world);
+    handle_list list = {.world = world, .bodies = bodies};
+    next_stamp(&world->bodies);
+    scree_parallel_ranges(&team, count, SCREE_ITEMS_PER_JOB, stamp_items, &list);
+    if (!atomic_load(&list.repeats)) {
+        return SCREE_OK;
+    }
+    next_stamp(&world->bodies);
+    size_t index = 0;
+    while (!stamp(&world->bodies, bodies[index])) {
+        index++;
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "bodies[%zu] has the id %#" PRIx64
+                      " of an earlier item; each body may be given once",
+                      index, bodies[index].id);
+}

@@ -1,0 +1,77 @@
+#include "world/edits.h"
+
+#include "bodies/state.h"
+
+/* More sleepers than this are worth a tree before they are searched. */
+enum { FEW_WAITING = 64 };
+
+scree_status scree_reserve_bodies(scree_world *world, scree_team *team, size_t moving, size_t fixed)
+{
+    SCREE_TRY(scree_forest_reserve(&world->broadphase.edited, &world->memory, moving));
+    SCREE_TRY(scree_forest_reserve(&world->broadphase.statics, &world->memory, fixed));
+    return scree_bodies_reserve_rows(&world->bodies, team, &world->memory, moving, fixed);
+}
+
+scree_forest *scree_forest_of(scree_world *world, uint32_t slot)
+{
+    if (!(world->bodies.locations.items[slot] & SCREE_RESTING)) {
+        return &world->broadphase.edited;
+    }
+    bool sleeps = world->bodies.slots.items[slot].island != SCREE_NONE;
+    return sleeps ? &world->broadphase.sleepers : &world->broadphase.statics;
+}
+
+/* A dynamic body touches only its own island, and the next step wakes whatever it has met since. */
+void scree_disturb(scree_world *world, uint32_t slot)
+{
+    scree_forest *sleepers = &world->broadphase.sleepers;
+    if (sleepers->count == 0) {
+        return;
+    }
+    scree_sleep_rouse(&world->sleep, &world->bodies, slot);
+    uint32_t row = bodies_row(&world->bodies, slot);
+    uint32_t flags = world->bodies.rows.tag[row].flags;
+    if (flags & SCREE_IS_ANCHORED && !(flags & SCREE_IS_SENSOR)) {
+        if (sleepers->waiting.count > FEW_WAITING) {
+            /* Without memory for that the search is slower, and no less right. */
+            scree_team team = scree_world_team(world);
+            (void)scree_forest_merge(sleepers, &world->bodies, &team, &world->memory);
+        }
+        scree_sleep_rouse_around(&world->sleep, sleepers, &world->bodies, row);
+    }
+}
+
+void scree_unplace_body(scree_world *world, uint32_t slot)
+{
+    scree_disturb(world, slot);
+    if (world->bodies.slots.items[slot].listing != SCREE_NONE) {
+        scree_forest_remove(scree_forest_of(world, slot), &world->bodies, slot);
+    }
+    world->bodies.slots.items[slot].island = SCREE_NONE;
+    scree_bodies_remove_row(&world->bodies, world->bodies.locations.items[slot]);
+}
+
+void scree_place_body(scree_world *world, const scree_row *row)
+{
+    scree_bodies *bodies = &world->bodies;
+    uint32_t slot = row->tag.slot;
+    uint32_t location = row->tag.flags & SCREE_IS_STATIC ? SCREE_RESTING | bodies->resting_count++
+                                                         : bodies->awake_count++;
+    bodies->locations.items[slot] = location;
+    rows_write(&bodies->rows, bodies_row_at(bodies, location), row);
+    scree_forest_add(scree_forest_of(world, slot), bodies, slot);
+    scree_disturb(world, slot);
+}
+
+void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type)
+{
+    const scree_bodies *bodies = &world->bodies;
+    uint32_t old = bodies_row(bodies, slot);
+    scree_body_def def = scree_body_to_def(bodies, old);
+    def.type = type;
+    scree_row row = scree_row_from_def(&def, slot, bodies->rows.tag[old].shape,
+                                       bodies_form(bodies, old), world->settings.planar);
+    row.tag.flags |= bodies->rows.tag[old].flags & SCREE_HAS_JOINTS;
+    scree_unplace_body(world, slot);
+    scree_place_body(world, &row);
+}

@@ -1,0 +1,24 @@
+/* What every change to a body must keep in step: its row, its place in the forests, and sleep. */
+#ifndef SCREE_WORLD_EDITS_H
+#define SCREE_WORLD_EDITS_H
+
+#include "world/world.h"
+
+/* Room for this many more bodies of each sort, in the rows and in the forests. */
+scree_status scree_reserve_bodies(scree_world *world, scree_team *team, size_t moving,
+                                  size_t fixed);
+
+/* The forest that a body is in, or would be if it were edited now. */
+scree_forest *scree_forest_of(scree_world *world, uint32_t slot);
+
+/* Wakes the body, and whatever sleeps on it or in it where it is now. */
+void scree_disturb(scree_world *world, uint32_t slot);
+
+/* Takes a body's row out of the world, and puts one in, for which there must be room. */
+void scree_unplace_body(scree_world *world, uint32_t slot);
+void scree_place_body(scree_world *world, const scree_row *row);
+
+/* There must be room for one more body of the new sort. */
+void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type);
+
+#endif

@@ -1,0 +1,96 @@
+#include "world/environment.h"
+
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/tuning.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\n\r\v\f"
+
+/* A variable's value without the blanks around it. Unset is empty. */
+typedef struct setting {
+    const char *text;
+    size_t length;
+} setting;
+
+static setting read_setting(const char *name)
+{
+    const char *text = getenv(name);
+    text = text ? text + strspn(text, BLANKS) : "";
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1])) {
+        length--;
+    }
+    return (setting){text, length};
+}
+
+static bool setting_is(setting value, const char *word)
+{
+    return value.length == strlen(word) && strncmp(value.text, word, value.length) == 0;
+}
+
+static scree_status default_threads(int *threads)
+{
+    setting value = read_setting("SCREE_THREADS");
+    if (value.length == 0) {
+        int usual = scree_default_thread_count();
+        *threads = usual < SCREE_MAX_THREADS ? usual : SCREE_MAX_THREADS;
+        return SCREE_OK;
+    }
+    char *end;
+    long count = strtol(value.text, &end, 10);
+    if (end != value.text + value.length || count < 1 || count > SCREE_MAX_THREADS) {
+        return scree_fail(
+            SCREE_INVALID_ARGUMENT,
+            "SCREE_THREADS is \"%.64s\"; it must be a whole number from 1 to %d, or empty",
+            value.text, SCREE_MAX_THREADS);
+    }
+    *threads = (int)count;
+    return SCREE_OK;
+}
+
+scree_status scree_choose_threads(const char *field, int asked, int *threads)
+{
+    if (asked < 0 || asked > SCREE_MAX_THREADS) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "%s is %d; it must be from 1 to %d, or 0 for the default", field, asked,
+                          SCREE_MAX_THREADS);
+    }
+    if (asked == 0) {
+        return default_threads(threads);
+    }
+    *threads = asked;
+    return SCREE_OK;
+}
+
+static bool has_avx2(void)
+{
+#if defined(SCREE_HAS_AVX2)
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("bmi2");
+#else
+    return false;
+#endif
+}
+
+scree_status scree_choose_simd(scree_simd *simd)
+{
+    setting value = read_setting("SCREE_SIMD");
+    bool wide = has_avx2();
+    if (value.length > 0 && !setting_is(value, "baseline") &&
+        !(wide && setting_is(value, "avx2"))) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "SCREE_SIMD is \"%.64s\"; on this CPU it must be baseline%s or empty",
+                          value.text, wide ? ", avx2" : "");
+    }
+    *simd = wide && !setting_is(value, "baseline") ? SCREE_SIMD_AVX2 : SCREE_SIMD_BASELINE;
+    return SCREE_OK;
+}
+
+const char *scree_simd_name(scree_simd simd)
+{
+    return simd == SCREE_SIMD_AVX2 ? "avx2" : "baseline";
+}

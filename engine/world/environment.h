@@ -1,0 +1,16 @@
+/* What the machine and its environment variables decide. Each records its error. */
+#ifndef SCREE_WORLD_ENVIRONMENT_H
+#define SCREE_WORLD_ENVIRONMENT_H
+
+#include "core/simd.h"
+
+#include <scree/types.h>
+
+/* `asked` if it is not 0, else SCREE_THREADS, else OpenMP's default. */
+scree_status scree_choose_threads(const char *field, int asked, int *threads);
+
+/* SCREE_SIMD, else the widest path that the CPU has. */
+scree_status scree_choose_simd(scree_simd *simd);
+const char *scree_simd_name(scree_simd simd);
+
+#endif

@@ -1,0 +1,220 @@
+/* The step. Start at advance(), which names the stages in order. */
+#include "continuous/sweep.h"
+#include "world/checks.h"
+#include "world/stepping.h"
+
+/* The copy of a wide function for this world's instruction set. */
+#define WIDE(name) SCREE_PICK(run->world->simd, name)
+
+enum {
+    BODIES_PER_THREAD = 384,  /* with fewer a thread would have no block to work on */
+    STEPS_PER_SLEEP_CHECK = 8 /* finding islands costs about a tenth of a step */
+};
+
+/* Wakes what was roused, sorts the awake bodies and builds their tree. If they then touch sleepers,
+ * those are roused and it is all done again. */
+static scree_status rebuild(scree_stepping *run)
+{
+    scree_world *world = run->world;
+    scree_broadphase *broadphase = &world->broadphase;
+    SCREE_TRY(
+        scree_forest_merge(&broadphase->statics, &world->bodies, run->step.team, &world->memory));
+    SCREE_TRY(
+        scree_forest_merge(&broadphase->sleepers, &world->bodies, run->step.team, &world->memory));
+    scree_lap(run, &run->stats.tree_ms, SCREE_PHASE_BROADPHASE);
+    do {
+        if (run->permuted) {
+            scree_bodies_swap_back(&world->bodies, run->step.team);
+            run->permuted = false;
+        }
+        if (sleep_has_unwoken(&world->sleep)) {
+            SCREE_TRY(scree_sleep_wake(&world->sleep, &world->bodies, &run->step));
+            scree_lap(run, &run->stats.sleep_ms, SCREE_PHASE_BROADPHASE);
+        }
+        SCREE_TRY(WIDE(scree_broadphase_sort)(broadphase, &world->bodies, &run->step));
+        scree_lap(run, &run->stats.sort_ms, SCREE_PHASE_BROADPHASE);
+        WIDE(scree_broadphase_rebuild)(broadphase, &world->bodies, &run->step);
+        run->permuted = true;
+        scree_lap(run, &run->stats.tree_ms, SCREE_PHASE_SLEEP);
+        if (broadphase->sleepers.count > world->sleep.woken_rows.count) {
+            SCREE_TRY(WIDE(scree_sleep_rouse_touched)(&world->sleep, &run->scene));
+        }
+        scree_lap(run, &run->stats.sleep_ms, SCREE_PHASE_NARROWPHASE);
+    } while (sleep_has_unwoken(&world->sleep));
+    return SCREE_OK;
+}
+
+/* From pairs to warm-started batches in one job, while the block is in cache. */
+static scree_status collide_block(void *context, size_t index, int worker)
+{
+    scree_stepping *run = context;
+    scree_world *world = run->world;
+    scree_block_report *report = &run->reports[index];
+    scree_range block = world->broadphase.tree.blocks.items[index].items;
+    scree_arena *scratch = scree_arenas_scratch(&world->scratch, worker);
+    scree_arena *links = arenas_home(&world->links[1], index, world->solver.block_count);
+    scree_pairs pairs;
+    scree_drafts drafts;
+    scree_constraints constraints;
+
+    double start = scree_clock_ms();
+    SCREE_TRY(WIDE(scree_find_pairs)(&pairs, &world->broadphase, &world->bodies, &run->step, block,
+                                     SCREE_AWAKE_AND_STATIC, scratch));
+    report->pair_count = pairs.others.count;
+    double paired = scree_clock_ms();
+    SCREE_TRY(WIDE(scree_collide_pairs)(&drafts, &run->scene, &pairs, block, scratch));
+    SCREE_TRY(WIDE(scree_record_contacts)(&constraints, &drafts, &world->bodies.rows, block, links,
+                                          scratch, &report->record_bytes));
+    double collided = scree_clock_ms();
+    SCREE_TRY(
+        WIDE(scree_solver_take_block)(&world->solver, (uint32_t)index, &constraints, scratch));
+
+    report->pair_ms = paired - start;
+    report->collide_ms = collided - paired;
+    report->prepare_ms = scree_clock_ms() - collided;
+    return SCREE_OK;
+}
+
+static scree_status collide(scree_stepping *run)
+{
+    scree_world *world = run->world;
+    size_t blocks = world->broadphase.tree.blocks.count;
+    SCREE_TRY(scree_arenas_open_homes(&world->homes, &world->memory, world->threads, blocks));
+    SCREE_TRY(scree_arenas_open_homes(&world->links[1], &world->memory, world->threads, blocks));
+    SCREE_TAKE(world->homes.all.items, run->reports, blocks);
+    SCREE_TRY(
+        WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase, &run->step));
+    SCREE_TRY(scree_parallel_for(run->step.team, world->solver.block_count, collide_block, run));
+    scree_lap_collision(run);
+    return SCREE_OK;
+}
+
+static void finish_block(void *context, scree_range blocks)
+{
+    scree_stepping *run = context;
+    scree_range rows = run->world->broadphase.tree.blocks.items[blocks.first].items;
+    run->reports[blocks.first].outcome = WIDE(scree_solver_finish_block)(&run->world->solver, rows);
+}
+
+static scree_status solve(scree_stepping *run)
+{
+    SCREE_TRY(WIDE(scree_solver_take_crossings)(&run->world->solver));
+    WIDE(scree_solver_solve)(&run->world->solver);
+    scree_parallel_ranges(run->step.team, run->world->broadphase.tree.blocks.count, 1, finish_block,
+                          run);
+    scree_sum_reports(run);
+    scree_lap(run, &run->stats.solver_ms, SCREE_PHASE_CONTINUOUS);
+    return SCREE_OK;
+}
+
+static scree_sweeping sweeping_of(scree_stepping *run)
+{
+    scree_world *world = run->world;
+    return (scree_sweeping){&world->bodies, &world->broadphase, &run->step,
+                            world->solver.watched.items, world->solver.shifts.items};
+}
+
+static void sweep_block(void *context, scree_range blocks)
+{
+    scree_stepping *run = context;
+    if (run->reports[blocks.first].outcome.watched_count > 0) {
+        scree_sweeping scene = sweeping_of(run);
+        scree_sweep_block(&scene, run->world->broadphase.tree.blocks.items[blocks.first].items);
+    }
+}
+
+static scree_status sweep(scree_stepping *run)
+{
+    if (run->outcome.watched_count > 0) {
+        scree_parallel_ranges(run->step.team, run->world->solver.block_count, 1, sweep_block, run);
+    }
+    if (run->outcome.watched_count > 0 && run->outcome.flags & SCREE_IS_BULLET) {
+        scree_sweeping scene = sweeping_of(run);
+        SCREE_TRY(scree_sweep_bullets(&scene));
+    }
+    scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_SLEEP);
+    return SCREE_OK;
+}
+
+static scree_status find_sleepers(scree_stepping *run)
+{
+    scree_world *world = run->world;
+    if (run->outcome.drowsy_count > 0 && world->bodies.steps % STEPS_PER_SLEEP_CHECK == 0) {
+        SCREE_TRY(scree_sleep_find_islands(&world->sleep, &world->bodies, &run->step));
+    }
+    return SCREE_OK;
+}
+
+static scree_status advance(scree_stepping *run)
+{
+    SCREE_TRY(rebuild(run));
+    SCREE_TRY(collide(run));
+    SCREE_TRY(solve(run));
+    SCREE_TRY(sweep(run));
+    SCREE_TRY(find_sleepers(run));
+    return scree_reserve_commit(run);
+}
+
+static scree_status lead(void *context)
+{
+    scree_stepping *run = context;
+    scree_sleep_begin_step(&run->world->sleep);
+    scree_status status = advance(run);
+    if (status == SCREE_OK) {
+        scree_commit(run);
+    } else {
+        scree_roll_back(run);
+    }
+    scree_lap(run, &run->stats.sleep_ms, SCREE_PHASE_SLEEP);
+    return status;
+}
+
+/* A small world never enters OpenMP. */
+static int threads_for(const scree_world *world)
+{
+    size_t work = world->bodies.awake_count + atomic_load(&world->sleep.roused_bodies) +
+                  world->broadphase.statics.waiting.count +
+                  world->broadphase.sleepers.waiting.count;
+    return (int)size_min((size_t)world->threads, size_max(1, work / BODIES_PER_THREAD));
+}
+
+static scree_status run_step(scree_world *world, float dt)
+{
+    double start = scree_clock_ms();
+    scree_loop_log *log = &world->log;
+    log->phase = SCREE_PHASE_BROADPHASE;
+    log->loops = log->sync_points = 0;
+    log->parallel_ms = 0;
+    log->jobs.count = 0;
+    scree_team team = {.threads = threads_for(world), .log = log};
+    scree_stepping run = {.world = world, .lap_start = start};
+    run.step = (scree_step){
+        world->settings, dt,           dt / (float)world->settings.substeps, &team, &world->memory,
+        &world->scratch, &world->homes};
+    run.scene = (scree_colliding){&world->bodies, &world->broadphase, &run.step};
+    SCREE_TRY(scree_arenas_open_scratch(&world->scratch, &world->memory, team.threads));
+    SCREE_TRY(scree_team_run(&team, lead, &run));
+
+    run.stats.step_ms = scree_clock_ms() - start;
+    run.stats.broadphase_ms = run.stats.sort_ms + run.stats.tree_ms + run.stats.pair_ms;
+    run.stats.serial_ms = run.stats.step_ms - log->parallel_ms;
+    run.stats.sync_points = log->sync_points;
+    world->stats = run.stats;
+    return SCREE_OK;
+}
+
+scree_status scree_world_step(scree_world *world, float dt)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_range("dt", dt, SCREE_MIN_DT, SCREE_MAX_DT));
+    scree_status status = run_step(world, dt);
+    if (status == SCREE_LIMIT_EXCEEDED) {
+        return scree_fail(status,
+                          "too many bodies overlap in one place: neighbours there have over the "
+                          "limit of %d pairs a "
+                          "body; create them further apart",
+                          SCREE_MAX_PAIRS_PER_BODY);
+    }
+    return scree_explain(&world->memory, status);
+}

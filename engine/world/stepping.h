@@ -1,0 +1,40 @@
+/* One step in progress, and its accounts. step.c has the stages. */
+#ifndef SCREE_WORLD_STEPPING_H
+#define SCREE_WORLD_STEPPING_H
+
+#include "solver/finish.h"
+#include "world/world.h"
+
+typedef struct scree_block_report {
+    _Alignas(SCREE_CACHE_LINE) scree_outcome outcome;
+    size_t pair_count, record_bytes;
+    double pair_ms, collide_ms, prepare_ms; /* the parts of its collision job */
+} scree_block_report;
+
+typedef struct scree_stepping {
+    scree_world *world;
+    scree_step step;
+    scree_colliding scene;
+    bool permuted; /* the bodies' buffers are swapped */
+
+    scree_block_report *reports; /* for each block of the tree */
+    scree_outcome outcome;       /* of all of them */
+    scree_stats stats;
+    double lap_start;
+} scree_stepping;
+
+/* Adds the time since the last lap to `account`, and names the phase of the loops that follow. */
+void scree_lap(scree_stepping *run, double *account, scree_phase next);
+
+/* The collision loop does three phases' work in each job. This shares its time out among them. */
+void scree_lap_collision(scree_stepping *run);
+
+/* Sums the blocks' reports into `outcome` and the statistics. */
+void scree_sum_reports(scree_stepping *run);
+
+/* The last thing that may fail: room for the bodies that this step sends to rest. */
+scree_status scree_reserve_commit(scree_stepping *run);
+void scree_commit(scree_stepping *run);
+void scree_roll_back(scree_stepping *run);
+
+#endif
