@@ -49,6 +49,7 @@ void scree_commit(scree_stepping *run)
     for (size_t i = 0; i < world->frozen.count; i++) {
         scree_retype_body(world, world->frozen.items[i], SCREE_STATIC);
     }
+    scree_events_commit(&world->events);
     scree_bodies_end_step(&world->bodies);
     world->time += (double)run->step.dt;
 }
@@ -60,6 +61,7 @@ void scree_roll_back(scree_stepping *run)
         scree_bodies_swap_back(&world->bodies, run->step.team);
     }
     scree_sleep_roll_back(&world->sleep, &world->bodies, &world->memory);
+    scree_events_roll_back(&world->events);
     world->broadphase.tree.item_count = 0;
     world->broadphase.tree_is_partial = true;
     world->frozen.count = 0;

@@ -74,6 +74,7 @@ void scree_world_free(scree_world *world)
     scree_arenas_free(&world->links[1], memory);
     SCREE_WIDE(scree_solver_free)(&world->solver, memory);
     scree_sleep_free(&world->sleep, memory);
+    scree_events_free(&world->events, memory);
     SCREE_WIDE(scree_broadphase_free)(&world->broadphase, memory);
     scree_bodies_free(&world->bodies, memory);
     scree_shape_store_free(&world->shapes, memory);

@@ -3,6 +3,7 @@
 #define SCREE_WORLD_WORLD_H
 
 #include "core/error.h"
+#include "events/events.h"
 #include "sleep/sleep.h"
 #include "solver/solver.h"
 
@@ -19,6 +20,7 @@ struct scree_world {
     scree_bodies bodies;
     scree_broadphase broadphase;
     scree_sleep sleep;
+    scree_events events;
     /* The awake bodies' links and records. A step reads the first, fills the second, and swaps. */
     scree_arenas links[2];
 
