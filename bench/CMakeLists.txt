@@ -78,3 +78,13 @@ foreach(source IN LISTS tests)
         target_link_libraries(bench_${name} PRIVATE bench_parts)
     endif()
 endforeach()
+
+# Each kind of study runs small. The last also fails if Scree's pairs differ from the classic ones.
+if(SCREE_BUILD_TESTS)
+    set(small --bodies 1200 --steps 3 --warmup 1 --threads 2)
+    add_test(NAME bench_all_scenes COMMAND scree_bench all ${small})
+    add_test(NAME bench_scaling COMMAND scree_bench --scaling ${small})
+    add_test(NAME bench_sizes COMMAND scree_bench --sizes ${small})
+    add_test(NAME bench_projection COMMAND scree_bench --replay ${small})
+    add_test(NAME bench_rebuild COMMAND scree_bench broadphase ${small})
+endif()
