@@ -11,6 +11,7 @@
 enum {
     DEFAULT_BOXES = 10000,
     DEFAULT_FRAMES = 10,
+    DEFAULT_WARMUP = 20,        /* frames, until boxes leave their margins at a steady rate */
     MOST_FOR_ALL_PAIRS = 30000, /* boxes; a frame then takes it seconds */
     SCREES_PLACE = METHOD_COUNT,
     ENTRANT_COUNT
@@ -37,7 +38,9 @@ static void run_classic(const race_heat *heat, bench_motion *swarm, race_score *
     for (int frame = -heat->warmup; frame < heat->frames; frame++) {
         found.count = 0;
         const double start = now_ms();
-        heat->method->find_pairs(state, swarm->boxes, swarm->count, &found);
+        if (frame >= 0 || state) { /* a method without state has nothing to warm up */
+            heat->method->find_pairs(state, swarm->boxes, swarm->count, &found);
+        }
         if (frame >= 0) {
             score->ms += (now_ms() - start) / heat->frames;
             score->pairs += found.count;
@@ -137,7 +140,7 @@ void compare_broadphases(bench_study *study)
     race_heat heat = {
         .count = (uint32_t)chosen_or(chosen->bodies, DEFAULT_BOXES),
         .threads = chosen_or(chosen->threads, 1),
-        .warmup = chosen_or(chosen->warmup, 1),
+        .warmup = chosen_or(chosen->warmup, DEFAULT_WARMUP),
         .frames = chosen_or(chosen->steps, DEFAULT_FRAMES),
     };
     for (heat.kind = 0; heat.kind < MOTION_COUNT; heat.kind++) {

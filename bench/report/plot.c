@@ -85,7 +85,8 @@ static void write_script(const bench_report *report, const bench_plot *plot, con
                 series->count + 1);
     } else {
         fprintf(script,
-                "set logscale x\nset autoscale xfix\nset xtics font ',10'\n"
+                "set logscale x\nset autoscale xfix\nset offsets graph 0.03, graph 0.03\nset xtics "
+                "font ',10'\n"
                 "plot for [i=2:%zu] $data using 1:i:xtic(1) with linespoints linewidth 2 "
                 "title columnhead\n",
                 series->count + 1);
