@@ -8,19 +8,21 @@ typedef struct placed_piece {
     scree_vec3 centre;
 } placed_piece;
 
-SCREE_INLINE placed_piece piece_of(const scree_bodies *bodies, uint32_t row, uint32_t piece,
-                                   scree_vec3 core, float rounding)
+SCREE_INLINE void read_piece(const scree_bodies *bodies, uint32_t row, uint32_t piece,
+                             scree_vec3 core, float rounding, placed_piece *placed)
 {
     scree_form_kind kind = flags_kind(bodies->rows.tag[row].flags);
     if (kind <= SCREE_FORM_PLANE) {
         scree_piece_kind as = kind == SCREE_FORM_SPHERE    ? SCREE_PIECE_SPHERE
                               : kind == SCREE_FORM_CAPSULE ? SCREE_PIECE_CAPSULE
                                                            : SCREE_PIECE_BOX;
-        return (placed_piece){scree_piece_of_core(as, core, rounding), vec3_splat(0)};
+        scree_piece_set_core(&placed->piece, as, core, rounding);
+        placed->centre = vec3_splat(0);
+        return;
     }
     float scale = bodies_slot_of(bodies, row)->scale;
-    return (placed_piece){scree_form_piece(bodies_form(bodies, row), scale, piece),
-                          body_centre(bodies, row)};
+    scree_form_read_piece(bodies_form(bodies, row), scale, piece, &placed->piece);
+    placed->centre = body_centre(bodies, row);
 }
 
 /* The patch comes back in B's axes, with its points measured from B's position. */
@@ -29,10 +31,12 @@ static void collide_lane(const scree_encounter *pair, const scree_wide_transform
                          scree_wide_patch *wide)
 {
     const scree_wide_shapes *shapes = &pair->shapes;
-    placed_piece a = piece_of(bodies, pair->a[lane], pieces->a, wide3_lane(&shapes->core_a, lane),
-                              shapes->rounding_a[lane]);
-    placed_piece b = piece_of(bodies, pair->b[lane], pieces->b, wide3_lane(&shapes->core_b, lane),
-                              shapes->rounding_b[lane]);
+    placed_piece a;
+    read_piece(bodies, pair->a[lane], pieces->a, wide3_lane(&shapes->core_a, lane),
+               shapes->rounding_a[lane], &a);
+    placed_piece b;
+    read_piece(bodies, pair->b[lane], pieces->b, wide3_lane(&shapes->core_b, lane),
+               shapes->rounding_b[lane], &b);
     scree_transform pose = {b.centre, wide_quat_lane(&a_in_b->rotation, lane)};
     if (a.piece.kind == SCREE_PIECE_TRIANGLE) {
         /* A mesh's origin may be far away: subtracting before turning keeps the digits. */

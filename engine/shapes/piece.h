@@ -94,10 +94,23 @@ static inline scree_piece scree_form_piece(const scree_form *form, float scale, 
 }
 
 /* A free-standing sphere, capsule or box: half extents `core`, grown by `radius`. */
+SCREE_INLINE void scree_piece_set_core(scree_piece *piece, scree_piece_kind kind, scree_vec3 core,
+                                       float radius)
+{
+    piece->kind = kind;
+    piece->placed = false;
+    piece->transform = transform_identity();
+    piece->core = core;
+    piece->radius = radius;
+    piece->hull = NULL;
+    piece->scale = 1;
+}
+
 static inline scree_piece scree_piece_of_core(scree_piece_kind kind, scree_vec3 core, float radius)
 {
-    return (scree_piece){
-        .kind = kind, .transform = transform_identity(), .core = core, .radius = radius};
+    scree_piece piece;
+    scree_piece_set_core(&piece, kind, core, radius);
+    return piece;
 }
 
 /* The centre of a ball inside the piece, in the form's frame, and its radius: 0 for a triangle and
