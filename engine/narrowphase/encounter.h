@@ -9,6 +9,7 @@ typedef struct scree_encounter {
     scree_wide_shapes shapes;
     scree_ints flags_a;
     scree_mask discrete;
+    scree_mask curved; /* either shape may be */
     /* A's frame was moved up to B, so the pose says nothing of how they have moved. */
     scree_mask cropped;
     scree_lanes margin, radius_b;
@@ -18,6 +19,13 @@ typedef struct scree_encounter {
     scree_lanes speed;     /* no point of B's core nears A's faster */
     scree_lanes turn_rate; /* of what is not a sphere, in rad/s */
 } scree_encounter;
+
+SCREE_INLINE scree_mask may_be_curved(scree_ints flags)
+{
+    scree_ints kind = flags & SCREE_KIND_BITS;
+    return ints_less(kind, ints_splat(SCREE_FORM_BOX)) | ints_equal(kind, ints_splat(SCREE_FORM_CYLINDER)) |
+           ints_equal(kind, ints_splat(SCREE_FORM_COMPOUND));
+}
 
 /* Leaves the motion in world axes; `rotation_a` takes A's axes there. */
 SCREE_INLINE void encounter_gather(scree_encounter *pair, const scree_colliding *scene,
@@ -35,7 +43,9 @@ SCREE_INLINE void encounter_gather(scree_encounter *pair, const scree_colliding 
     scree_wide_velocity velocity_a = gather_velocity(rows->velocity, pair->a);
     scree_wide_velocity velocity_b = gather_velocity(rows->velocity, pair->b);
     pair->flags_a = gather_tag(rows, pair->a).flags;
-    pair->discrete = ints_have(pair->flags_a | gather_tag(rows, pair->b).flags, SCREE_IS_DISCRETE);
+    scree_ints flags_b = gather_tag(rows, pair->b).flags;
+    pair->discrete = ints_have(pair->flags_a | flags_b, SCREE_IS_DISCRETE);
+    pair->curved = may_be_curved(pair->flags_a) | may_be_curved(flags_b);
     pair->cropped = ints_splat(0);
     pair->radius_b = velocity_b.radius;
 

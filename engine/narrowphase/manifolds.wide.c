@@ -5,6 +5,9 @@
 
 /* An old manifold hands its forces on if its normal is within 25 degrees of the new one. */
 #define SAME_NORMAL_COSINE 0.9F
+/* A kept point turns with its body. Under a curved one it would trail behind and drive it along, so
+ * there almost any turn asks for a new manifold. */
+#define CURVED_TURN_WEIGHT 1000.0F
 
 /* Laid out as a record with its prefix. */
 typedef struct fresh_record {
@@ -28,10 +31,12 @@ static uint32_t old_points_of(const scree_draft *draft)
     return kind == SCREE_RECORD_GAP ? 0 : (uint32_t)kind_points(kind);
 }
 
+/* A load borne by a manifold from further along the path does not show that the bodies touch here. */
 SCREE_INLINE scree_mask bore_load(const void *const *manifolds)
 {
+    scree_lanes distance = wide4_read(manifolds, offsetof(scree_manifold, offset)).w;
     scree_wide4 forces = wide4_read(manifolds, offsetof(scree_manifold, forces));
-    return lanes_positive(forces.x + forces.y + forces.z + forces.w);
+    return lanes_positive(forces.x + forces.y + forces.z + forces.w) & lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
 }
 
 typedef struct verdict {
@@ -55,7 +60,9 @@ SCREE_INLINE verdict compare_with_old(const scree_encounter *pair, const void *c
     scree_mask apart = known & lanes_greater(distance, pair->shapes.reach);
     scree_lanes travel = pair->speed * dt;
     scree_lanes tolerance = SCREE_REUSE_SLOPS * pair->shapes.slop;
-    scree_mask still = lanes_less(shift + turn * pair->radius_b + travel, tolerance);
+    scree_lanes swing = turn * pair->radius_b;
+    swing = lanes_select(pair->curved, CURVED_TURN_WEIGHT * swing, swing);
+    scree_mask still = lanes_less(shift + swing + travel, tolerance);
     /* One that is about to touch needs a look ahead, however slow it is. */
     scree_mask settled = bore_load(manifolds) |
                          lanes_greater(distance, SCREE_LOOK_AHEAD_STEPS * travel) |
