@@ -191,7 +191,8 @@ static bool solve(const scree_pass *pass, const scree_run *run)
         scree_lanes impulse =
             solve_point(warm, centres.mass, centres.speed, separation, softness, inverse_substep);
         batch->impulse = impulse;
-        batch->ceiling = lanes_select(strikes(centres.speed, separation + centres.speed * substep),
+        batch->ceiling = lanes_select(strikes(centres.speed, separation + centres.speed * substep,
+                                              arrives(pass, separation, warm)),
                                       warm, lanes_splat(SCREE_NO_CEILING));
         push_centres(velocities, batch, &centres, impulse - warm);
         if (SCREE_RARELY(extras)) {
@@ -310,7 +311,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, ball_batch *batch,
     scree_lanes old = batch->impulse;
     scree_lanes ceiling = batch->ceiling;
     ceiling =
-        lanes_select(strikes(speed, separation - 0.1F * slop), lanes_min(ceiling, old), ceiling);
+        lanes_select(strikes(speed, separation - 0.1F * slop, lanes_positive(batch->separation)),
+                     lanes_min(ceiling, old), ceiling);
     scree_mask impact = in_impact(ceiling);
     scree_mask open = lanes_greater(separation, lanes_keep(impact, slop));
     scree_lanes impulse = relax_point(old, mass, speed, separation, open, pass->inverse_substep);

@@ -47,9 +47,9 @@ typedef struct scree_pass {
         *watched; /* by row: set for a body that the sweep must check, however little it moves */
     scree_softness softness[2]; /* between dynamic bodies, and against anchored ones */
     float inverse_substep;
-    float elapsed;   /* s, at the end of this sub-step */
-    uint32_t parity; /* counts sub-steps, to vary the order of a manifold's points */
-    bool last;       /* the relax pass also writes the records */
+    float elapsed;    /* s, at the end of this sub-step */
+    uint32_t parity;  /* counts sub-steps, to vary the order of a manifold's points */
+    bool first, last; /* in the last sub-step the relax pass also writes the records */
 } scree_pass;
 
 /* Batches of one kind and colour. */

@@ -33,11 +33,23 @@ SCREE_INLINE scree_lanes relax_point(scree_lanes impulse, scree_lanes mass, scre
 
 /* Whether a point is being stopped from a high speed. Such an impulse is given once: as a warm
  * start it would throw the bodies apart again. So the contact's impulse before it is kept as a
- * ceiling, and what is above that after the relax pass is dropped. */
-SCREE_INLINE scree_mask strikes(scree_lanes speed, scree_lanes separation_after)
+ * ceiling, and what is above that after the relax pass is dropped.
+ *
+ * A point that is not just `arriving` may be pressed this fast by its neighbours' push-out. That is
+ * a load, which a pile can only learn to bear through the warm start. */
+SCREE_INLINE scree_mask strikes(scree_lanes speed, scree_lanes separation_after,
+                                scree_mask arriving)
 {
-    return lanes_less(speed, lanes_splat(-SCREE_IMPACT_SPEED)) &
-           lanes_less(separation_after, lanes_zero());
+    scree_lanes least = lanes_select(arriving, lanes_splat(-SCREE_IMPACT_SPEED),
+                                     lanes_splat(-2 * SCREE_MAX_PUSH_OUT));
+    return lanes_less(speed, least) & lanes_less(separation_after, lanes_zero());
+}
+
+/* An overlap that the step begins with arrives too, unless it is already loaded. */
+SCREE_INLINE scree_mask arrives(const scree_pass *pass, scree_lanes separation, scree_lanes warm)
+{
+    return pass->first ? lanes_positive(separation) | ~lanes_positive(warm)
+                       : lanes_positive(separation);
 }
 
 SCREE_INLINE scree_mask in_impact(scree_lanes ceiling)

@@ -139,7 +139,8 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_patch_batch *batch,
     for (size_t k = 0; k < points; k++) {
         const scree_batch_point *point = &batch->points[k];
         scree_lanes speed = point_speed(batch, points, k, state.x);
-        struck |= strikes(speed, point->separation + speed * pass->step->substep);
+        struck |= strikes(speed, point->separation + speed * pass->step->substep,
+                          arrives(pass, point->separation, warm));
         if (SCREE_RARELY(extras)) {
             extras->points[k] =
                 (scree_point_extras){.warm = point->impulse, .before = point->separation};
@@ -348,6 +349,11 @@ SCREE_INLINE void store(const scree_pass *pass, const scree_patch_batch *batch, 
 SCREE_INLINE void relax_batch(const scree_pass *pass, scree_patch_batch *batch,
                               scree_patch_extras *extras, size_t points, bool anchored)
 {
+    scree_mask was_open[SCREE_MAX_POINTS];
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        was_open[k] = lanes_positive(batch->points[k].separation);
+    }
     update_separations(pass, batch, points, anchored);
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
@@ -355,7 +361,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_patch_batch *batch,
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         struck |= strikes(point_speed(batch, points, k, state.x),
-                          batch->points[k].separation - 0.1F * batch->slop);
+                          batch->points[k].separation - 0.1F * batch->slop, was_open[k]);
     }
     batch->ceiling = lanes_select(struck, lanes_min(batch->ceiling, total_impulse(batch, points)),
                                   batch->ceiling);

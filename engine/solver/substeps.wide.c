@@ -3,7 +3,6 @@
 
 typedef struct substep {
     scree_solver *solver;
-    bool first;
     atomic_bool bounced;
 } substep;
 
@@ -32,7 +31,8 @@ static void accelerate(void *context, scree_range blocks)
     const scree_solver_block *block = &job->solver->blocks[blocks.first];
     scree_velocity *velocities = pass->motions.velocity;
     scree_velocity *previous = pass->motions.previous;
-    for (uint32_t row = block->rows.first, end = block->rows.end; row < end && !job->first; row++) {
+    for (uint32_t row = block->rows.first, end = block->rows.end; row < end && !pass->first;
+         row++) {
         scree_lanes velocity = lanes_load(velocities + row);
         lanes_store(velocities + row, velocity + (velocity - lanes_load(previous + row)));
         lanes_store(previous + row, velocity);
@@ -51,7 +51,7 @@ static void solve_and_move(const substep *job, const scree_solver_block *block)
     const scree_velocity *velocities = pass->motions.velocity;
     scree_velocity *shifts = pass->motions.shift;
     float length = pass->step->substep;
-    bool first = job->first;
+    bool first = pass->first;
     for (uint32_t row = block->rows.first, end = block->rows.end; row < end; row++) {
         scree_lanes before = first ? lanes_zero() : lanes_load(shifts + row);
         lanes_store(shifts + row, before + lanes_load(velocities + row) * length);
@@ -126,11 +126,12 @@ void SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
     scree_pass *pass = &solver->pass;
     uint32_t count = (uint32_t)pass->step->settings.substeps;
     for (uint32_t index = 0; index < count; index++) {
-        substep job = {.solver = solver, .first = index == 0};
+        substep job = {.solver = solver};
         pass->elapsed = (float)(index + 1) * pass->step->substep;
         pass->parity = pass->bodies->steps * count + index;
+        pass->first = index == 0;
         pass->last = index + 1 == count;
-        if (!job.first || drifts) {
+        if (!pass->first || drifts) {
             for_each_block(&job, accelerate);
         }
         SCREE_WIDE(scree_solver_run_crossings)(solver, SCREE_PASS_SOLVE);
