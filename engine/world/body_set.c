@@ -84,6 +84,7 @@ static scree_status set_poses(change job, size_t count)
     SCREE_TRY(scree_explain(&world->memory, reserve_relisting(&job, count)));
     disturb_all(&job, count);
     apply_change(&job, count, teleport);
+    query_index_note_edit(&world->query_index);
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = handle_slot(job.bodies[i]);
         scree_forest *forest = scree_forest_of(world, slot);

@@ -98,6 +98,16 @@ static scree_status check_material(const scree_material *material)
                              MAX_COEFFICIENT);
 }
 
+scree_status scree_check_scale(const scree_form *form, float scale)
+{
+    if (form->kind == SCREE_FORM_PLANE) {
+        return scree_check_range("scale", scale, FLT_MIN, FLT_MAX);
+    }
+    float smallest = form->kind == SCREE_FORM_MESH ? form->outer_radius : form->inner_radius;
+    return scree_check_range("scale", scale, float_min(1, SCREE_MIN_SIZE / smallest),
+                             float_max(1, SCREE_MAX_SIZE / form->outer_radius));
+}
+
 static scree_status check_form(const scree_form *form, const scree_body_def *def)
 {
     bool solid = form->kind != SCREE_FORM_PLANE && form->kind != SCREE_FORM_MESH;
@@ -107,11 +117,7 @@ static scree_status check_form(const scree_form *form, const scree_body_def *def
                           "SCREE_KINEMATIC, not SCREE_DYNAMIC",
                           form->kind == SCREE_FORM_PLANE ? "plane" : "mesh or height field");
     }
-    if (form->kind != SCREE_FORM_PLANE) {
-        float smallest = solid ? form->inner_radius : form->outer_radius;
-        SCREE_TRY(scree_check_range("scale", def->scale, float_min(1, SCREE_MIN_SIZE / smallest),
-                                    float_max(1, SCREE_MAX_SIZE / form->outer_radius)));
-    }
+    SCREE_TRY(scree_check_scale(form, def->scale));
     float mass = def->material.density * (form->mass.volume * def->scale * def->scale * def->scale);
     if (def->type == SCREE_DYNAMIC && !(mass >= MIN_MASS && mass <= MAX_MASS)) {
         return scree_fail(

@@ -11,6 +11,7 @@ scree_status scree_check_range(const char *field, float value, float lower, floa
 scree_status scree_check_vector(const char *field, scree_vec3 vector);
 scree_status scree_check_point(const char *field, scree_point point);
 scree_status scree_check_rotation(const char *field, scree_quat rotation);
+scree_status scree_check_scale(const scree_form *form, float scale);
 scree_status scree_check_body_type(const char *field, scree_body_type type);
 scree_status scree_check_body(const scree_world *world, const char *field, scree_body body);
 scree_status scree_check_body_def(const scree_world *world, const scree_body_def *def);

@@ -7,6 +7,7 @@ enum { FEW_WAITING = 64 };
 
 scree_status scree_reserve_bodies(scree_world *world, scree_team *team, size_t moving, size_t fixed)
 {
+    query_index_note_edit(&world->query_index);
     SCREE_TRY(scree_forest_reserve(&world->broadphase.edited, &world->memory, moving));
     SCREE_TRY(scree_forest_reserve(&world->broadphase.statics, &world->memory, fixed));
     return scree_bodies_reserve_rows(&world->bodies, team, &world->memory, moving, fixed);

@@ -158,6 +158,7 @@ static scree_status advance(scree_stepping *run)
 static scree_status lead(void *context)
 {
     scree_stepping *run = context;
+    query_index_note_step(&run->world->query_index);
     scree_sleep_begin_step(&run->world->sleep);
     scree_status status = advance(run);
     if (status == SCREE_OK) {

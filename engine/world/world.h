@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "events/events.h"
+#include "queries/index.h"
 #include "sleep/sleep.h"
 #include "solver/solver.h"
 
@@ -19,6 +20,7 @@ struct scree_world {
     scree_shape_store shapes;
     scree_bodies bodies;
     scree_broadphase broadphase;
+    scree_query_index query_index;
     scree_sleep sleep;
     scree_events events;
     /* The awake bodies' links and records. A step reads the first, fills the second, and swaps. */

@@ -1,0 +1,227 @@
+#include "queries/figure.h"
+
+#include "bodies/state.h"
+#include "geometry/cast.h"
+
+/* A half-space is a block of this half extent, which covers every place. */
+#define PLANE_REACH 1e10 /* m */
+/* A cast starts this share of the smaller figure's size before their bounds meet. */
+#define RUN_UP 0.0625
+/* What a form's floats may be off by, as a share of its reach. */
+#define FORM_ROUNDING 1e-5
+/* A block is cropped to this many of the other figure's sizes around that figure's bounds. */
+#define CROP_ROOM 4.0
+
+scree_figure scree_figure_of_form(const scree_form *form, float scale, scree_pose pose)
+{
+    scree_figure figure = {.scale = scale, .pose = pose, .frame = frame_of(pose.rotation)};
+    if (form->kind == SCREE_FORM_PLANE) {
+        figure.is_plane = true;
+        figure.centre.y = -PLANE_REACH;
+        figure.half = precise_splat(PLANE_REACH);
+    } else {
+        figure.form = form->kind == SCREE_FORM_BOX ? NULL : form;
+        figure.centre = precise(vec3_scale(box_centre(form->bounds), scale));
+        figure.half = precise(vec3_scale(box_half_extents(form->bounds), scale));
+    }
+    return figure;
+}
+
+scree_figure scree_figure_of_body(const scree_bodies *bodies, uint32_t row)
+{
+    return scree_figure_of_form(bodies_form(bodies, row), bodies_slot_of(bodies, row)->scale,
+                                body_pose(bodies, row));
+}
+
+scree_figure scree_figure_of_box(scree_aabb box)
+{
+    scree_precise half = precise_scale(precise_sub(box.upper, box.lower), 0.5);
+    return (scree_figure){.pose = {precise_add(box.lower, half), quat_identity()},
+                          .frame = frame_of(quat_identity()),
+                          .half = half};
+}
+
+static double size_of(const scree_figure *figure)
+{
+    return precise_largest(figure->half);
+}
+
+static double rounding_of(const scree_figure *figure)
+{
+    return figure->form
+               ? FORM_ROUNDING *
+                     precise_largest(precise_add(precise_abs(figure->centre), figure->half))
+               : 0;
+}
+
+/* ---- Bounds ---------------------------------------------------------------------------------- */
+
+typedef struct outline {
+    scree_precise centre, half;
+} outline;
+
+/* The figure's bounds along the axes of another frame, from that frame's origin. */
+static outline outline_in(const scree_figure *figure, const scree_frame *frame, scree_point origin)
+{
+    scree_frame turned = {frame_unapply(frame, figure->frame.x),
+                          frame_unapply(frame, figure->frame.y),
+                          frame_unapply(frame, figure->frame.z)};
+    scree_frame spread = {precise_abs(turned.x), precise_abs(turned.y), precise_abs(turned.z)};
+    return (outline){precise_add(frame_unapply(frame, precise_sub(figure->pose.position, origin)),
+                                 frame_apply(&turned, figure->centre)),
+                     frame_apply(&spread, figure->half)};
+}
+
+static outline seen_from(const scree_figure *viewer, const scree_figure *figure)
+{
+    return outline_in(figure, &viewer->frame, viewer->pose.position);
+}
+
+scree_aabb scree_figure_bounds(const scree_figure *figure)
+{
+    scree_frame world = frame_of(quat_identity());
+    outline seen = outline_in(figure, &world, precise_splat(0));
+    scree_precise half = precise_add(seen.half, precise_splat(rounding_of(figure)));
+    return (scree_aabb){precise_sub(seen.centre, half), precise_add(seen.centre, half)};
+}
+
+/* While the bounds of `moving` are within `room` of those of `still`, along the latter's axes. */
+static scree_span span_near(const scree_figure *still, const scree_figure *moving,
+                            scree_precise travel, double room)
+{
+    outline seen = seen_from(still, moving);
+    return span_in_box(precise_sub(seen.centre, still->centre),
+                       frame_unapply(&still->frame, travel),
+                       precise_add(precise_add(seen.half, still->half), precise_splat(room)));
+}
+
+/* The same along the axes of both. */
+static scree_span span_together(const scree_figure *still, const scree_figure *moving,
+                                scree_precise travel, double room)
+{
+    room += rounding_of(still) + rounding_of(moving);
+    return span_common(span_common(span_near(still, moving, travel, room), (scree_span){0, 1}),
+                       span_near(moving, still, precise_scale(travel, -1), room));
+}
+
+/* ---- Cropping -------------------------------------------------------------------------------- */
+
+static void crop_axis(double *centre, double *half, double kept_centre, double kept_half)
+{
+    double lower = double_max(*centre - *half, kept_centre - kept_half);
+    double upper = double_min(*centre + *half, kept_centre + kept_half);
+    *centre = 0.5 * (lower + upper);
+    *half = double_max(0.5 * (upper - lower), 0);
+}
+
+/* Cuts a block down to what lies near the other figure's path, and centres it on its origin. */
+static void crop(scree_figure *block, const scree_figure *other, scree_precise travel)
+{
+    if (block->form) {
+        return;
+    }
+    outline kept = seen_from(block, other);
+    scree_precise midway = precise_scale(frame_unapply(&block->frame, travel), 0.5);
+    kept.centre = precise_add(kept.centre, midway);
+    kept.half = precise_add(precise_add(kept.half, precise_abs(midway)),
+                            precise_splat(CROP_ROOM * size_of(other)));
+    crop_axis(&block->centre.x, &block->half.x, kept.centre.x, kept.half.x);
+    crop_axis(&block->centre.y, &block->half.y, kept.centre.y, kept.half.y);
+    crop_axis(&block->centre.z, &block->half.z, kept.centre.z, kept.half.z);
+    block->pose.position =
+        precise_add(block->pose.position, frame_apply(&block->frame, block->centre));
+    block->centre = precise_splat(0);
+}
+
+/* A figure as the geometry takes it, in the frame of `viewer`. A block's form is made in `spare`.
+ */
+static scree_posed_form posed_for(const scree_figure *viewer, const scree_figure *figure,
+                                  scree_form *spare)
+{
+    scree_precise offset = precise_sub(figure->pose.position, viewer->pose.position);
+    scree_transform pose = {precise_round(frame_unapply(&viewer->frame, offset)),
+                            quat_mul(quat_conjugate(viewer->pose.rotation), figure->pose.rotation)};
+    if (figure->form) {
+        return (scree_posed_form){figure->form, figure->scale, pose};
+    }
+    scree_vec3 half = precise_round(figure->half);
+    *spare = (scree_form){.kind = SCREE_FORM_BOX,
+                          .core = half,
+                          .bounds = box_around(vec3_splat(0), half),
+                          .inner_radius = vec3_smallest(half),
+                          .outer_radius = vec3_length(half),
+                          .mass.principal = quat_identity()};
+    return (scree_posed_form){spare, 1, pose};
+}
+
+/* ---- Overlaps and casts ---------------------------------------------------------------------- */
+
+/* Whether the bounds alone prove an overlap. */
+static bool surely_holds(const scree_figure *block, const scree_figure *other)
+{
+    if (block->form) {
+        return false;
+    }
+    outline seen = seen_from(block, other);
+    if (block->is_plane && !other->form) {
+        return seen.centre.y <= seen.half.y;
+    }
+    scree_precise reach =
+        precise_add(precise_abs(precise_sub(seen.centre, block->centre)), seen.half);
+    return precise_largest(precise_sub(reach, block->half)) <= 0;
+}
+
+bool scree_figures_overlap(scree_figure query, scree_figure body)
+{
+    if (surely_holds(&query, &body) || surely_holds(&body, &query)) {
+        return true;
+    }
+    scree_precise still = precise_splat(0);
+    scree_span span = span_together(&body, &query, still, 0);
+    if (span.enter > span.leave) {
+        return false;
+    }
+    crop(&body, &query, still);
+    crop(&query, &body, still);
+    scree_form spares[2];
+    scree_posed_form target = posed_for(&body, &body, &spares[0]);
+    scree_posed_form other = posed_for(&body, &query, &spares[1]);
+    return scree_form_overlaps_form(target.form, target.scale, &other);
+}
+
+bool scree_figure_cast(scree_figure moving, scree_precise travel, scree_figure body, double limit,
+                       scree_nearest_hit *hit)
+{
+    /* Planes alone have no size to take a share of. */
+    double size =
+        moving.is_plane && body.is_plane ? 0 : double_min(size_of(&moving), size_of(&body));
+    scree_span span = span_together(&body, &moving, travel, RUN_UP * size);
+    if (span.enter > double_min(span.leave, limit)) {
+        return false;
+    }
+    moving.pose.position = precise_add_scaled(moving.pose.position, travel, span.enter);
+    if (moving.is_plane && body.is_plane) {
+        *hit = (scree_nearest_hit){span.enter, .point = body.pose.position, .normal = body.frame.y};
+        return true;
+    }
+    double length = span.leave - span.enter;
+    scree_precise stretch = precise_scale(travel, length);
+    crop(&body, &moving, stretch);
+    crop(&moving, &body, precise_scale(stretch, -1));
+
+    /* The whole stretch is searched, so that no bit of the answer depends on the limit. */
+    scree_form spares[2];
+    scree_posed_form target = posed_for(&body, &body, &spares[0]);
+    scree_posed_form other = posed_for(&body, &moving, &spares[1]);
+    scree_form_hit met;
+    if (!scree_form_cast_form(target.form, target.scale, &other,
+                              precise_round(frame_unapply(&body.frame, stretch)), 1, &met)) {
+        return false;
+    }
+    *hit = (scree_nearest_hit){
+        .fraction = span.enter + length * (double)met.fraction,
+        .part = met.part,
+        .point = precise_add(body.pose.position, frame_apply(&body.frame, precise(met.point))),
+        .normal = frame_apply(&body.frame, precise(met.normal))};
+    return true;
+}

@@ -1,0 +1,178 @@
+/* Spheres, capsules, boxes and planes are met straight from their rows, in double precision. Other
+ * forms get the stretch of the ray that lies within their bounds. */
+#include "queries/rays.h"
+
+#include "bodies/state.h"
+#include "geometry/cast.h"
+#include "queries/nearest.h"
+
+/* A form's stretch begins this share of its reach outside its bounds: well clear of rounding. */
+#define RUN_UP 1e-3
+
+typedef struct line {
+    scree_precise origin, travel;
+} line;
+
+/* Where a line enters a body: at 0 or below if it starts inside, and at HUGE_VAL if it never does.
+ */
+typedef struct entry {
+    double fraction;
+    scree_precise normal; /* of any length */
+    uint32_t part;
+} entry;
+
+static const entry no_entry = {.fraction = HUGE_VAL};
+
+/* A ball about the origin. Measuring from the closest approach keeps a far ball's digits. */
+SCREE_INLINE entry enter_ball(line ray, double radius)
+{
+    if (precise_dot(ray.origin, ray.origin) <= radius * radius) {
+        return (entry){.normal = ray.origin, .fraction = -1};
+    }
+    double closing = -precise_dot(ray.origin, ray.travel);
+    if (closing <= 0) {
+        return no_entry;
+    }
+    double inverse_square = 1 / precise_dot(ray.travel, ray.travel);
+    double middle = closing * inverse_square;
+    scree_precise closest = precise_add_scaled(ray.origin, ray.travel, middle);
+    double chord = radius * radius - precise_dot(closest, closest);
+    if (chord < 0) {
+        return no_entry;
+    }
+    double half = sqrt(chord * inverse_square);
+    return (entry){middle - half, precise_add_scaled(closest, ray.travel, -half), 0};
+}
+
+/* The endless tube about `axis`, and then the cap on the side where the line enters that. */
+SCREE_INLINE entry enter_capsule(line ray, scree_precise axis, double half_height, double radius)
+{
+    double height = precise_dot(ray.origin, axis);
+    double rise = precise_dot(ray.travel, axis);
+    entry tube = enter_ball((line){precise_add_scaled(ray.origin, axis, -height),
+                                   precise_add_scaled(ray.travel, axis, -rise)},
+                            radius);
+    height += double_max(tube.fraction, 0) * rise;
+    if (tube.fraction > 1 || fabs(height) <= half_height) {
+        return tube;
+    }
+    ray.origin = precise_add_scaled(ray.origin, axis, -copysign(half_height, height));
+    return enter_ball(ray, radius);
+}
+
+SCREE_INLINE entry enter_box(line ray, const scree_frame *frame, scree_precise half)
+{
+    scree_precise origin = frame_unapply(frame, ray.origin);
+    scree_precise travel = frame_unapply(frame, ray.travel);
+    scree_span x = span_in_slab(origin.x, travel.x, half.x);
+    scree_span y = span_in_slab(origin.y, travel.y, half.y);
+    scree_span all = span_common(span_common(x, y), span_in_slab(origin.z, travel.z, half.z));
+    if (double_max(all.enter, 0) > all.leave) {
+        return no_entry;
+    }
+    const scree_precise against[3] = {precise_scale(frame->x, -travel.x),
+                                      precise_scale(frame->y, -travel.y),
+                                      precise_scale(frame->z, -travel.z)};
+    int face = (all.enter != x.enter) * (1 + (all.enter != y.enter));
+    return (entry){all.enter, against[face], 0};
+}
+
+static entry enter_plane(line ray, scree_precise normal)
+{
+    double height = precise_dot(ray.origin, normal);
+    double rise = precise_dot(ray.travel, normal);
+    if (rise < 0) {
+        return (entry){height / -rise, normal, 0};
+    }
+    return height <= 0 ? (entry){.fraction = -1} : no_entry;
+}
+
+static entry enter_form(line ray, const scree_bodies *bodies, uint32_t row, double limit)
+{
+    const scree_form *form = bodies_form(bodies, row);
+    float scale = bodies_slot_of(bodies, row)->scale;
+    scree_frame frame = frame_of(bodies->rows.rotation[row]);
+    scree_precise origin =
+        precise_add(frame_unapply(&frame, ray.origin), precise(body_centre(bodies, row)));
+    scree_precise travel = frame_unapply(&frame, ray.travel);
+
+    scree_precise centre = precise_scale(precise(box_centre(form->bounds)), scale);
+    scree_precise half = precise_scale(precise(box_half_extents(form->bounds)), scale);
+    double run_up = RUN_UP * precise_largest(precise_add(precise_abs(centre), half));
+    scree_span span = span_common(
+        span_in_box(precise_sub(origin, centre), travel, precise_add(half, precise_splat(run_up))),
+        (scree_span){0, 1});
+    if (span.enter >= span.leave || span.enter > limit) {
+        return no_entry;
+    }
+    double length = span.leave - span.enter;
+    scree_form_hit hit;
+    if (!scree_form_cast_ray(form, scale,
+                             precise_round(precise_add_scaled(origin, travel, span.enter)),
+                             precise_round(precise_scale(travel, length)),
+                             limit_above((limit - span.enter) / length + RUN_UP), &hit)) {
+        return no_entry;
+    }
+    return (entry){span.enter + length * (double)hit.fraction,
+                   frame_apply(&frame, precise(hit.normal)), hit.part};
+}
+
+/* `ray` is relative to the row's position. */
+SCREE_INLINE entry enter_body(line ray, const scree_bodies *bodies, uint32_t row, double limit)
+{
+    const scree_rows *rows = &bodies->rows;
+    const scree_extent *extent = &rows->extent[row];
+    switch (flags_kind(rows->tag[row].flags)) {
+    case SCREE_FORM_SPHERE:
+        return enter_ball(ray, extent->rounding);
+    case SCREE_FORM_CAPSULE:
+        return enter_capsule(ray, frame_of(rows->rotation[row]).y, extent->core.y,
+                             extent->rounding);
+    case SCREE_FORM_BOX: {
+        scree_frame frame = frame_of(rows->rotation[row]);
+        return enter_box(ray, &frame, precise(extent->core));
+    }
+    case SCREE_FORM_PLANE:
+        return enter_plane(ray, frame_of(rows->rotation[row]).y);
+    default:
+        return enter_form(ray, bodies, row, limit);
+    }
+}
+
+typedef struct ray_search {
+    const scree_bodies *bodies;
+    line ray;
+    scree_nearest_hit best;
+    float limit;
+} ray_search;
+
+static float meet_body(void *context, uint32_t row)
+{
+    ray_search *job = context;
+    const scree_rows *rows = &job->bodies->rows;
+    line ray = {precise_sub(job->ray.origin, rows->position[row]), job->ray.travel};
+    entry met = enter_body(ray, job->bodies, row, job->best.fraction);
+    double fraction = double_max(met.fraction, 0);
+    if (nearest_hit_yields(&job->best, fraction, rows->tag[row].slot)) {
+        job->best.fraction = fraction;
+        job->best.slot = rows->tag[row].slot;
+        job->best.part = met.part;
+        job->best.normal = met.fraction < 0 ? precise_scale(ray.travel, -1) : met.normal;
+        job->limit = limit_above(fraction);
+    }
+    return job->limit;
+}
+
+void SCREE_WIDE(scree_search_rays)(const scree_search *search, const scree_ray *rays, size_t count,
+                                   scree_hit *hits)
+{
+    for (size_t i = 0; i < count; i++) {
+        float share = searched_share(rays[i].translation);
+        scree_vec3 travel = vec3_scale(rays[i].translation, share);
+        scree_aabb start = {rays[i].origin, rays[i].origin};
+        ray_search job = {search->bodies, {rays[i].origin, precise(travel)}, nearest_hit_none(), 1};
+        SCREE_WIDE(scree_search_along)(search, &start, travel, meet_body, &job);
+        job.best.point = precise_add_scaled(job.ray.origin, job.ray.travel, job.best.fraction);
+        hits[i] = nearest_hit_report(&job.best, search->bodies, share);
+    }
+}

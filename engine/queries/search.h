@@ -1,0 +1,37 @@
+/* Finds the bodies whose boxes meet a box, still or moving. The index must be ready, and no result
+ * may depend on the order of the visits. */
+#ifndef SCREE_QUERIES_SEARCH_H
+#define SCREE_QUERIES_SEARCH_H
+
+#include "broadphase/broadphase.h"
+
+/* Where a query looks, and for which bodies. */
+typedef struct scree_search {
+    const scree_bodies *bodies;
+    const scree_broadphase *broadphase;
+    scree_simd simd;
+    uint64_t mask;
+    uint32_t ignored_slot;  /* or SCREE_NONE */
+    uint32_t ignored_flags; /* a body with any of these is left out */
+} scree_search;
+
+/* No place is further from another, and a float still holds the reciprocal. */
+#define SCREE_MAX_TRAVEL 1e10F /* m, along each axis */
+
+/* Returns the share of the travel that is still of interest: 1 for all, below 0 for none. */
+typedef float (*scree_row_visitor)(void *context, uint32_t row);
+
+/* Visits, once each and mostly near ones first, the bodies whose boxes `box` meets as it moves by
+ * `travel`, and perhaps a few beside its path. */
+SCREE_WIDE_ENTRY(void, scree_search_along,
+                 (const scree_search *search, const scree_aabb *box, scree_vec3 travel,
+                  scree_row_visitor visit, void *context));
+
+/* The same for a box that stays where it is. */
+static inline void search_within(const scree_search *search, scree_aabb box,
+                                 scree_row_visitor visit, void *context)
+{
+    SCREE_PICK(search->simd, scree_search_along)(search, &box, vec3_splat(0), visit, context);
+}
+
+#endif
