@@ -67,7 +67,7 @@ typedef struct scree_manifold {
 
     scree_vec3 friction; /* in world axes, at the centre of the points */
     float twist;
-    scree_vec3 mean_friction;
+    scree_vec3 mean_force; /* of all the points, friction included, in world axes */
     float unused;
     float forces[SCREE_MAX_POINTS], mean_forces[SCREE_MAX_POINTS]; /* along the normal */
     scree_manifold_point points[SCREE_MAX_POINTS];

@@ -337,9 +337,9 @@ SCREE_INLINE void store(const scree_pass *pass, const scree_patch_batch *batch, 
         in_tangent_plane(batch, batch->friction[0] * per_substep, batch->friction[1] * per_substep);
     scree_wide3 mean = in_tangent_plane(batch, batch->total_friction[0] * per_step,
                                         batch->total_friction[1] * per_step);
+    mean = wide3_add_scaled(mean, batch->normal, (means[0] + means[1]) + (means[2] + means[3]));
     wide4_write(batch->records, offsetof(scree_manifold, friction), wide4_of(friction, twist));
-    wide4_write(batch->records, offsetof(scree_manifold, mean_friction),
-                wide4_of(mean, lanes_zero()));
+    wide4_write(batch->records, offsetof(scree_manifold, mean_force), wide4_of(mean, lanes_zero()));
     wide4_write(batch->records, offsetof(scree_manifold, forces),
                 (scree_wide4){forces[0], forces[1], forces[2], forces[3]});
     wide4_write(batch->records, offsetof(scree_manifold, mean_forces),
