@@ -63,6 +63,14 @@ static inline uint32_t highest_bit(uint64_t bits)
     return 63U - (uint32_t)__builtin_clzll(bits);
 }
 
+SCREE_INLINE void prefetch_bytes(const void *from, size_t size)
+{
+    SCREE_UNROLL
+    for (size_t done = 0; done < size; done += SCREE_CACHE_LINE) {
+        __builtin_prefetch((const char *)from + done);
+    }
+}
+
 /* Spreads every input bit over the output. */
 static inline uint64_t scramble(uint64_t value)
 {

@@ -5,36 +5,73 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(__linux__)
+/* Sanitizers only watch what comes from malloc. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define WATCHED_HEAP
+#endif
+#endif
+
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(WATCHED_HEAP)
 #include <sys/mman.h>
-#endif
+#include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+/* Large blocks are mapped directly. malloc would keep each outgrown one resident, and the solver,
+ * which gathers from all over its arrays, is quicker on huge pages. */
+enum { MAPPED_FROM = 1 << 17, HUGE_PAGE = 2 << 20 };
 
-/* The solver gathers from all over its arrays, so small pages cost it many TLB misses. */
-static void ask_for_huge_pages(char *block, size_t size)
+static void *map_block(size_t size)
 {
-#if defined(MADV_HUGEPAGE)
-    size_t lead = round_up((uintptr_t)block, HUGE_PAGE) - (uintptr_t)block;
-    if (size >= lead + HUGE_PAGE) {
-        (void)madvise(block + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    size = round_up(size, (size_t)sysconf(_SC_PAGESIZE));
+    size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0;
+    char *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) { /* NOLINT(performance-no-int-to-ptr) */
+        return NULL;
     }
-#else
-    (void)block;
-    (void)size;
-#endif
+    if (slack == 0) {
+        return start;
+    }
+    size_t lead = round_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+    if (lead > 0) {
+        (void)munmap(start, lead);
+    }
+    (void)munmap(start + lead + size, slack - lead);
+    (void)madvise(start + lead, size, MADV_HUGEPAGE);
+    return start + lead;
 }
+
+static void *system_allocate(size_t size)
+{
+    return size >= MAPPED_FROM ? map_block(size) : aligned_alloc(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
+}
+
+static void system_release(void *block, size_t size)
+{
+    if (size >= MAPPED_FROM) {
+        (void)munmap(block, size);
+    } else {
+        free(block);
+    }
+}
+
+#else
+
+static void *system_allocate(size_t size)
+{
+    return aligned_alloc(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
+}
+
+static void system_release(void *block, size_t size)
+{
+    (void)size;
+    free(block);
+}
+
+#endif
 
 static void *obtain(const scree_runtime *runtime, size_t size)
 {
-    if (runtime->allocate) {
-        return runtime->allocate(size, SCREE_CACHE_LINE, runtime->context);
-    }
-    void *block = aligned_alloc(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
-    if (block) {
-        ask_for_huge_pages(block, size);
-    }
-    return block;
+    return runtime->allocate ? runtime->allocate(size, SCREE_CACHE_LINE, runtime->context) : system_allocate(size);
 }
 
 void *scree_allocate(scree_memory *memory, size_t size)
@@ -72,7 +109,7 @@ void scree_release(scree_memory *memory, void *block, size_t size)
     if (memory->runtime.release) {
         memory->runtime.release(block, size, memory->runtime.context);
     } else {
-        free(block);
+        system_release(block, size);
     }
     lock_release(&memory->lock);
 }

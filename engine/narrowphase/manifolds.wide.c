@@ -71,6 +71,14 @@ SCREE_INLINE verdict compare_with_old(const scree_encounter *pair, const void *c
                      mask_bits(known & ~apart & still & settled & ~pair->discrete)};
 }
 
+SCREE_INLINE void prefetch_records(const scree_drafting *work, uint32_t first)
+{
+    size_t end = size_min(first + SCREE_LANES, work->candidates.count);
+    for (size_t i = first; i < end; i++) {
+        prefetch_bytes(work->drafts.items[work->candidates.items[i].draft].record, sizeof(scree_manifold));
+    }
+}
+
 /* Lists the candidates that need a kernel, and counts them by kernel. */
 static size_t keep_old_records(const scree_drafting *work, uint32_t *changed,
                                uint32_t counts[SCREE_KERNEL_COUNT])
@@ -79,6 +87,7 @@ static size_t keep_old_records(const scree_drafting *work, uint32_t *changed,
     uint32_t total = (uint32_t)work->candidates.count;
     size_t changed_count = 0;
     for (uint32_t first = 0; first < total; first += SCREE_LANES) {
+        prefetch_records(work, first + 2 * SCREE_LANES);
         scree_encounter pair;
         scree_draft *drafts[SCREE_LANES];
         const void *heads[SCREE_LANES];

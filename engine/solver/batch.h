@@ -86,12 +86,4 @@ extern const scree_kernels SCREE_WIDE(scree_one_point_kernels);
 extern const scree_kernels SCREE_WIDE(scree_two_point_kernels);
 extern const scree_kernels SCREE_WIDE(scree_four_point_kernels);
 
-SCREE_INLINE void prefetch_bytes(const void *from, size_t size)
-{
-    SCREE_UNROLL
-    for (size_t done = 0; done < size; done += SCREE_CACHE_LINE) {
-        __builtin_prefetch((const char *)from + done);
-    }
-}
-
 #endif
