@@ -18,6 +18,7 @@ typedef struct creation {
     const scree_body_def *defs;
     scree_body *out;
     atomic_size_t static_count;
+    atomic_bool concerns_events;
     /* Each body's slot waits in a forest, at this place among its own sort. */
     uint32_t *places;
     size_t first_edited, first_static;
@@ -37,7 +38,7 @@ static scree_status check_def(const void *context, size_t index)
 
 static void make_bodies(void *context, scree_range range)
 {
-    const creation *job = context;
+    creation *job = context;
     scree_world *world = job->world;
     scree_bodies *bodies = &world->bodies;
     for (uint32_t i = range.first; i < range.end; i++) {
@@ -61,6 +62,9 @@ static void make_bodies(void *context, scree_range range)
         scree_row row = scree_row_from_def(
             def, index, shape, shape_store_form(&world->shapes, shape), world->settings.planar);
         rows_write(&bodies->rows, bodies_row_at(bodies, location), &row);
+        if (events_count_body(row.tag.flags)) {
+            atomic_store_explicit(&job->concerns_events, true, memory_order_relaxed);
+        }
         if (job->out) {
             job->out[i] = bodies_handle(bodies, index);
         }
@@ -116,6 +120,9 @@ static scree_status create_bodies(scree_world *world, const scree_body_def *defs
     world->bodies.resting_count += (uint32_t)fixed;
     disturb_new(world, &world->broadphase.edited, job.first_edited);
     disturb_new(world, &world->broadphase.statics, job.first_static);
+    if (atomic_load(&job.concerns_events)) {
+        events_forget_census(&world->events);
+    }
     return SCREE_OK;
 }
 

@@ -92,6 +92,7 @@ static scree_status set_poses(change job, size_t count)
             scree_forest_remove(forest, &world->bodies, slot);
         }
         scree_forest_add(forest, &world->bodies, slot);
+        events_note_move(&world->events, world->bodies.rows.tag[row_of(&job, i)].flags);
     }
     disturb_all(&job, count);
     return SCREE_OK;

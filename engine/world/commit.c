@@ -27,6 +27,7 @@ scree_status scree_reserve_commit(scree_stepping *run)
     scree_world *world = run->world;
     size_t sleepers = world->sleep.sleeper_count;
     SCREE_TRY(list_frozen(run));
+    SCREE_TRY(scree_report_frozen(world));
     SCREE_TRY(scree_forest_reserve(&world->broadphase.sleepers, &world->memory, sleepers));
     SCREE_TRY(
         scree_forest_reserve(&world->broadphase.statics, &world->memory, world->frozen.count));
@@ -46,10 +47,10 @@ void scree_commit(scree_stepping *run)
     scree_forest_clear(&world->broadphase.edited, &world->bodies, run->step.team, &world->memory);
     world->broadphase.tree_is_partial = false;
     scree_sleep_commit(&world->sleep, &world->bodies, &world->broadphase.sleepers, &run->step);
+    scree_events_commit(&world->events);
     for (size_t i = 0; i < world->frozen.count; i++) {
         scree_retype_body(world, world->frozen.items[i], SCREE_STATIC);
     }
-    scree_events_commit(&world->events);
     scree_bodies_end_step(&world->bodies);
     world->time += (double)run->step.dt;
 }

@@ -45,6 +45,8 @@ void scree_disturb(scree_world *world, uint32_t slot)
 void scree_unplace_body(scree_world *world, uint32_t slot)
 {
     scree_disturb(world, slot);
+    events_note_body(&world->events,
+                     world->bodies.rows.tag[bodies_row(&world->bodies, slot)].flags);
     if (world->bodies.slots.items[slot].listing != SCREE_NONE) {
         scree_forest_remove(scree_forest_of(world, slot), &world->bodies, slot);
     }
@@ -62,6 +64,7 @@ void scree_place_body(scree_world *world, const scree_row *row)
     rows_write(&bodies->rows, bodies_row_at(bodies, location), row);
     scree_forest_add(scree_forest_of(world, slot), bodies, slot);
     scree_disturb(world, slot);
+    events_note_body(&world->events, row->tag.flags);
 }
 
 void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type)

@@ -107,13 +107,6 @@ static scree_status solve(scree_stepping *run)
     return SCREE_OK;
 }
 
-static scree_sweeping sweeping_of(scree_stepping *run)
-{
-    scree_world *world = run->world;
-    return (scree_sweeping){&world->bodies, &world->broadphase, &run->step,
-                            world->solver.watched.items, world->solver.shifts.items};
-}
-
 static void sweep_block(void *context, scree_range blocks)
 {
     scree_stepping *run = context;
@@ -132,7 +125,7 @@ static scree_status sweep(scree_stepping *run)
         scree_sweeping scene = sweeping_of(run);
         SCREE_TRY(scree_sweep_bullets(&scene));
     }
-    scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_SLEEP);
+    scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_EVENTS);
     return SCREE_OK;
 }
 
@@ -151,6 +144,7 @@ static scree_status advance(scree_stepping *run)
     SCREE_TRY(collide(run));
     SCREE_TRY(solve(run));
     SCREE_TRY(sweep(run));
+    SCREE_TRY(scree_report_meetings(run));
     SCREE_TRY(find_sleepers(run));
     return scree_reserve_commit(run);
 }

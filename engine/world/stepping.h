@@ -23,6 +23,13 @@ typedef struct scree_stepping {
     double lap_start;
 } scree_stepping;
 
+static inline scree_sweeping sweeping_of(scree_stepping *run)
+{
+    scree_world *world = run->world;
+    return (scree_sweeping){&world->bodies, &world->broadphase, &run->step,
+                            world->solver.watched.items, world->solver.shifts.items};
+}
+
 /* Adds the time since the last lap to `account`, and names the phase of the loops that follow. */
 void scree_lap(scree_stepping *run, double *account, scree_phase next);
 
@@ -31,6 +38,10 @@ void scree_lap_collision(scree_stepping *run);
 
 /* Sums the blocks' reports into `outcome` and the statistics. */
 void scree_sum_reports(scree_stepping *run);
+
+/* Add the step's contact and sensor events, and one for each body in world->frozen. */
+scree_status scree_report_meetings(scree_stepping *run);
+scree_status scree_report_frozen(scree_world *world);
 
 /* The last thing that may fail: room for the bodies that this step sends to rest. */
 scree_status scree_reserve_commit(scree_stepping *run);

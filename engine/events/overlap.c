@@ -1,0 +1,125 @@
+#include "events/overlap.h"
+
+#include "bodies/state.h"
+#include "shapes/find.h"
+
+/* In a frame whose origin is where the body with fewer pieces starts. */
+typedef struct meeting {
+    const scree_form *form; /* of the other, whose pieces are found by place */
+    float scale;
+    scree_motion few, many;
+    scree_piece piece;
+    float distance;
+    bool still, met;
+} meeting;
+
+static scree_transform few_in_many(const meeting *job)
+{
+    return transform_mul(transform_invert(job->many.start), job->few.start);
+}
+
+static float try_piece(void *context, uint32_t index)
+{
+    meeting *job = context;
+    scree_piece piece = scree_form_piece(job->form, job->scale, index);
+    if (job->still) {
+        scree_patch_hint hint = {0};
+        scree_transform pose = transform_mul(transform_invert(job->few.start), job->many.start);
+        job->met |=
+            SCREE_WIDE(scree_piece_gap)(&piece, &job->piece, pose, job->distance, &hint).distance <=
+            job->distance;
+    } else {
+        scree_impact impact;
+        scree_impact_limits limits = {job->distance, -0.5F * job->distance, 1};
+        job->met |=
+            scree_time_of_impact(&piece, &job->many, &job->piece, &job->few, limits, &impact) &&
+            impact.distance < 0;
+    }
+    return job->met ? -1 : 1;
+}
+
+static scree_motion motion_from(const scree_bodies *bodies, const scree_path *path,
+                                scree_point origin)
+{
+    scree_vec3 pivot = body_centre(bodies, path->row);
+    scree_vec3 position =
+        vec3_sub(point_sub(path->start, origin), quat_rotate(path->rotation, pivot));
+    return (scree_motion){{position, path->rotation}, pivot, path->travel, path->turn};
+}
+
+/* How far a turn can move a point at this distance from its pivot. */
+static float swing_of(const scree_path *path, float radius)
+{
+    return float_min(vec3_length(path->turn), 2) * radius;
+}
+
+/* A distance below zero sweeps the paths. Any other looks at their starts. */
+static bool paths_meet(const scree_bodies *bodies, const scree_path *many, const scree_path *few,
+                       float distance)
+{
+    if (scree_form_piece_count(bodies_form(bodies, few->row)) >
+        scree_form_piece_count(bodies_form(bodies, many->row))) {
+        const scree_path *other = many;
+        many = few;
+        few = other;
+    }
+    meeting job = {.form = bodies_form(bodies, many->row),
+                   .scale = bodies_slot_of(bodies, many->row)->scale,
+                   .few = motion_from(bodies, few, few->start),
+                   .many = motion_from(bodies, many, few->start),
+                   .distance = distance,
+                   .still = distance >= 0};
+    scree_transform pose = few_in_many(&job);
+    scree_vec3 travel = quat_unrotate(many->rotation, vec3_sub(few->travel, many->travel));
+    float radius = bodies->rows.velocity[few->row].radius;
+    float arm = vec3_length(point_sub(few->start, many->start)) + vec3_length(travel) + radius;
+    float padding = fabsf(distance) + swing_of(few, radius) + swing_of(many, arm);
+
+    const scree_form *form = bodies_form(bodies, few->row);
+    for (uint32_t i = 0; !job.met && i < scree_form_piece_count(form); i++) {
+        job.piece = scree_form_piece(form, bodies_slot_of(bodies, few->row)->scale, i);
+        scree_box box = box_pad(scree_piece_bounds(&job.piece, pose), padding);
+        SCREE_WIDE(scree_form_sweep_pieces)(job.form, job.scale, box, travel, try_piece, &job);
+    }
+    return job.met;
+}
+
+/* From a point to the rounded box that is the body or holds it. Zero or less inside. */
+static float distance_to_extent(const scree_rows *rows, uint32_t row, scree_point point)
+{
+    scree_vec3 place = quat_unrotate(rows->rotation[row], point_sub(point, rows->position[row]));
+    scree_vec3 outside = vec3_max(vec3_sub(vec3_abs(place), rows->extent[row].core), vec3_splat(0));
+    return vec3_length(outside) - rows->extent[row].rounding;
+}
+
+static bool is_rounded_box(const scree_rows *rows, uint32_t row)
+{
+    return flags_kind(rows->tag[row].flags) <= SCREE_FORM_BOX;
+}
+
+bool scree_bodies_within(const scree_bodies *bodies, uint32_t a, uint32_t b, float distance)
+{
+    const scree_rows *rows = &bodies->rows;
+    float to_centre = distance_to_extent(rows, a, rows->position[b]);
+    if (to_centre > rows->velocity[b].radius + distance) {
+        return false;
+    }
+    if (is_rounded_box(rows, a) && is_rounded_box(rows, b) &&
+        to_centre <= rows->surface[b].size + distance) {
+        return true;
+    }
+    scree_path still_a = {a, .start = rows->position[a], .rotation = rows->rotation[a]};
+    scree_path still_b = {b, .start = rows->position[b], .rotation = rows->rotation[b]};
+    return paths_meet(bodies, &still_a, &still_b, distance);
+}
+
+bool scree_paths_overlap(const scree_bodies *bodies, const scree_path *a, const scree_path *b,
+                         float depth)
+{
+    const scree_rows *rows = &bodies->rows;
+    float travel = vec3_length(vec3_sub(b->travel, a->travel));
+    float reach = rows->velocity[b->row].radius + travel;
+    reach += swing_of(a, vec3_length(point_sub(b->start, a->start)) + reach);
+    return distance_to_extent(rows, a->row, rows->position[b->row]) <= reach &&
+           paths_meet(bodies, a, b, -depth);
+}

@@ -1,0 +1,194 @@
+/* A record describes the start of its step. It still serves for bodies that have hardly moved. The
+ * others are collided again, and each recorded force goes to the nearest new point. */
+#include "events/points.h"
+
+#include "events/overlap.h"
+#include "narrowphase/encounter.h"
+
+/* A record serves until its bodies have moved this many slops against each other. Its separations
+ * are then out by a tenth of a slop at most. */
+#define FRESH_SLOPS 2.0F
+
+/* Doublings of the reach, to find a body that has bounced or been put far away. */
+enum { MOST_WIDENINGS = 32 };
+
+/* In world axes. */
+typedef struct spread {
+    int count;
+    scree_vec3 normal;
+    scree_vec3 arms[SCREE_MAX_POINTS]; /* from B's position to its surface */
+    float separations[SCREE_MAX_POINTS];
+    float shares[SCREE_MAX_POINTS]; /* of the force */
+} spread;
+
+static void spread_of_balls(const scree_rows *rows, scree_bond bond, spread *out)
+{
+    scree_vec3 offset = point_sub(rows->position[bond.b], rows->position[bond.a]);
+    float radius = rows->velocity[bond.b].radius;
+    out->count = 1;
+    out->normal = vec3_unit_or(offset, vec3(0, 1, 0));
+    out->arms[0] = vec3_scale(out->normal, -radius);
+    out->separations[0] = vec3_length(offset) - (rows->velocity[bond.a].radius + radius);
+    out->shares[0] = link_load(bond.link) > 0 ? 1 : 0;
+}
+
+/* The separations mean nothing in a one-step manifold. */
+static void spread_of_record(const scree_rows *rows, scree_bond bond, spread *out)
+{
+    const scree_manifold *manifold = link_record(bond.link);
+    scree_vec3 offset = point_sub(rows->position[bond.b], rows->position[bond.a]);
+    float load = link_load(bond.link);
+    out->count = 0;
+    out->normal = quat_rotate(rows->rotation[bond.a], manifold->normal);
+    for (int k = 0; k < kind_points(code_kind(bond.link->code)); k++) {
+        if (manifold->points[k].base < SCREE_UNUSED) {
+            scree_vec3 arm = quat_rotate(rows->rotation[bond.b], manifold->points[k].arm);
+            out->arms[out->count] = arm;
+            out->separations[out->count] =
+                manifold->points[k].base + vec3_dot(out->normal, vec3_add(offset, arm));
+            out->shares[out->count++] = load > 0 ? manifold->mean_forces[k] / load : 0;
+        }
+    }
+}
+
+static scree_transform b_in_a(const scree_rows *rows, scree_bond bond)
+{
+    scree_quat to_a = quat_conjugate(rows->rotation[bond.a]);
+    return (scree_transform){
+        quat_rotate(to_a, point_sub(rows->position[bond.b], rows->position[bond.a])),
+        quat_mul(to_a, rows->rotation[bond.b])};
+}
+
+/* No point of B has moved further against A since a lasting manifold was made. */
+static float drift_of(const scree_rows *rows, scree_bond bond, const scree_manifold *manifold)
+{
+    scree_transform now = b_in_a(rows, bond);
+    scree_quat change = quat_mul(now.rotation, quat_conjugate(manifold->rotation));
+    return vec3_length(vec3_sub(now.position, manifold->offset)) +
+           2 * vec3_length(quat_axis_part(change)) * rows->velocity[bond.b].radius;
+}
+
+/* In the first lane, and in A's axes. */
+static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach,
+                        scree_wide_patch *patch)
+{
+    const scree_rows *rows = &bodies->rows;
+    scree_transform pose = b_in_a(rows, bond);
+    scree_quat turn = pose.rotation;
+    scree_encounter pair = {
+        .a = {bond.a},
+        .b = {bond.b},
+        .shapes = {wide3_splat(rows->extent[bond.a].core),
+                   wide3_splat(rows->extent[bond.b].core),
+                   lanes_splat(rows->extent[bond.a].rounding),
+                   lanes_splat(rows->extent[bond.b].rounding),
+                   {wide3_splat(pose.position),
+                    wide4_of(wide3_splat(quat_axis_part(turn)), lanes_splat(turn.w))},
+                   lanes_splat(pair_slop(rows, bond.a, bond.b)),
+                   lanes_splat(reach)},
+        .flags_a = ints_splat(rows->tag[bond.a].flags),
+        .radius_b = lanes_splat(rows->velocity[bond.b].radius)};
+    if (mask_any(encounter_needs_crop(&pair))) {
+        scree_encounter_crop(&pair, 0, rows);
+    }
+    const scree_manifold *manifold = link_record(bond.link);
+    scree_pieces pieces =
+        bond.link->code & SCREE_LINK_PIECES ? *record_pieces(manifold) : (scree_pieces){0};
+    scree_pieces *first = &pieces;
+    patch->normal = wide3_splat(manifold->normal);
+    SCREE_WIDE(scree_encounter_collide_pieces)(&pair, bodies, &first, 1, patch);
+}
+
+static void hand_on_shares(const spread *old, spread *out)
+{
+    for (int j = 0; j < old->count; j++) {
+        int nearest = 0;
+        float least = SCREE_HUGE;
+        for (int k = 0; k < out->count; k++) {
+            float distance = vec3_length(vec3_sub(out->arms[k], old->arms[j]));
+            nearest = distance < least ? k : nearest;
+            least = float_min(distance, least);
+        }
+        out->shares[nearest] += old->shares[j];
+    }
+}
+
+static void renew_spread(const scree_bodies *bodies, scree_bond bond, spread *points)
+{
+    const scree_rows *rows = &bodies->rows;
+    bool pushed = link_load(bond.link) > 0;
+    float reach = margin_for(float_min(rows->surface[bond.a].size, rows->surface[bond.b].size));
+    scree_wide_patch patch;
+    collide_now(bodies, bond, reach, &patch);
+    for (int i = 0; pushed && patch.distance[0] > reach && i < MOST_WIDENINGS; i++) {
+        reach = 2 * patch.distance[0];
+        collide_now(bodies, bond, reach, &patch);
+    }
+    scree_quat rotation = rows->rotation[bond.a];
+    spread fresh = {.normal = quat_rotate(rotation, wide3_lane(&patch.normal, 0))};
+    for (int k = 0; k < patch.most_points && (pushed || !patch.ghost[0]); k++) {
+        if (patch.separations[k][0] < SCREE_UNUSED) {
+            fresh.arms[fresh.count] = quat_rotate(rotation, wide3_lane(&patch.arms[k], 0));
+            fresh.separations[fresh.count++] = patch.separations[k][0];
+        }
+    }
+    hand_on_shares(points, &fresh);
+    *points = fresh;
+}
+
+static void spread_of_manifold(const scree_bodies *bodies, scree_bond bond, float slop, spread *out)
+{
+    const scree_manifold *manifold = link_record(bond.link);
+    bool lasting = manifold->distance > SCREE_ONE_STEP;
+    float drift = lasting ? drift_of(&bodies->rows, bond, manifold) : SCREE_HUGE;
+    if (lasting && manifold->distance - drift > slop && link_load(bond.link) <= 0) {
+        out->count = 0;
+        return;
+    }
+    spread_of_record(&bodies->rows, bond, out);
+    if (drift > FRESH_SLOPS * slop) {
+        renew_spread(bodies, bond, out);
+    }
+}
+
+static scree_vec3 mean_force_of(const scree_link *link)
+{
+    const void *record = link_record(link);
+    return code_kind(link->code) == SCREE_RECORD_BALL
+               ? ((const scree_ball_record *)record)->mean_force
+               : ((const scree_manifold *)record)->mean_force;
+}
+
+int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
+                      scree_contact out[SCREE_MAX_POINTS])
+{
+    const scree_rows *rows = &bodies->rows;
+    float slop = pair_slop(rows, bond.a, bond.b);
+    spread points;
+    if (code_kind(bond.link->code) == SCREE_RECORD_BALL) {
+        spread_of_balls(rows, bond, &points);
+    } else {
+        spread_of_manifold(bodies, bond, slop, &points);
+    }
+    int count = 0;
+    for (int k = 0; k < points.count; k++) {
+        float separation = points.separations[k];
+        if (points.shares[k] <= 0 && separation > slop) {
+            continue;
+        }
+        scree_vec3 arm = vec3_add_scaled(points.arms[k], points.normal, -0.5F * separation);
+        scree_contact *contact = &out[count++];
+        *contact = (scree_contact){.a = bodies_handle(bodies, rows->tag[bond.a].slot),
+                                   .b = bodies_handle(bodies, rows->tag[bond.b].slot),
+                                   .point = point_add(rows->position[bond.b], arm),
+                                   .normal = points.normal,
+                                   .separation = separation,
+                                   .force = vec3_scale(mean_force_of(bond.link), points.shares[k])};
+        if (bond.link->code & SCREE_LINK_PIECES) {
+            const scree_pieces *pieces = record_pieces(link_record(bond.link));
+            contact->part_a = scree_form_part(bodies_form(bodies, bond.a), pieces->a);
+            contact->part_b = scree_form_part(bodies_form(bodies, bond.b), pieces->b);
+        }
+    }
+    return count;
+}

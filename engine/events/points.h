@@ -1,0 +1,39 @@
+/* From a link and its record to the points at which two bodies touch now. */
+#ifndef SCREE_EVENTS_POINTS_H
+#define SCREE_EVENTS_POINTS_H
+
+#include "bodies/bodies.h"
+#include "narrowphase/records.h"
+
+#include <scree/contact.h>
+
+/* A link that is not a gap, between two living bodies. */
+typedef struct scree_bond {
+    uint32_t a, b; /* rows */
+    const scree_link *link;
+} scree_bond;
+
+static inline scree_bond bond_of(const scree_bodies *bodies, uint32_t owner, const scree_link *link)
+{
+    uint32_t other = bodies_row(bodies, link->other);
+    return link->code & SCREE_LINK_OWNER_IS_B ? (scree_bond){other, owner, link}
+                                              : (scree_bond){owner, other, link};
+}
+
+/* How hard the bodies pushed each other in the last step that moved them, in newtons. */
+static inline float link_load(const scree_link *link)
+{
+    if (code_kind(link->code) == SCREE_RECORD_BALL) {
+        const scree_ball_record *record = link_record(link);
+        return vec3_largest(vec3_abs(record->mean_force));
+    }
+    const float *forces = ((const scree_manifold *)link_record(link))->mean_forces;
+    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
+}
+
+/* Writes the points that pushed in that step or lie within a slop, and returns their count. Each
+ * is midway between the surfaces. */
+int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
+                      scree_contact out[SCREE_MAX_POINTS]);
+
+#endif
