@@ -11,6 +11,9 @@
 #define FORM_ROUNDING 1e-5
 /* A block is cropped to this many of the other figure's sizes around that figure's bounds. */
 #define CROP_ROOM 4.0
+/* A cast goes in legs, as a long one has coarse floats. The first is this many sizes long, and each
+ * next one this many times the last. */
+#define LEG_RATIO 16.0
 
 scree_figure scree_figure_of_form(const scree_form *form, float scale, scree_pose pose)
 {
@@ -189,27 +192,16 @@ bool scree_figures_overlap(scree_figure query, scree_figure body)
     return scree_form_overlaps_form(target.form, target.scale, &other);
 }
 
-bool scree_figure_cast(scree_figure moving, scree_precise travel, scree_figure body, double limit,
-                       scree_nearest_hit *hit)
+/* One leg of a cast, from `leg.enter` to `leg.leave` of the travel. */
+static bool cast_leg(scree_figure moving, scree_precise travel, scree_figure body, scree_span leg,
+                     scree_nearest_hit *hit)
 {
-    /* Planes alone have no size to take a share of. */
-    double size =
-        moving.is_plane && body.is_plane ? 0 : double_min(size_of(&moving), size_of(&body));
-    scree_span span = span_together(&body, &moving, travel, RUN_UP * size);
-    if (span.enter > double_min(span.leave, limit)) {
-        return false;
-    }
-    moving.pose.position = precise_add_scaled(moving.pose.position, travel, span.enter);
-    if (moving.is_plane && body.is_plane) {
-        *hit = (scree_nearest_hit){span.enter, .point = body.pose.position, .normal = body.frame.y};
-        return true;
-    }
-    double length = span.leave - span.enter;
+    double length = leg.leave - leg.enter;
     scree_precise stretch = precise_scale(travel, length);
+    moving.pose.position = precise_add_scaled(moving.pose.position, travel, leg.enter);
     crop(&body, &moving, stretch);
     crop(&moving, &body, precise_scale(stretch, -1));
 
-    /* The whole stretch is searched, so that no bit of the answer depends on the limit. */
     scree_form spares[2];
     scree_posed_form target = posed_for(&body, &body, &spares[0]);
     scree_posed_form other = posed_for(&body, &moving, &spares[1]);
@@ -219,9 +211,32 @@ bool scree_figure_cast(scree_figure moving, scree_precise travel, scree_figure b
         return false;
     }
     *hit = (scree_nearest_hit){
-        .fraction = span.enter + length * (double)met.fraction,
+        .fraction = leg.enter + length * (double)met.fraction,
         .part = met.part,
         .point = precise_add(body.pose.position, frame_apply(&body.frame, precise(met.point))),
         .normal = frame_apply(&body.frame, precise(met.normal))};
     return true;
+}
+
+bool scree_figure_cast(scree_figure moving, scree_precise travel, scree_figure body, double limit,
+                       scree_nearest_hit *hit)
+{
+    if (moving.is_plane && body.is_plane) {
+        scree_span span = span_together(&body, &moving, travel, 0);
+        *hit = (scree_nearest_hit){span.enter, .point = body.pose.position, .normal = body.frame.y};
+        return span.enter <= span.leave;
+    }
+    double size = double_min(size_of(&moving), size_of(&body));
+    scree_span rest = span_together(&body, &moving, travel, RUN_UP * size);
+    /* The limit cuts no leg short, so no bit of the answer depends on it. */
+    double length = LEG_RATIO * size / double_max(precise_length(travel), size);
+    while (rest.enter <= double_min(rest.leave, limit)) {
+        scree_span leg = {rest.enter, double_min(rest.enter + length, rest.leave)};
+        if (cast_leg(moving, travel, body, leg, hit)) {
+            return true;
+        }
+        rest.enter = leg.leave < rest.leave ? leg.leave : HUGE_VAL;
+        length *= LEG_RATIO;
+    }
+    return false;
 }
