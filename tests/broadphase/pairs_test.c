@@ -1,0 +1,211 @@
+/* The pairs of a step's tree, and the forests, against testing every box. */
+#include "bodies/state.h"
+#include "broadphase/pairs.h"
+#include "support/random.h"
+#include "support/scene.h"
+#include "world/world.h"
+
+enum { MOST_BODIES = 1500 };
+
+typedef enum layout { UNIFORM, CLUSTERED, COLUMN, MIXED_SIZES, ONE_POINT, LAYOUTS } layout;
+
+static scree_body_def draw_body(test_random *random, scree_shape shape, layout kind)
+{
+    scree_body_def def = scene_body(shape);
+    def.rotation = random_rotation(random);
+    def.linear_velocity = random_in_cube(random, 10);
+    def.position = vector_from(random_in_cube(random, 10));
+    if (kind == CLUSTERED) {
+        test_random cluster = {random_index(random, 6)};
+        def.position = vector_add(vector_scale(def.position, 0.4),
+                                  vector_from(random_in_cube(&cluster, 1e5F)));
+    } else if (kind == COLUMN) {
+        def.position = (vector){0, 30 * def.position.y, 0};
+    } else if (kind == MIXED_SIZES) {
+        def.scale = 0.02F * powf(1000, powf(random_uniform(random, 0, 1), 8));
+    } else if (kind == ONE_POINT) {
+        def.position = (vector){1, 2, 3};
+    }
+    uint32_t type = random_index(random, 10);
+    def.type = type == 0 ? SCREE_STATIC : type == 1 ? SCREE_KINEMATIC : SCREE_DYNAMIC;
+    return def;
+}
+
+static scree_world *make_scene(layout kind, uint32_t count)
+{
+    scree_world *world = scene_create_weightless();
+    const scree_shape shapes[2] = {scene_ball(world, 0.5).shape, scene_cube(world, 0.4).shape};
+    test_random random = {count + kind};
+    for (uint32_t i = 0; i < count; i++) {
+        scree_body_def def = draw_body(&random, shapes[i % 2], kind);
+        scene_add(world, def, def.position);
+    }
+    return world;
+}
+
+/* How often each two slots were found, the lower one first. */
+static uint8_t found[MOST_BODIES][MOST_BODIES];
+
+static void find_pairs(scree_world *world, scree_simd simd)
+{
+    scree_team team = {.threads = 3};
+    scree_step step = {.dt = (float)TIME_STEP, .team = &team, .memory = &world->memory};
+    scree_broadphase *broadphase = &world->broadphase;
+    scree_bodies *bodies = &world->bodies;
+    assert_ok(scree_forest_merge(&broadphase->statics, bodies, &team, &world->memory));
+    assert_ok(SCREE_PICK(simd, scree_broadphase_sort)(broadphase, bodies, &step));
+    SCREE_PICK(simd, scree_broadphase_rebuild)(broadphase, bodies, &step);
+    memset(found, 0, sizeof found);
+    scree_arena scratch = {.memory = &world->memory};
+    for (uint32_t block = 0; block < broadphase_dynamic_blocks(broadphase); block++) {
+        scree_pairs pairs;
+        assert_ok(SCREE_PICK(simd, scree_find_pairs)(&pairs, broadphase, bodies, &step,
+                                                     broadphase->tree.blocks.items[block].items,
+                                                     SCREE_AWAKE_AND_STATIC, &scratch));
+        for (size_t i = 0; i < pairs.others.count; i++) {
+            const scree_tag *tags = bodies->rows.tag;
+            uint32_t a = tags[pairs.owners.items[i]].slot;
+            uint32_t b = tags[pairs.others.items[i]].slot;
+            found[index_min(a, b)][index_max(a, b)]++;
+        }
+    }
+    scree_arena_free(&scratch);
+}
+
+/* In the awake tree's moving frame. An awake body's must hold it at both ends of the step. */
+static scree_box box_of(const scree_world *world, uint32_t slot)
+{
+    const scree_bodies *bodies = &world->bodies;
+    uint32_t row = bodies_row(bodies, slot);
+    scree_box now = scree_body_bounds(bodies, row, world->broadphase.order.centre);
+    scree_vec3 velocity =
+        vec3_sub(bodies->rows.velocity[row].linear, world->broadphase.frame_velocity);
+    scree_box path = box_sweep(now, vec3_scale(velocity, (float)TIME_STEP));
+    if (row >= bodies->awake_count)
+        return path;
+    scree_box box = tree_item_box(&world->broadphase.tree, row);
+    float rounding =
+        1e-6F * (1 + vec3_largest(vec3_abs(now.lower)) + vec3_largest(box_half_extents(now)));
+    assert_below(vec3_largest(vec3_sub(box.lower, path.lower)), rounding);
+    assert_below(vec3_largest(vec3_sub(path.upper, box.upper)), rounding);
+    return box;
+}
+
+/* Returns the number of pairs. */
+static size_t compare_pairs(const scree_world *world, uint32_t count)
+{
+    static scree_box boxes[MOST_BODIES];
+    static uint32_t rows[MOST_BODIES];
+    for (uint32_t slot = 0; slot < count; slot++) {
+        boxes[slot] = box_of(world, slot);
+        rows[slot] = bodies_row(&world->bodies, slot);
+    }
+    const scree_tag *tags = world->bodies.rows.tag;
+    size_t total = 0;
+    for (uint32_t a = 0; a < count; a++) {
+        /* The forests have a frame of their own, so there rounding decides the closest calls. */
+        float rounding = 1e-6F * (20 + vec3_largest(vec3_abs(boxes[a].lower)));
+        scree_box least = box_pad(boxes[a], -rounding);
+        scree_box most = box_pad(boxes[a], rounding);
+        for (uint32_t b = a + 1; b < count; b++) {
+            bool moves = !(tags[rows[a]].flags & SCREE_IS_ANCHORED) ||
+                         !(tags[rows[b]].flags & SCREE_IS_ANCHORED);
+            if (!moves || index_max(rows[a], rows[b]) < world->bodies.awake_count)
+                assert_that(found[a][b] == (moves && box_overlaps(boxes[a], boxes[b])));
+            else
+                assert_between(found[a][b], box_overlaps(least, boxes[b]),
+                               box_overlaps(most, boxes[b]));
+            total += found[a][b];
+        }
+    }
+    return total;
+}
+
+static void pairs_equal_brute_force(void **state)
+{
+    (void)state;
+    const uint32_t counts[] = {2, 9, 65, MOST_BODIES};
+    for (int trial = 0; trial < 4 * LAYOUTS; trial++) {
+        layout kind = (layout)(trial / 4);
+        uint32_t count = index_min(counts[trial % 4], kind == ONE_POINT ? 700 : MOST_BODIES);
+        test_context("layout %d, %u bodies", kind, count);
+        scree_world *world = make_scene(kind, count);
+        for (int pass = 0; pass < 2; pass++) {
+            find_pairs(world, pass == 0 ? SCREE_SIMD_BASELINE : world->simd);
+            assert_above(compare_pairs(world, count), count > 100 ? count / 2 : 0);
+        }
+        scree_world_destroy(world);
+    }
+}
+
+static bool count_visit(void *context, uint32_t slot, scree_box box)
+{
+    (void)box;
+    ((uint8_t *)context)[slot]++;
+    return true;
+}
+
+static size_t compare_visits(const scree_world *world, const scree_forest *forest,
+                             const scree_body *members, uint32_t count, scree_box box)
+{
+    static uint8_t visits[2 * MOST_BODIES];
+    SCREE_WIDE(scree_forest_visit)(forest, &world->bodies, box, count_visit, visits);
+    size_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = handle_slot(members[i]);
+        scree_box own =
+            scree_body_bounds(&world->bodies, bodies_row(&world->bodies, slot), (vector){0, 0, 0});
+        assert_that(visits[slot] == box_overlaps(own, box));
+        total += visits[slot];
+        visits[slot] = 0;
+    }
+    assert_that(!memchr(visits, 1, sizeof visits));
+    return total;
+}
+
+/* It grows through three levels and shrinks again, with merges in between and bodies waiting. */
+static void a_forest_equals_brute_force_under_random_edits(void **state)
+{
+    (void)state;
+    static scree_body members[2 * MOST_BODIES];
+    scree_world *world = scene_create_weightless();
+    scree_forest *forest = &world->broadphase.statics;
+    scree_shape cube = scene_cube(world, 0.4).shape;
+    test_random random = {5};
+    uint32_t count = 0;
+    size_t visited = 0;
+    for (int edit = 0; edit < 2 * MOST_BODIES; edit++) {
+        test_context("edit %d", edit);
+        scree_body_def def = draw_body(&random, cube, edit % 2 ? UNIFORM : MIXED_SIZES);
+        def.linear_velocity = vec3_splat(0);
+        uint32_t action = random_index(&random, 10);
+        uint32_t chosen = random_index(&random, index_max(count, 1));
+        if (count == 0 || action < (edit < MOST_BODIES ? 6U : 1U)) {
+            members[count++] = scene_add_static(world, def, def.position);
+        } else if (action < 7) {
+            assert_ok(scree_body_destroy(world, members[chosen]));
+            members[chosen] = members[--count];
+        } else {
+            assert_ok(scree_body_set_pose(world, members[chosen],
+                                          (scree_pose){def.position, def.rotation}));
+        }
+        if (random_index(&random, 8) == 0)
+            assert_ok(scree_forest_merge(forest, &world->bodies, &(scree_team){.threads = 1},
+                                         &world->memory));
+        if (edit % 5 == 0)
+            visited += compare_visits(world, forest, members, count,
+                                      box_around(random_in_cube(&random, 10), vec3_splat(4)));
+        assert_that(forest->count == count);
+    }
+    assert_above(visited, 5000);
+    scree_world_destroy(world);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pairs_equal_brute_force),
+        cmocka_unit_test(a_forest_equals_brute_force_under_random_edits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
