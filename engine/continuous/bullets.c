@@ -49,7 +49,8 @@ static bool try_row(void *context, uint32_t row)
     const scree_bodies *bodies = job->scene->bodies;
     const scree_rows *rows = &bodies->rows;
     const scree_path *own = job->path;
-    if (rows->tag[row].flags & SCREE_IS_ANCHORED || !scree_sweep_may_meet(bodies, own->row, row)) {
+    if (rows->tag[row].flags & SCREE_IS_ANCHORED ||
+        !scree_sweep_may_meet(job->scene, own->row, row)) {
         return true;
     }
     scree_path other = scree_sweep_path_of(job->scene, row);

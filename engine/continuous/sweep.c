@@ -36,12 +36,14 @@ scree_box scree_sweep_path_box(const scree_sweeping *scene, const scree_path *pa
     return scree_box_shift(box_sweep(box, path->travel), point_sub(path->start, origin));
 }
 
-bool scree_sweep_may_meet(const scree_bodies *bodies, uint32_t a, uint32_t b)
+bool scree_sweep_may_meet(const scree_sweeping *scene, uint32_t a, uint32_t b)
 {
+    const scree_bodies *bodies = scene->bodies;
     uint32_t either = bodies->rows.tag[a].flags | bodies->rows.tag[b].flags;
     return a != b && !(either & SCREE_IS_SENSOR) &&
            (!(either & SCREE_HAS_FILTER) ||
-            slots_meet(bodies_slot_of(bodies, a), bodies_slot_of(bodies, b)));
+            slots_meet(bodies_slot_of(bodies, a), bodies_slot_of(bodies, b))) &&
+           !(either & SCREE_HAS_JOINTS && scree_joints_part(scene->joints, bodies, a, b));
 }
 
 void scree_sweep_cut(scree_path *path, float time, const scree_path *carrier)
@@ -73,7 +75,7 @@ static bool try_slot(void *context, uint32_t slot, scree_box box)
     search *job = context;
     const scree_bodies *bodies = job->scene->bodies;
     uint32_t row = bodies_row(bodies, slot);
-    if (scree_sweep_may_meet(bodies, job->path->row, row)) {
+    if (scree_sweep_may_meet(job->scene, job->path->row, row)) {
         scree_path obstacle = scree_sweep_path_of(job->scene, row);
         float time = scree_path_meets(bodies, job->path, &obstacle, job->whole);
         if (time < job->time || (time == job->time && slot < job->slot)) {

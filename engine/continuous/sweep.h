@@ -5,6 +5,7 @@
 #define SCREE_CONTINUOUS_SWEEP_H
 
 #include "continuous/path.h"
+#include "joints/store.h"
 
 typedef struct scree_sweeping {
     scree_bodies *bodies; /* `rows` as the solver left them, and `other` as the step began */
@@ -12,6 +13,7 @@ typedef struct scree_sweeping {
     const scree_step *step;
     const uint8_t *watched; /* by row */
     scree_velocity *shifts; /* by row: how far each dynamic body moved and turned */
+    const scree_joints *joints;
 } scree_sweeping;
 
 /* The watched bodies of one block, against static and kinematic ones. */
@@ -26,7 +28,7 @@ scree_path scree_sweep_path_of(const scree_sweeping *scene, uint32_t row);
 /* Relative to `origin`. */
 scree_box scree_sweep_path_box(const scree_sweeping *scene, const scree_path *path,
                                scree_point origin);
-bool scree_sweep_may_meet(const scree_bodies *bodies, uint32_t a, uint32_t b);
+bool scree_sweep_may_meet(const scree_sweeping *scene, uint32_t a, uint32_t b);
 /* Ends `path` at `time`. From there it goes along with `carrier`, if there is one. */
 void scree_sweep_cut(scree_path *path, float time, const scree_path *carrier);
 /* Cuts the path at static and kinematic bodies. Returns whether it did. */

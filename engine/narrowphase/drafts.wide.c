@@ -63,11 +63,13 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     kept->count = count;
 }
 
-static bool passes_filter(const scree_bodies *bodies, uint32_t owner, uint32_t other)
+static bool passes_filter(const scree_colliding *scene, uint32_t owner, uint32_t other)
 {
+    const scree_bodies *bodies = scene->bodies;
     uint32_t either = bodies->rows.tag[owner].flags | bodies->rows.tag[other].flags;
     return !(either & SCREE_IS_SENSOR) &&
-           slots_meet(bodies_slot_of(bodies, owner), bodies_slot_of(bodies, other));
+           slots_meet(bodies_slot_of(bodies, owner), bodies_slot_of(bodies, other)) &&
+           !scree_joints_part(scene->joints, bodies, owner, other);
 }
 
 /* The first of a body's links to `slot`, or NULL. It compares eight links at a time. */
@@ -150,7 +152,7 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_drafts *drafts, const scree_c
                              NULL,
                              NULL};
         if (SCREE_RARELY(kept.codes[i] & NEEDS_FILTER) &&
-            !passes_filter(scene->bodies, draft.owner, draft.other)) {
+            !passes_filter(scene, draft.owner, draft.other)) {
             continue;
         }
         const scree_history *among;

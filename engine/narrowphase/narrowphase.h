@@ -3,6 +3,7 @@
 #define SCREE_NARROWPHASE_NARROWPHASE_H
 
 #include "broadphase/pairs.h"
+#include "joints/store.h"
 #include "narrowphase/records.h"
 
 /* A pair on its way to being a link. */
@@ -21,12 +22,14 @@ enum scree_constraint_flags {
     SCREE_CONSTRAINT_ROLLS = 4
 };
 
+enum { SCREE_FIRST_JOINT_KIND = SCREE_RECORD_FOUR_POINTS + 1 };
+
 /* What the solver colours and batches. */
 typedef struct scree_constraint {
     uint32_t a, b; /* rows */
     void *record;
     uint32_t colour;
-    uint8_t kind; /* a scree_record_kind */
+    uint8_t kind; /* a scree_record_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_type */
     uint8_t flags;
 } scree_constraint;
 
@@ -37,6 +40,7 @@ typedef struct scree_colliding {
     const scree_bodies *bodies;
     const scree_broadphase *broadphase;
     const scree_step *step;
+    const scree_joints *joints;
 } scree_colliding;
 
 /* Filters the pairs, finds what each remembers, and collides those that have changed. It writes

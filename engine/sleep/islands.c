@@ -8,6 +8,7 @@ enum { BODIES_PER_JOB = 2048 };
 
 typedef struct finding {
     const scree_bodies *bodies;
+    const scree_joints *joints;
     _Atomic uint32_t *parents;
     atomic_bool *restless; /* by row, and then for each root that of its whole island */
     uint32_t *places;      /* by job */
@@ -74,6 +75,21 @@ static void connect(const finding *job, uint32_t row, uint32_t other_slot)
     }
 }
 
+/* A running motor keeps its island awake, however slow it is. */
+static void connect_joints(const finding *job, uint32_t row)
+{
+    for (uint32_t end = bodies_slot_of(job->bodies, row)->first_joint; end != SCREE_NONE;
+         end = joints_next_end(job->joints, end)) {
+        scree_joint_motor motor = joints_at_end(job->joints, end)->def.motor;
+        if (motor.enabled && motor.speed != 0 && motor.max_force > 0) {
+            make_restless(job, row);
+        }
+        if (joints_partner(job->joints, end) != SCREE_NONE) {
+            connect(job, row, joints_partner(job->joints, end));
+        }
+    }
+}
+
 static void join_sets(void *context, scree_range range)
 {
     const finding *job = context;
@@ -83,6 +99,10 @@ static void join_sets(void *context, scree_range range)
             if (code_kind(history->links[i].code) != SCREE_RECORD_GAP) {
                 connect(job, row, history->links[i].other);
             }
+        }
+        uint32_t flags = job->bodies->rows.tag[row].flags;
+        if (flags & SCREE_HAS_JOINTS && !(flags & SCREE_IS_ANCHORED)) {
+            connect_joints(job, row);
         }
     }
 }
@@ -116,12 +136,12 @@ static void list_sleepers(void *context, scree_range range)
 }
 
 scree_status scree_sleep_find_islands(scree_sleep *sleep, const scree_bodies *bodies,
-                                      const scree_step *step)
+                                      const scree_joints *joints, const scree_step *step)
 {
     scree_arena *store = step->homes->all.items;
     uint32_t total = bodies->awake_count;
     size_t job_count = divide_up(total, BODIES_PER_JOB);
-    finding job = {.bodies = bodies};
+    finding job = {.bodies = bodies, .joints = joints};
     SCREE_TAKE(store, job.parents, total);
     SCREE_TAKE(store, job.restless, total);
     SCREE_TAKE(store, job.places, job_count);

@@ -1,5 +1,6 @@
-/* Sleep. Bodies joined by contacts make an island, which sleeps and wakes as a whole. A sleeper
- * leaves the awake rows and keeps its contacts and their forces, so a stack wakes without sagging.
+/* Sleep. Bodies tied by contacts or joints make an island, which sleeps and wakes as a whole. A
+ * sleeper leaves the awake rows and keeps its contacts and their forces, so a stack wakes without
+ * sagging.
  */
 #ifndef SCREE_SLEEP_SLEEP_H
 #define SCREE_SLEEP_SLEEP_H
@@ -50,6 +51,9 @@ void scree_sleep_free(scree_sleep *sleep, scree_memory *memory);
 
 /* Any job may call it. It does nothing for a body that does not sleep. */
 void scree_sleep_rouse(scree_sleep *sleep, const scree_bodies *bodies, uint32_t slot);
+/* The same for every body that has a joint with this one. */
+void scree_sleep_rouse_joined(scree_sleep *sleep, const scree_joints *joints,
+                              const scree_bodies *bodies, uint32_t slot);
 void scree_sleep_rouse_all(scree_sleep *sleep);
 /* Rouses the sleepers within a margin of a body. */
 void scree_sleep_rouse_around(scree_sleep *sleep, const scree_forest *sleepers,
@@ -76,7 +80,7 @@ SCREE_WIDE_ENTRY(scree_status, scree_sleep_rouse_touched,
 
 /* Finds the islands whose bodies have all been still for long enough, and gets them their beds. */
 scree_status scree_sleep_find_islands(scree_sleep *sleep, const scree_bodies *bodies,
-                                      const scree_step *step);
+                                      const scree_joints *joints, const scree_step *step);
 /* The second half of that, for `sleepers` sorted by island. */
 scree_status scree_sleep_make_beds(scree_sleep *sleep, const scree_bodies *bodies,
                                    const scree_step *step);

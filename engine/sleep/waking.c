@@ -36,6 +36,17 @@ void scree_sleep_rouse(scree_sleep *sleep, const scree_bodies *bodies, uint32_t 
     }
 }
 
+void scree_sleep_rouse_joined(scree_sleep *sleep, const scree_joints *joints,
+                              const scree_bodies *bodies, uint32_t slot)
+{
+    for (uint32_t end = bodies->slots.items[slot].first_joint; end != SCREE_NONE;
+         end = joints_next_end(joints, end)) {
+        if (joints_partner(joints, end) != SCREE_NONE) {
+            scree_sleep_rouse(sleep, bodies, joints_partner(joints, end));
+        }
+    }
+}
+
 void scree_sleep_rouse_all(scree_sleep *sleep)
 {
     for (uint32_t island = 0; island < sleep->islands.count; island++) {

@@ -2,6 +2,7 @@
 #include "bodies/state.h"
 #include "world/checks.h"
 #include "world/edits.h"
+#include "world/joints.h"
 
 scree_body_def scree_body_def_default(void)
 {
@@ -151,6 +152,7 @@ static scree_status destroy_bodies(scree_world *world, const scree_body *bodies,
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = handle_slot(bodies[i]);
         uint32_t shape = world->bodies.rows.tag[bodies_row(&world->bodies, slot)].shape;
+        scree_destroy_joints_of(world, slot);
         scree_unplace_body(world, slot);
         scree_bodies_retire_slot(&world->bodies, slot);
         scree_shape_store_release(&world->shapes, &world->memory, shape, 1);

@@ -128,6 +128,11 @@ static void launch(void *context, scree_range range)
             job->angular ? job->angular[i] : velocity->angular, world->settings.planar);
         rows->history[row].still_time = 0;
         scree_sleep_rouse(&world->sleep, &world->bodies, rows->tag[row].slot);
+        if (rows->tag[row].flags & SCREE_IS_KINEMATIC && !velocity_is_zero(velocity) &&
+            world->broadphase.sleepers.count > 0) {
+            scree_sleep_rouse_joined(&world->sleep, &world->joints, &world->bodies,
+                                     rows->tag[row].slot);
+        }
     }
 }
 

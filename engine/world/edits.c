@@ -32,6 +32,9 @@ void scree_disturb(scree_world *world, uint32_t slot)
     scree_sleep_rouse(&world->sleep, &world->bodies, slot);
     uint32_t row = bodies_row(&world->bodies, slot);
     uint32_t flags = world->bodies.rows.tag[row].flags;
+    if (flags & SCREE_IS_ANCHORED) {
+        scree_sleep_rouse_joined(&world->sleep, &world->joints, &world->bodies, slot);
+    }
     if (flags & SCREE_IS_ANCHORED && !(flags & SCREE_IS_SENSOR)) {
         if (sleepers->waiting.count > FEW_WAITING) {
             /* Without memory for that the search is slower, and no less right. */

@@ -11,7 +11,7 @@ scree_status scree_reserve_bodies(scree_world *world, scree_team *team, size_t m
 /* The forest that a body is in, or would be if it were edited now. */
 scree_forest *scree_forest_of(scree_world *world, uint32_t slot);
 
-/* Wakes the body, and whatever sleeps on it or in it where it is now. */
+/* Wakes the body, and whatever sleeps on it, in it or joined to it. */
 void scree_disturb(scree_world *world, uint32_t slot);
 
 /* Takes a body's row out of the world, and puts one in, for which there must be room. */

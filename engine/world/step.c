@@ -133,7 +133,8 @@ static scree_status find_sleepers(scree_stepping *run)
 {
     scree_world *world = run->world;
     if (run->outcome.drowsy_count > 0 && world->bodies.steps % STEPS_PER_SLEEP_CHECK == 0) {
-        SCREE_TRY(scree_sleep_find_islands(&world->sleep, &world->bodies, &run->step));
+        SCREE_TRY(
+            scree_sleep_find_islands(&world->sleep, &world->bodies, &world->joints, &run->step));
     }
     return SCREE_OK;
 }
@@ -186,7 +187,7 @@ static scree_status run_step(scree_world *world, float dt)
     run.step = (scree_step){
         world->settings, dt,           dt / (float)world->settings.substeps, &team, &world->memory,
         &world->scratch, &world->homes};
-    run.scene = (scree_colliding){&world->bodies, &world->broadphase, &run.step};
+    run.scene = (scree_colliding){&world->bodies, &world->broadphase, &run.step, &world->joints};
     SCREE_TRY(scree_arenas_open_scratch(&world->scratch, &world->memory, team.threads));
     SCREE_TRY(scree_team_run(&team, lead, &run));
 

@@ -26,8 +26,12 @@ typedef struct scree_stepping {
 static inline scree_sweeping sweeping_of(scree_stepping *run)
 {
     scree_world *world = run->world;
-    return (scree_sweeping){&world->bodies, &world->broadphase, &run->step,
-                            world->solver.watched.items, world->solver.shifts.items};
+    return (scree_sweeping){&world->bodies,
+                            &world->broadphase,
+                            &run->step,
+                            world->solver.watched.items,
+                            world->solver.shifts.items,
+                            &world->joints};
 }
 
 /* Adds the time since the last lap to `account`, and names the phase of the loops that follow. */

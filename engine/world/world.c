@@ -76,6 +76,7 @@ void scree_world_free(scree_world *world)
     scree_sleep_free(&world->sleep, memory);
     scree_events_free(&world->events, memory);
     SCREE_WIDE(scree_broadphase_free)(&world->broadphase, memory);
+    scree_joints_free(&world->joints, memory);
     scree_bodies_free(&world->bodies, memory);
     scree_shape_store_free(&world->shapes, memory);
     scree_memory last = {.runtime = memory->runtime, .used = sizeof *world};

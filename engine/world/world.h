@@ -19,6 +19,7 @@ struct scree_world {
 
     scree_shape_store shapes;
     scree_bodies bodies;
+    scree_joints joints;
     scree_broadphase broadphase;
     scree_query_index query_index;
     scree_sleep sleep;
