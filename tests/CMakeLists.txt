@@ -28,6 +28,7 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_subdirectory(fuzz)
 if(NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(packaging)
 endif()
