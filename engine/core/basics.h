@@ -7,9 +7,15 @@
 #include <stdint.h>
 
 /* For the steps of a kernel: their vectors must stay in registers, and their constant arguments
- * must fold. */
+ * must fold. With no optimiser, or with a sanitizer, that only makes huge functions, which take
+ * minutes to compile. */
+#if defined(__OPTIMIZE__) && !defined(SCREE_SANITIZED)
 #define SCREE_INLINE static inline __attribute__((always_inline))
 #define SCREE_UNROLL _Pragma("GCC unroll 16")
+#else
+#define SCREE_INLINE static inline
+#define SCREE_UNROLL
+#endif
 #define SCREE_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 enum { SCREE_CACHE_LINE = 64 };
