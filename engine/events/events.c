@@ -16,6 +16,7 @@ void scree_events_free(scree_events *events, scree_memory *memory)
     scree_ledger_free(&events->overlaps, memory);
     SCREE_FREE(memory, &events->listed);
     SCREE_FREE(memory, &events->pending);
+    scree_owner_index_free(&events->owners, memory);
     free_sensors(&events->static_sensors, memory);
     free_sensors(&events->moving_sensors, memory);
 }
@@ -50,6 +51,7 @@ void scree_events_commit(scree_events *events)
     events->pending = old;
     events->pending.count = 0;
     events->surveyed = true;
+    owner_index_note_step(&events->owners);
     scree_ledger_commit(&events->touches);
     scree_ledger_commit(&events->overlaps);
 }

@@ -3,6 +3,7 @@
 #define SCREE_EVENTS_EVENTS_H
 
 #include "continuous/sweep.h"
+#include "events/contacts.h"
 #include "events/ledger.h"
 
 typedef struct scree_sensor_set {
@@ -21,6 +22,7 @@ typedef struct scree_events {
     scree_event_list listed; /* of the last step */
 
     scree_event_list pending; /* of the step in progress */
+    scree_owner_index owners;
 
     /* What a census of the bodies found. */
     scree_sensor_set static_sensors, moving_sensors;

@@ -159,6 +159,21 @@ static scree_vec3 mean_force_of(const scree_link *link)
                : ((const scree_manifold *)record)->mean_force;
 }
 
+bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_link *link,
+                     scree_bond *bond)
+{
+    if (code_kind(link->code) == SCREE_RECORD_GAP || !bodies_slot_lives(bodies, link->other)) {
+        return false;
+    }
+    *bond = bond_of(bodies, owner, link);
+    if (!(link->code & SCREE_LINK_PIECES)) {
+        return true;
+    }
+    /* A sleeper keeps an open link to a body that was destroyed too far away to wake it. */
+    const scree_pieces *pieces = record_pieces(link_record(link));
+    return pieces->a < scree_form_piece_count(bodies_form(bodies, bond->a));
+}
+
 int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
                       scree_contact out[SCREE_MAX_POINTS])
 {
@@ -176,7 +191,8 @@ int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
         if (points.shares[k] <= 0 && separation > slop) {
             continue;
         }
-        scree_vec3 arm = vec3_add_scaled(points.arms[k], points.normal, -0.5F * separation);
+        scree_vec3 arm = vec3_add_scaled(points.arms[k], points.normal,
+                                         -float_max(separation, 0.5F * separation));
         scree_contact *contact = &out[count++];
         *contact = (scree_contact){.a = bodies_handle(bodies, rows->tag[bond.a].slot),
                                    .b = bodies_handle(bodies, rows->tag[bond.b].slot),

@@ -20,6 +20,10 @@ static inline scree_bond bond_of(const scree_bodies *bodies, uint32_t owner, con
                                               : (scree_bond){owner, other, link};
 }
 
+/* The same for any link between steps, when edits may have left it no pair to describe. */
+bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_link *link,
+                     scree_bond *bond);
+
 /* How hard the bodies pushed each other in the last step that moved them, in newtons. */
 static inline float link_load(const scree_link *link)
 {
@@ -32,7 +36,7 @@ static inline float link_load(const scree_link *link)
 }
 
 /* Writes the points that pushed in that step or lie within a slop, and returns their count. Each
- * is midway between the surfaces. */
+ * is on A's surface, or midway through an overlap. */
 int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
                       scree_contact out[SCREE_MAX_POINTS]);
 

@@ -1,0 +1,28 @@
+/* Reading the last step's contacts. */
+#include "world/checks.h"
+
+size_t scree_world_read_contacts(const scree_world *world, scree_contact *out, size_t capacity)
+{
+    SCREE_ENTER();
+    if (scree_check_world(world) != SCREE_OK ||
+        scree_check_array("out", out, capacity) != SCREE_OK) {
+        return 0;
+    }
+    scree_team team = scree_world_team(world);
+    return scree_list_contacts((scree_contact_request){&world->bodies, &team, out, capacity});
+}
+
+size_t scree_body_read_contacts(const scree_world *world, scree_body body, scree_contact *out,
+                                size_t capacity)
+{
+    SCREE_ENTER();
+    if (scree_check_body(world, "body", body) != SCREE_OK ||
+        scree_check_array("out", out, capacity) != SCREE_OK) {
+        return 0;
+    }
+    /* No caller can see the index, so the world is still constant to them. */
+    scree_world *own = (scree_world *)world;
+    scree_team team = scree_world_team(world);
+    return scree_list_contacts_of((scree_contact_request){&world->bodies, &team, out, capacity},
+                                  handle_slot(body), &own->events.owners, &own->memory);
+}
