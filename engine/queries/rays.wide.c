@@ -156,6 +156,7 @@ static float meet_body(void *context, uint32_t row)
     if (nearest_hit_yields(&job->best, fraction, rows->tag[row].slot)) {
         job->best.fraction = fraction;
         job->best.slot = rows->tag[row].slot;
+        __builtin_prefetch(&job->bodies->slots.items[job->best.slot]); /* for its handle */
         job->best.part = met.part;
         job->best.normal = met.fraction < 0 ? precise_scale(ray.travel, -1) : met.normal;
         job->limit = limit_above(fraction);
@@ -163,16 +164,37 @@ static float meet_body(void *context, uint32_t row)
     return job->limit;
 }
 
+static void cast_flight(const scree_search *search, const scree_ray *rays, uint32_t count,
+                        scree_hit *hits)
+{
+    ray_search jobs[SCREE_FLIGHT_SIZE];
+    float shares[SCREE_FLIGHT_SIZE];
+    scree_flight flight;
+    flight.count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        shares[i] = searched_share(rays[i].translation);
+        scree_vec3 travel = vec3_scale(rays[i].translation, shares[i]);
+        jobs[i].bodies = search->bodies;
+        jobs[i].ray = (line){rays[i].origin, precise(travel)};
+        jobs[i].best = nearest_hit_none();
+        jobs[i].limit = 1;
+        flight.boxes[i] = (scree_aabb){rays[i].origin, rays[i].origin};
+        flight.travels[i] = travel;
+        flight.contexts[i] = &jobs[i];
+    }
+    SCREE_WIDE(scree_search_flight)(search, &flight, meet_body);
+    for (uint32_t i = 0; i < count; i++) {
+        ray_search *job = &jobs[i];
+        job->best.point = precise_add_scaled(job->ray.origin, job->ray.travel, job->best.fraction);
+        hits[i] = nearest_hit_report(&job->best, search->bodies, shares[i]);
+    }
+}
+
 void SCREE_WIDE(scree_search_rays)(const scree_search *search, const scree_ray *rays, size_t count,
                                    scree_hit *hits)
 {
-    for (size_t i = 0; i < count; i++) {
-        float share = searched_share(rays[i].translation);
-        scree_vec3 travel = vec3_scale(rays[i].translation, share);
-        scree_aabb start = {rays[i].origin, rays[i].origin};
-        ray_search job = {search->bodies, {rays[i].origin, precise(travel)}, nearest_hit_none(), 1};
-        SCREE_WIDE(scree_search_along)(search, &start, travel, meet_body, &job);
-        job.best.point = precise_add_scaled(job.ray.origin, job.ray.travel, job.best.fraction);
-        hits[i] = nearest_hit_report(&job.best, search->bodies, share);
+    for (size_t first = 0; first < count; first += SCREE_FLIGHT_SIZE) {
+        cast_flight(search, rays + first, (uint32_t)size_min(count - first, SCREE_FLIGHT_SIZE),
+                    hits + first);
     }
 }

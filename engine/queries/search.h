@@ -27,7 +27,20 @@ SCREE_WIDE_ENTRY(void, scree_search_along,
                  (const scree_search *search, const scree_aabb *box, scree_vec3 travel,
                   scree_row_visitor visit, void *context));
 
-/* The same for a box that stays where it is. */
+enum { SCREE_FLIGHT_SIZE = 32 };
+
+typedef struct scree_flight {
+    scree_aabb boxes[SCREE_FLIGHT_SIZE];
+    scree_vec3 travels[SCREE_FLIGHT_SIZE];
+    void *contexts[SCREE_FLIGHT_SIZE];
+    uint32_t count;
+} scree_flight;
+
+/* The same for several boxes, in about half the time. A body may be visited twice. */
+void SCREE_WIDE(scree_search_flight)(const scree_search *search, const scree_flight *flight,
+                                     scree_row_visitor visit);
+
+/* scree_search_along for a box that stays where it is. */
 static inline void search_within(const scree_search *search, scree_aabb box,
                                  scree_row_visitor visit, void *context)
 {

@@ -225,12 +225,41 @@ static void a_ray_of_no_length_finds_the_body_that_holds_it(void **state)
     }
 }
 
+/* Every ray meets every box, which is more than a flight of rays can keep track of. */
+static void bulk_rays_find_the_outermost_of_many_nested_balls(void **state)
+{
+    (void)state;
+    enum { BALLS = 3000, RAYS = 40 };
+    scree_world *world = scene_create();
+    scree_body_def def = scene_ball(world, 1);
+    scree_body outermost = {0};
+    for (int i = 0; i < BALLS; i++) {
+        def.scale = 1 + 1e-5f * (float)(i * 7 % BALLS);
+        scree_body ball = scene_add_static(world, def, (vector){0, 0, 0});
+        outermost = i * 7 % BALLS == BALLS - 1 ? ball : outermost;
+    }
+    test_random random = {1};
+    scree_ray rays[RAYS];
+    for (int i = 0; i < RAYS; i++) {
+        scree_vec3 way = random_unit_vector(&random);
+        rays[i] = (scree_ray){vector_scale(vector_from(way), -1.1), way};
+    }
+    scree_hit hits[RAYS];
+    assert_ok(scree_cast_rays(world, rays, RAYS, NULL, hits));
+    for (int i = 0; i < RAYS; i++) {
+        assert_that(hits[i].body.id == outermost.id);
+        assert_near(hits[i].fraction, 0.1 - 1e-5 * (BALLS - 1), 1e-6);
+    }
+    scree_world_destroy(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rays_agree_with_brute_force_through_steps_sleep_and_edits),
         cmocka_unit_test(a_very_long_ray_finds_the_nearer_of_two_small_bodies),
         cmocka_unit_test(a_ray_of_no_length_finds_the_body_that_holds_it),
+        cmocka_unit_test(bulk_rays_find_the_outermost_of_many_nested_balls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
