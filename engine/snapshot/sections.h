@@ -1,0 +1,124 @@
+/* A snapshot is a series of sections, each a list of items that is cut into blocks. */
+#ifndef SCREE_SNAPSHOT_SECTIONS_H
+#define SCREE_SNAPSHOT_SECTIONS_H
+
+#include "core/error.h"
+#include "snapshot/format.h"
+#include "snapshot/snapshot.h"
+
+/* What the sections of one save work out before they write. */
+typedef struct scree_saving {
+    scree_contents world;
+    scree_team team;
+    scree_arena work; /* lasts for the save */
+
+    struct scree_hull_list *hulls;
+    const scree_sort_item *islands; /* value: an island; key: its first living member */
+    scree_couple *touches, *overlaps;
+} scree_saving;
+
+/* What the sections of one load hand on to later ones. */
+typedef struct scree_loading {
+    scree_contents world;
+    scree_team team;
+    scree_arenas work;    /* one arena, which lasts for the load */
+    scree_arenas scratch; /* for the length of one block */
+
+    uint32_t awake_count;
+    _Atomic uint32_t living_slots;
+    scree_form *hulls;
+    uint32_t hull_count;
+    scree_lock pushes_lock;
+    scree_sort_item *sleepers;
+    scree_indices roused; /* a member of each roused island */
+    scree_couples couples;
+} scree_loading;
+
+static inline scree_arena *loading_arena(const scree_loading *load)
+{
+    return load->work.all.items;
+}
+
+/* The part of a section that one job reads. */
+typedef struct scree_portion {
+    scree_range items;
+    scree_reader in;
+    scree_arena *scratch;
+} scree_portion;
+
+typedef struct scree_section {
+    uint32_t tag;
+    uint32_t items_per_block;
+    uint32_t least_item_size; /* bytes; so a count cannot ask for much more memory than it brings */
+    bool is_serial;           /* its blocks are read in order, and may run loops of their own */
+
+    /* Counts the items, and readies what `write` needs. NULL: there is always exactly one. */
+    scree_status (*count)(scree_saving *save, size_t *count);
+    /* Called twice for each block: to measure it, and to write it. */
+    void (*write)(const scree_saving *save, scree_range items, scree_writer *out);
+
+    /* `open` and `close` may be NULL. They are called for a section with no blocks too. Any error
+     * but SCREE_OUT_OF_MEMORY is reported as damage, with its message. */
+    scree_status (*open)(scree_loading *load, uint32_t count);
+    scree_status (*read)(scree_loading *load, scree_portion *portion);
+    scree_status (*close)(scree_loading *load);
+} scree_section;
+
+/* In stored order. Each may rely on those before it. */
+#define SCREE_SECTIONS(SECTION)                                                                    \
+    SECTION(settings)                                                                              \
+    SECTION(hulls)                                                                                 \
+    SECTION(shapes)                                                                                \
+    SECTION(slots)                                                                                 \
+    SECTION(chains)                                                                                \
+    SECTION(bodies)                                                                                \
+    SECTION(contacts)                                                                              \
+    SECTION(islands)                                                                               \
+    SECTION(joints)                                                                                \
+    SECTION(joint_chain)                                                                           \
+    SECTION(touches)                                                                               \
+    SECTION(overlaps)                                                                              \
+    SECTION(events)
+
+#define SCREE_DECLARE_SECTION(name) extern const scree_section scree_##name##_section;
+#define SCREE_SECTION_ADDRESS(name) &scree_##name##_section,
+SCREE_SECTIONS(SCREE_DECLARE_SECTION)
+
+/* Returns from the enclosing function with this message, unless the condition holds. */
+#define SCREE_EXPECT(condition, ...)                                                               \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            (void)scree_fail(SCREE_BAD_DATA, __VA_ARGS__);                                         \
+            return SCREE_BAD_DATA;                                                                 \
+        }                                                                                          \
+    } while (0)
+
+/* Items of a few words, and of a few hundred bytes, that make a block worth a job. */
+enum { SCREE_SMALL_ITEMS_PER_BLOCK = 16384, SCREE_LARGE_ITEMS_PER_BLOCK = 1024 };
+
+/* Bodies are numbered in the order of their rows: the awake ones, then the resting ones. */
+static inline uint32_t numbered_location(const scree_bodies *bodies, uint32_t number)
+{
+    return number < bodies->awake_count ? number : SCREE_RESTING | (number - bodies->awake_count);
+}
+
+static inline uint32_t numbered_row(const scree_bodies *bodies, uint32_t number)
+{
+    return bodies_row_at(bodies, numbered_location(bodies, number));
+}
+
+static inline bool slot_holds_body(const scree_bodies *bodies, uint32_t slot)
+{
+    return slot < bodies->slots.count && bodies_slot_lives(bodies, slot);
+}
+
+/* A stored rotation keeps its bits, so it must be of unit length already. */
+static inline scree_status expect_unit_rotation(scree_quat q)
+{
+    SCREE_EXPECT(fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 1e-4F,
+                 "rotation is (%g, %g, %g, %g); it must be of unit length", (double)q.x,
+                 (double)q.y, (double)q.z, (double)q.w);
+    return SCREE_OK;
+}
+
+#endif

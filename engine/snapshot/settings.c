@@ -1,0 +1,52 @@
+/* The section of a world's settings, clock and counts. */
+#include "snapshot/sections.h"
+
+typedef struct stored_world {
+    scree_settings settings;
+    double time;
+    uint32_t steps, awake_rows;
+    scree_stats stats;
+} stored_world;
+
+#define WORLD_FIELDS(FIELD)                                                                        \
+    FIELD(vec3, settings.gravity)                                                                  \
+    FIELD(i32, settings.substeps)                                                                  \
+    FIELD(f32, settings.restitution_threshold)                                                     \
+    FIELD(u8, settings.sleeping)                                                                   \
+    FIELD(u8, settings.planar)                                                                     \
+    FIELD(f64, time)                                                                               \
+    FIELD(u32, steps)                                                                              \
+    FIELD(u32, awake_rows)                                                                         \
+    FIELD(u64, stats.awake_count)                                                                  \
+    FIELD(u64, stats.pair_count)                                                                   \
+    FIELD(u64, stats.contact_count)
+SCREE_RECORD(world, stored_world, WORLD_FIELDS)
+
+static void write_settings(const scree_saving *save, scree_range items, scree_writer *out)
+{
+    (void)items;
+    const scree_contents *world = &save->world;
+    put_world(out, (stored_world){*world->settings, *world->time, world->bodies->steps,
+                                  world->bodies->awake_count, *world->stats});
+}
+
+static scree_status read_settings(scree_loading *load, scree_portion *portion)
+{
+    const scree_contents *world = &load->world;
+    stored_world stored = get_world(&portion->in);
+    SCREE_TRY(world->check_settings(&stored.settings));
+    SCREE_EXPECT(isfinite(stored.time) && stored.time >= 0,
+                 "time is %g; it must be finite and at least 0", stored.time);
+    *world->settings = stored.settings;
+    *world->time = stored.time;
+    *world->stats = stored.stats;
+    world->bodies->steps = stored.steps;
+    load->awake_count = stored.awake_rows;
+    return SCREE_OK;
+}
+
+const scree_section scree_settings_section = {.tag = SCREE_TAG('W', 'R', 'L', 'D'),
+                                              .items_per_block = 1,
+                                              .least_item_size = SCREE_SIZE_world,
+                                              .write = write_settings,
+                                              .read = read_settings};

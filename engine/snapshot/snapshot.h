@@ -1,0 +1,41 @@
+/* Saving a world's stores and filling them again. sections.h lists what is stored. */
+#ifndef SCREE_SNAPSHOT_SNAPSHOT_H
+#define SCREE_SNAPSHOT_SNAPSHOT_H
+
+#include "events/events.h"
+#include "sleep/sleep.h"
+#include "snapshot/medium.h"
+
+/* All that lasts from step to step, and the means to work on it. A save changes none of it. */
+typedef struct scree_contents {
+    scree_settings *settings;
+    double *time;
+    scree_stats *stats;
+    scree_shape_store *shapes;
+    scree_bodies *bodies;
+    scree_broadphase *broadphase;
+    scree_arenas *links; /* where the awake bodies' links live */
+    scree_sleep *sleep;
+    scree_joints *joints;
+    scree_events *events;
+
+    scree_memory *memory;
+    int threads;
+
+    /* What is loaded must pass the checks of what a caller gives. */
+    const scree_world *world;
+    scree_status (*check_settings)(const scree_settings *settings);
+    scree_status (*check_body)(const scree_world *world, const scree_body_def *def);
+    scree_status (*check_joint)(const scree_world *world, const scree_joint_def *def);
+} scree_contents;
+
+/* Both record their errors, but for SCREE_OUT_OF_MEMORY. */
+
+/* Finds the snapshot's size, and writes it if the medium has room. */
+scree_status scree_snapshot_save(const scree_contents *contents, const scree_medium *medium,
+                                 size_t *size);
+
+/* The contents must be empty. After a failure they are fit only to be freed. */
+scree_status scree_snapshot_load(const scree_contents *contents, const scree_medium *medium);
+
+#endif

@@ -1,0 +1,98 @@
+/* The public calls that save and load worlds. */
+#include "snapshot/snapshot.h"
+#include "world/checks.h"
+#include "world/joints.h"
+
+#include <float.h>
+
+static scree_status check_settings(const scree_settings *settings)
+{
+    SCREE_TRY(scree_check_vector("gravity", settings->gravity));
+    SCREE_TRY(scree_check_range("substeps", (float)settings->substeps, 1, SCREE_MAX_SUBSTEPS));
+    return scree_check_range("restitution_threshold", settings->restitution_threshold, 0, FLT_MAX);
+}
+
+static scree_contents contents_of(scree_world *world)
+{
+    return (scree_contents){.settings = &world->settings,
+                            .time = &world->time,
+                            .stats = &world->stats,
+                            .shapes = &world->shapes,
+                            .bodies = &world->bodies,
+                            .broadphase = &world->broadphase,
+                            .links = &world->links[0],
+                            .sleep = &world->sleep,
+                            .joints = &world->joints,
+                            .events = &world->events,
+                            .memory = &world->memory,
+                            .threads = world->threads,
+                            .world = world,
+                            .check_settings = check_settings,
+                            .check_body = scree_check_body_def,
+                            .check_joint = scree_check_joint_def};
+}
+
+static scree_status save(const scree_world *world, const scree_medium *medium, size_t *size)
+{
+    /* It borrows working memory, as a query may, and changes nothing else. */
+    scree_contents contents = contents_of((scree_world *)world);
+    return scree_explain(contents.memory, scree_snapshot_save(&contents, medium, size));
+}
+
+static scree_world *load(const scree_medium *medium, const scree_runtime *runtime)
+{
+    scree_world_def def = scree_world_def_default();
+    def.runtime = runtime ? *runtime : def.runtime;
+    scree_world *world = NULL;
+    if (scree_world_make(&def, &world) != SCREE_OK) {
+        return NULL;
+    }
+    scree_contents contents = contents_of(world);
+    if (scree_explain(&world->memory, scree_snapshot_load(&contents, medium)) != SCREE_OK) {
+        scree_world_free(world);
+        return NULL;
+    }
+    return world;
+}
+
+size_t scree_world_save(const scree_world *world, void *out, size_t capacity)
+{
+    SCREE_ENTER();
+    size_t size = 0;
+    bool saved = scree_check_world(world) == SCREE_OK &&
+                 scree_check_array("out", out, capacity) == SCREE_OK &&
+                 save(world, &(scree_medium){.bytes = out, .size = capacity}, &size) == SCREE_OK;
+    return saved ? size : 0;
+}
+
+scree_world *scree_world_load(const void *data, size_t size, const scree_runtime *runtime)
+{
+    SCREE_ENTER();
+    if (scree_check_array("data", data, size) != SCREE_OK) {
+        return NULL;
+    }
+    return load(&(scree_medium){.bytes = (uint8_t *)data, .size = size}, runtime);
+}
+
+scree_status scree_world_save_file(const scree_world *world, const char *path)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_pointer("path", path));
+    scree_replacement replacement;
+    size_t size = 0;
+    SCREE_TRY(scree_replacement_begin(&replacement, path));
+    return scree_replacement_end(&replacement, save(world, &replacement.file, &size));
+}
+
+scree_world *scree_world_load_file(const char *path, const scree_runtime *runtime)
+{
+    SCREE_ENTER();
+    scree_medium file;
+    if (scree_check_pointer("path", path) != SCREE_OK || scree_file_open(&file, path) != SCREE_OK) {
+        return NULL;
+    }
+    scree_world *world = load(&file, runtime);
+    scree_file_close(&file);
+    return world;
+}

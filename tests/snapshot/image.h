@@ -1,0 +1,49 @@
+/* Snapshots in memory, and the comparison of two worlds. */
+#ifndef SCREE_TESTS_SNAPSHOT_IMAGE_H
+#define SCREE_TESTS_SNAPSHOT_IMAGE_H
+
+#include <string.h>
+
+#include "support/scene.h"
+
+typedef struct image {
+    uint8_t *bytes; /* to be freed */
+    size_t size;
+} image;
+
+static inline image image_of(const scree_world *world)
+{
+    size_t size = scree_world_save(world, NULL, 0);
+    assert_that(size > 0);
+    image saved = {malloc(size), size};
+    assert_that(scree_world_save(world, saved.bytes, size) == size);
+    return saved;
+}
+
+static inline scree_world *image_load(image saved, int threads)
+{
+    scree_world *world =
+        scree_world_load(saved.bytes, saved.size, &(scree_runtime){.threads = threads});
+    assert_ok(scree_last_error().status);
+    assert_that(world != NULL);
+    return world;
+}
+
+static inline scree_world *twin_of(const scree_world *world, int threads)
+{
+    image saved = image_of(world);
+    scree_world *twin = image_load(saved, threads);
+    free(saved.bytes);
+    return twin;
+}
+
+static inline void assert_same_image(const scree_world *world, const scree_world *twin)
+{
+    image one = image_of(world);
+    image other = image_of(twin);
+    assert_that(one.size == other.size && memcmp(one.bytes, other.bytes, one.size) == 0);
+    free(one.bytes);
+    free(other.bytes);
+}
+
+#endif
