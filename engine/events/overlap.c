@@ -84,12 +84,12 @@ static bool paths_meet(const scree_bodies *bodies, const scree_path *many, const
     return job.met;
 }
 
-/* From a point to the rounded box that is the body or holds it. Zero or less inside. */
-static float distance_to_extent(const scree_rows *rows, uint32_t row, scree_point point)
+/* From a place in its frame to the rounded box that is the body or holds it. Zero or less inside.
+ */
+static float distance_to_extent(const scree_extent *extent, scree_vec3 place)
 {
-    scree_vec3 place = quat_unrotate(rows->rotation[row], point_sub(point, rows->position[row]));
-    scree_vec3 outside = vec3_max(vec3_sub(vec3_abs(place), rows->extent[row].core), vec3_splat(0));
-    return vec3_length(outside) - rows->extent[row].rounding;
+    scree_vec3 outside = vec3_max(vec3_sub(vec3_abs(place), extent->core), vec3_splat(0));
+    return vec3_length(outside) - extent->rounding;
 }
 
 static bool is_rounded_box(const scree_rows *rows, uint32_t row)
@@ -100,7 +100,9 @@ static bool is_rounded_box(const scree_rows *rows, uint32_t row)
 bool scree_bodies_within(const scree_bodies *bodies, uint32_t a, uint32_t b, float distance)
 {
     const scree_rows *rows = &bodies->rows;
-    float to_centre = distance_to_extent(rows, a, rows->position[b]);
+    scree_vec3 place =
+        quat_unrotate(rows->rotation[a], point_sub(rows->position[b], rows->position[a]));
+    float to_centre = distance_to_extent(&rows->extent[a], place);
     if (to_centre > rows->velocity[b].radius + distance) {
         return false;
     }
@@ -120,6 +122,7 @@ bool scree_paths_overlap(const scree_bodies *bodies, const scree_path *a, const 
     float travel = vec3_length(vec3_sub(b->travel, a->travel));
     float reach = rows->velocity[b->row].radius + travel;
     reach += swing_of(a, vec3_length(point_sub(b->start, a->start)) + reach);
-    return distance_to_extent(rows, a->row, rows->position[b->row]) <= reach &&
+    scree_vec3 place = quat_unrotate(a->rotation, point_sub(b->start, a->start));
+    return distance_to_extent(&rows->extent[a->row], place) <= reach &&
            paths_meet(bodies, a, b, -depth);
 }

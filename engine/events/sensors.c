@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "events/events.h"
 #include "events/overlap.h"
+#include "events/strike.h"
 
 #include <float.h>
 
@@ -95,6 +96,23 @@ typedef struct visit {
     scree_status status;
 } visit;
 
+static bool passed_through(const scree_sweeping *scene, uint32_t sensor, uint32_t row, float border)
+{
+    scree_path zone = scree_sweep_path_of(scene, sensor);
+    scree_route route = scree_route_of(scene, row);
+    float rounding = BORDER_ROUNDING * vec3_length(point_sub(route.chord.start, zone.start));
+    float depth = float_max(border, rounding);
+    if (route.share == 0) {
+        return scree_paths_overlap(scene->bodies, &zone, &route.chord, depth);
+    }
+    scree_path zone_legs[2];
+    scree_path legs[2];
+    scree_path_split(&zone, route.share, vec3_scale(zone.travel, route.share), zone_legs);
+    scree_path_split(&route.chord, route.share, route.corner, legs);
+    return scree_paths_overlap(scene->bodies, &zone_legs[0], &legs[0], depth) ||
+           scree_paths_overlap(scene->bodies, &zone_legs[1], &legs[1], depth);
+}
+
 static bool try_sensor(void *context, uint32_t item)
 {
     visit *own = context;
@@ -116,13 +134,8 @@ static bool try_sensor(void *context, uint32_t item)
         return true;
     }
     bool passing = !scree_bodies_within(bodies, sensor, row, 0);
-    if (passing) {
-        scree_path sensor_path = scree_sweep_path_of(scene, sensor);
-        scree_path path = scree_sweep_path_of(scene, row);
-        float rounding = BORDER_ROUNDING * vec3_length(point_sub(path.start, sensor_path.start));
-        if (!scree_paths_overlap(bodies, &sensor_path, &path, float_max(border, rounding))) {
-            return true;
-        }
+    if (passing && !passed_through(scene, sensor, row, border)) {
+        return true;
     }
     scree_arrival arrival = {{SCREE_SENSOR_ENTER, .a = couple.a, .b = couple.b}, passing};
     own->status = scree_review_add(&own->survey->review, own->job, arrival);
@@ -153,10 +166,15 @@ static bool set_meets(const scree_sensor_set *set, scree_box box)
            !SCREE_WIDE(scree_tree_visit)(&set->tree, box, stop_at_once, NULL);
 }
 
-static scree_box box_of_path(const scree_sweeping *scene, uint32_t row)
+static scree_box box_of_route(const scree_sweeping *scene, uint32_t row)
 {
-    scree_path path = scree_sweep_path_of(scene, row);
-    return scree_sweep_path_box(scene, &path, world_origin);
+    scree_route route = scree_route_of(scene, row);
+    scree_box box = scree_sweep_path_box(scene, &route.chord, world_origin);
+    if (route.share > 0) {
+        route.chord.travel = route.corner;
+        box = box_union(box, scree_sweep_path_box(scene, &route.chord, world_origin));
+    }
+    return box;
 }
 
 static scree_status search_awake(const survey *job, size_t index, scree_arena *scratch)
@@ -166,7 +184,7 @@ static scree_status search_awake(const survey *job, size_t index, scree_arena *s
     SCREE_TAKE(scratch, boxes, block.end - block.first);
     scree_box all = box_empty();
     for (uint32_t row = block.first; row < block.end; row++) {
-        boxes[row - block.first] = box_of_path(job->scene, row);
+        boxes[row - block.first] = box_of_route(job->scene, row);
         all = box_union(all, boxes[row - block.first]);
     }
     const scree_sensor_set *sets[2] = {&job->events->static_sensors, &job->events->moving_sensors};

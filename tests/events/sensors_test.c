@@ -76,6 +76,28 @@ static void every_shape_counts_every_other(void **state)
             }
 }
 
+static void a_rebound_counts_before_the_wall_and_not_behind_it(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 40; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create_weightless();
+        scree_body_def sheet = scene_box(world, (vector){0.01, 20, 20});
+        scene_add_static(world, sheet, (vector){0, 0, 0});
+        scree_body front = add_sensor(world, sheet, SCREE_STATIC, (vector){-0.03, 0, 0});
+        add_sensor(world, sheet, SCREE_STATIC, (vector){0.02, 0, 0});
+        scree_body_def def = scene_ball_or_cube(world, (scene_form)(trial % 2), 0.05);
+        def.material = (scree_material){.density = 1000, .restitution = 0.9F};
+        def.linear_velocity = (scree_vec3){100, 20, 0};
+        scene_add(world, def, (vector){-1 - 100 * TIME_STEP * scene_phase(trial, 40), 0, 0});
+        tally *seen = tally_start();
+        tally_step(seen, world, 4);
+        assert_visits(seen, 1, 1);
+        assert_that(seen->latest[SCREE_SENSOR_ENTER].a.id == front.id);
+        scree_world_destroy(world);
+    }
+}
+
 static void a_plane_has_an_inside_and_a_mesh_has_none(void **state)
 {
     (void)state;
@@ -237,6 +259,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thousand_fast_balls_each_enter_and_exit),
         cmocka_unit_test(every_shape_counts_every_other),
+        cmocka_unit_test(a_rebound_counts_before_the_wall_and_not_behind_it),
         cmocka_unit_test(a_plane_has_an_inside_and_a_mesh_has_none),
         cmocka_unit_test(a_turning_sensor_counts_what_it_sweeps_past),
         cmocka_unit_test(static_masked_and_sensor_bodies_are_not_reported),
