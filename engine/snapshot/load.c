@@ -6,9 +6,10 @@
 #include <inttypes.h>
 
 enum {
-    SUMMED_PER_JOB = 1 << 20,  /* bytes */
-    SUMMED_PER_READ = 1 << 15, /* bytes, on the stack */
-    MOST_ITEMS = INT32_MAX     /* in a section */
+    BYTES_PER_THREAD = 1 << 16, /* so that a small world never enters OpenMP */
+    SUMMED_PER_JOB = 1 << 20,   /* bytes */
+    SUMMED_PER_READ = 1 << 15,  /* bytes, on the stack */
+    MOST_ITEMS = INT32_MAX      /* in a section */
 };
 
 typedef struct reading {
@@ -227,9 +228,9 @@ static scree_status read_all(reading *job)
 
 scree_status scree_snapshot_load(const scree_contents *contents, const scree_medium *medium)
 {
-    reading job = {.load = {.world = *contents, .team.threads = contents->threads},
-                   .medium = medium,
-                   .next = SCREE_SIZE_header};
+    reading job = {.load.world = *contents, .medium = medium, .next = SCREE_SIZE_header};
+    size_t useful_threads = 1 + medium->size / BYTES_PER_THREAD;
+    job.load.team.threads = (int)size_min((size_t)contents->threads, useful_threads);
     scree_status status = read_all(&job);
     for (uint32_t i = 0; i < job.load.hull_count; i++) {
         scree_form_release(&job.load.hulls[i], contents->memory);

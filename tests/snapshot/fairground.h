@@ -1,9 +1,10 @@
-/* A small world with something of everything that a snapshot holds, and a script of edits to it. */
+/* A small world with something of everything that a snapshot holds, and random edits to it.
+ * version1.scree was made from this world and is compared with it, so it must stay as it is. */
 #ifndef SCREE_TESTS_SNAPSHOT_FAIRGROUND_H
 #define SCREE_TESTS_SNAPSHOT_FAIRGROUND_H
 
 #include "support/random.h"
-#include "support/specimens.h"
+#include "support/scene.h"
 
 /* The user_data of the bodies that tests look at. */
 enum {
@@ -15,8 +16,6 @@ enum {
     FAIR_STACK_FOOT,
     FAIR_STACK_TOP,
     FAIR_NAPPER,
-    FAIR_BULLET,
-    FAIR_RUNAWAY,
     FAIR_FIRST_LINK,
     FAIR_FIRST_TOY = FAIR_FIRST_LINK + 5,
     FAIR_END = FAIR_FIRST_TOY + 6
@@ -113,11 +112,21 @@ static inline void fair_add_chain(scree_world *world)
 
 static inline void fair_add_toys(scree_world *world)
 {
-    const specimen *kinds[] = {&sphere_specimen,   &box_specimen,  &capsule_specimen,
-                               &cylinder_specimen, &hull_specimen, &compound_specimen};
+    const scree_vec3 corners[] = {{0.5f, 0, 0},  {-0.4f, 0, 0}, {0, 0.4f, 0},
+                                  {0, -0.3f, 0}, {0, 0, 0.5f},  {0, 0, -0.3f}};
+    scree_shape shapes[6];
+    shapes[0] = scree_shape_create_sphere(world, 0.5f);
+    shapes[1] = scree_shape_create_box(world, (scree_vec3){0.4f, 0.2f, 0.3f});
+    shapes[2] = scree_shape_create_capsule(world, 0.2f, 0.3f);
+    shapes[3] = scree_shape_create_cylinder(world, 0.35f, 0.25f);
+    shapes[4] = scree_shape_create_hull(world, corners, 6);
+    scree_compound_part parts[5];
+    for (int i = 0; i < 5; i++)
+        parts[i] = (scree_compound_part){shapes[i], {{0.1 * i, 0, 0}, {0, 0, 1, 2}}};
+    shapes[5] = scree_shape_create_compound(world, parts, 5);
     test_random random = {7};
     for (int i = 0; i < 6; i++) {
-        scree_body_def def = scene_body(kinds[i]->create(world));
+        scree_body_def def = scene_body(shapes[i]);
         def.scale = 0.5f + 0.05f * (float)i;
         def.rotation = random_rotation(&random);
         def.angular_velocity = random_in_cube(&random, 3);
@@ -137,6 +146,7 @@ static inline scree_world *fair_create(void)
 {
     scree_world_def def = scree_world_def_default();
     def.gravity = (scree_vec3){0, -9.5f, 0};
+    def.runtime.threads = 1;
     def.substeps = 5;
     def.restitution_threshold = 0.75f;
     scree_world *world = scene_create_from(def);

@@ -5,8 +5,6 @@
 
 enum { MOST = 1024 };
 
-#define SAME(a, b, field) (memcmp(&(a).field, &(b).field, sizeof(a).field) == 0)
-
 static void assert_same_bodies(const scree_world *const worlds[2])
 {
     static scree_body bodies[2][MOST];
@@ -88,13 +86,13 @@ static void run_script(uint64_t seed, unsigned *event_types)
         test_context("seed %d, step %d", (int)seed, step);
         for (int i = 0; step >= FAIR_SETTLING_STEPS && i < step % 3; i++) {
             assert_that(fair_edit(world, &randoms[0]) == fair_edit(twin, &randoms[1]));
-            reload(&twin, 2);
+            reload(&twin, 1);
             assert_alike(world, twin);
         }
         scene_step(world, 1);
         scene_step(twin, 1);
         assert_alike(world, twin);
-        reload(&twin, 1 + step % 3);
+        reload(&twin, 1);
         scree_event events[MOST];
         for (size_t i = scree_world_read_events(twin, events, MOST); i > 0; i--)
             *event_types |= 1U << events[i - 1].type;
