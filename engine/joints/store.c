@@ -8,6 +8,11 @@ void scree_joints_free(scree_joints *joints, scree_memory *memory)
     SCREE_FREE(memory, &joints->slots);
 }
 
+scree_status scree_joints_reserve(scree_joints *joints, scree_memory *memory, size_t count)
+{
+    return SCREE_RESERVE(memory, &joints->slots, count);
+}
+
 /* The offset is turned in two parts, since a frame may lie far from a static body's origin. */
 scree_point scree_joint_origin(const scree_joint_def *def, uint32_t side,
                                const scree_bodies *bodies)
@@ -37,7 +42,7 @@ scree_status scree_joints_add(scree_joints *joints, scree_bodies *bodies, scree_
                               const scree_joint_def *def, uint32_t *slot)
 {
     if (joints->first_free == 0) {
-        SCREE_TRY(SCREE_RESERVE_MORE(memory, &joints->slots, 1));
+        SCREE_TRY(scree_joints_reserve(joints, memory, joints->slots.count + 1));
         joints->slots.items[joints->slots.count++] = (scree_joint_slot){0};
         joints->first_free = (uint32_t)joints->slots.count;
     }

@@ -47,6 +47,9 @@ typedef struct scree_joints {
 
 void scree_joints_free(scree_joints *joints, scree_memory *memory);
 
+/* Room for this many slots in all. */
+scree_status scree_joints_reserve(scree_joints *joints, scree_memory *memory, size_t count);
+
 /* Adds a joint for a checked definition. A failure changes nothing. */
 scree_status scree_joints_add(scree_joints *joints, scree_bodies *bodies, scree_memory *memory,
                               const scree_joint_def *def, uint32_t *slot);
