@@ -1,7 +1,10 @@
 /* Whatever a snapshot with a true checksum holds, it is refused with a cause, or gives a world that
  * can be stepped, asked, edited and saved. */
+#include <float.h>
+
 #include "fuzz/input.h"
 #include "snapshot/seal.h"
+#include "support/random.h"
 
 enum { MEMORY_LIMIT = 64 << 20, MOST = 64 };
 
@@ -91,4 +94,42 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     save_and_load(world);
     scree_world_destroy(world);
     return 0;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
+
+/* Fields are not aligned, so a real number is known by its looks. */
+static uint8_t *find_number(uint8_t *data, size_t size, test_random *random)
+{
+    uint8_t *place = data;
+    float value = 0;
+    for (int i = 0; i < 16 && !(fabsf(value) > 1e-4f && fabsf(value) < 1e4f); i++) {
+        place = data + random_index(random, (uint32_t)size - 3);
+        memcpy(&value, place, sizeof value);
+    }
+    return place;
+}
+
+/* Most of libFuzzer's own changes shift the bytes, and get no further than the first block. So most
+ * here leave the layout alone, and put an extreme number or a small index in a field. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+{
+    static const float extremes[] = {NAN,  INFINITY, FLT_MAX, 1e30f, 1e19f,  1e9f,    9e6f,
+                                     1e5f, 300,      1,       1e-5f, 1e-19f, FLT_MIN, 0};
+    test_random random = {seed};
+    if (size <= SCREE_SIZE_header || random_index(&random, 4) == 0)
+        return LLVMFuzzerMutate(data, size, capacity);
+    do {
+        float value = extremes[random_index(&random, sizeof extremes / sizeof *extremes)];
+        value = random_index(&random, 4) == 0 ? -value : value;
+        uint8_t *place = find_number(data, size, &random);
+        if (random_index(&random, 3) > 0) {
+            memcpy(place, &value, sizeof value);
+        } else {
+            place = data + random_index(&random, (uint32_t)size);
+            *place = (uint8_t)random_index(&random, 64);
+        }
+    } while (random_index(&random, 2) == 0);
+    return size;
 }
