@@ -65,7 +65,7 @@ static void write_joints(const scree_saving *save, scree_range items, scree_writ
 static scree_status open_joints(scree_loading *load, uint32_t count)
 {
     scree_joints *joints = load->world.joints;
-    SCREE_TRY(SCREE_RENEW(load->world.memory, &joints->slots, count));
+    SCREE_TRY(scree_joints_reserve(joints, load->world.memory, count));
     joints->slots.count = count;
     return SCREE_OK;
 }
