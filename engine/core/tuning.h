@@ -31,6 +31,19 @@
 #define SCREE_MAX_SAG 0.001F /* m */
 #define SCREE_SAG_SLOPS 4.0F
 
+/* ---- Joints ---------------------------------------------------------------------------------- */
+
+/* The relaxing pass overshoots a joint's locks by this factor, which sends a load along a chain
+ * three times as fast. Without it the frequency below would make chains shake; above 1.6 whips
+ * gain energy. A limit cannot overshoot, or it would bounce, so it has a contact's frequency. */
+#define SCREE_JOINT_OVERSHOOT 1.5F
+#define SCREE_JOINT_CYCLES 0.35F /* a sub-step; chains shake from 0.4 */
+#define SCREE_JOINT_DAMPING_RATIO 5.0F
+
+/* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.
+ * A body is stable up to 4, and so on any 16 springs in line. */
+#define SCREE_EXPLICIT_SPRING 0.25F
+
 /* ---- Landings -------------------------------------------------------------------------------- */
 
 #define SCREE_LOOK_AHEAD_STEPS 2.0F  /* so that a body that speeds up is still covered */

@@ -6,14 +6,22 @@
 void scree_joints_free(scree_joints *joints, scree_memory *memory)
 {
     SCREE_FREE(memory, &joints->slots);
+    SCREE_FREE(memory, &joints->ties);
 }
 
 scree_status scree_joints_reserve(scree_joints *joints, scree_memory *memory, size_t count)
 {
+    joints->ties.count = joints->slots.count;
+    SCREE_TRY(SCREE_RESERVE(memory, &joints->ties, count));
     return SCREE_RESERVE(memory, &joints->slots, count);
 }
 
-/* The offset is turned in two parts, since a frame may lie far from a static body's origin. */
+static scree_point cross(scree_point a, scree_point b)
+{
+    return (scree_point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/* In doubles, since a frame may lie far from a static body's origin. */
 scree_point scree_joint_origin(const scree_joint_def *def, uint32_t side,
                                const scree_bodies *bodies)
 {
@@ -22,10 +30,13 @@ scree_point scree_joint_origin(const scree_joint_def *def, uint32_t side,
         return offset;
     }
     scree_pose pose = body_pose(bodies, bodies_row(bodies, joint_body(def, side)));
-    scree_vec3 coarse = point_sub(offset, (scree_point){0, 0, 0});
-    scree_vec3 fine = point_sub(offset, point_add((scree_point){0, 0, 0}, coarse));
-    return point_add(point_add(pose.position, quat_rotate(pose.rotation, coarse)),
-                     quat_rotate(pose.rotation, fine));
+    scree_point axis = {pose.rotation.x, pose.rotation.y, pose.rotation.z};
+    scree_point half = cross(axis, offset);
+    scree_point bend = cross(axis, half);
+    double w = pose.rotation.w;
+    return (scree_point){pose.position.x + (offset.x + 2 * (w * half.x + bend.x)),
+                         pose.position.y + (offset.y + 2 * (w * half.y + bend.y)),
+                         pose.position.z + (offset.z + 2 * (w * half.z + bend.z))};
 }
 
 /* An angle is first read as the value within half a turn of this. */
@@ -60,38 +71,50 @@ scree_status scree_joints_add(scree_joints *joints, scree_bodies *bodies, scree_
     return SCREE_OK;
 }
 
-void scree_joints_attach(scree_joints *joints, scree_bodies *bodies, uint32_t slot)
+static scree_joint_kind kind_of(const scree_joint_def *def)
 {
-    scree_joint_slot *joint = &joints->slots.items[slot];
-    joints->count++;
-    joints->parting_count += !joint->def.collide_connected;
-    for (uint32_t side = 0; side < 2; side++) {
-        uint32_t body = joint_body(&joint->def, side);
-        if (body == SCREE_NONE) {
-            continue;
-        }
-        uint32_t *first = &bodies->slots.items[body].first_joint;
-        joint->previous[side] = SCREE_NONE;
-        joint->next[side] = *first;
-        if (*first != SCREE_NONE) {
-            joints_at_end(joints, *first)->previous[*first % 2] = 2 * slot + side;
-        }
-        *first = 2 * slot + side;
-        bodies->rows.tag[bodies_row(bodies, body)].flags |= SCREE_HAS_JOINTS;
+    bool held_or_free = !def->limit.enabled && def->spring.hertz == 0;
+    switch (def->type) {
+    case SCREE_JOINT_BALL:
+        return held_or_free && !def->twist.enabled ? SCREE_KIND_PIN : SCREE_KIND_BALL;
+    case SCREE_JOINT_HINGE:
+        return SCREE_KIND_HINGE;
+    case SCREE_JOINT_SLIDER:
+        return SCREE_KIND_SLIDER;
+    case SCREE_JOINT_DISTANCE:
+        return held_or_free || (def->limit.enabled && def->limit.lower == def->limit.upper)
+                   ? SCREE_KIND_ROD
+                   : SCREE_KIND_TETHER;
+    default:
+        return SCREE_KIND_WELD;
     }
 }
 
-static void detach(scree_joints *joints, scree_bodies *bodies, const scree_joint_slot *joint,
-                   uint32_t side)
+static void chain(scree_joints *joints, scree_bodies *bodies, uint32_t end)
 {
-    uint32_t body = joint_body(&joint->def, side);
-    uint32_t next = joint->next[side];
-    uint32_t previous = joint->previous[side];
+    scree_tie *tie = joints_tie(joints, end);
+    uint32_t body = tie->bodies[end % 2];
+    uint32_t *first = &bodies->slots.items[body].first_joint;
+    tie->previous[end % 2] = SCREE_NONE;
+    tie->next[end % 2] = *first;
+    if (*first != SCREE_NONE) {
+        joints_tie(joints, *first)->previous[*first % 2] = end;
+    }
+    *first = end;
+    bodies->rows.tag[bodies_row(bodies, body)].flags |= SCREE_HAS_JOINTS;
+}
+
+static void unchain(scree_joints *joints, scree_bodies *bodies, uint32_t end)
+{
+    const scree_tie *tie = joints_tie(joints, end);
+    uint32_t body = tie->bodies[end % 2];
+    uint32_t next = tie->next[end % 2];
+    uint32_t previous = tie->previous[end % 2];
     if (next != SCREE_NONE) {
-        joints_at_end(joints, next)->previous[next % 2] = previous;
+        joints_tie(joints, next)->previous[next % 2] = previous;
     }
     if (previous != SCREE_NONE) {
-        joints_at_end(joints, previous)->next[previous % 2] = next;
+        joints_tie(joints, previous)->next[previous % 2] = next;
     } else {
         bodies->slots.items[body].first_joint = next;
     }
@@ -100,16 +123,32 @@ static void detach(scree_joints *joints, scree_bodies *bodies, const scree_joint
     }
 }
 
+void scree_joints_attach(scree_joints *joints, scree_bodies *bodies, uint32_t slot)
+{
+    const scree_joint_def *def = &joints->slots.items[slot].def;
+    scree_tie *tie = &joints->ties.items[slot];
+    *tie = (scree_tie){.bodies = {joint_body(def, 0), joint_body(def, 1)},
+                       .kind = kind_of(def),
+                       .parts = !def->collide_connected,
+                       .breakable = def->break_force > 0};
+    joints->count++;
+    joints->parting_count += tie->parts;
+    if (tie->bodies[0] != SCREE_NONE) {
+        chain(joints, bodies, 2 * slot);
+    }
+    chain(joints, bodies, 2 * slot + 1);
+}
+
 void scree_joints_remove(scree_joints *joints, scree_bodies *bodies, uint32_t slot)
 {
-    scree_joint_slot *joint = &joints->slots.items[slot];
+    const scree_tie *tie = &joints->ties.items[slot];
     joints->count--;
-    joints->parting_count -= !joint->def.collide_connected;
-    for (uint32_t side = 0; side < 2; side++) {
-        if (joint_body(&joint->def, side) != SCREE_NONE) {
-            detach(joints, bodies, joint, side);
-        }
+    joints->parting_count -= tie->parts;
+    if (tie->bodies[0] != SCREE_NONE) {
+        unchain(joints, bodies, 2 * slot);
     }
+    unchain(joints, bodies, 2 * slot + 1);
+    scree_joint_slot *joint = &joints->slots.items[slot];
     /* A slot that has run through its generations stays dead, so that no handle comes back. */
     if (++joint->generation != 0) {
         joint->next_free = joints->first_free;
@@ -119,8 +158,7 @@ void scree_joints_remove(scree_joints *joints, scree_bodies *bodies, uint32_t sl
 
 static bool parts_from(const scree_joints *joints, uint32_t end, uint32_t body)
 {
-    return joints_partner(joints, end) == body &&
-           !joints_at_end(joints, end)->def.collide_connected;
+    return joints_partner(joints, end) == body && joints_tie(joints, end)->parts;
 }
 
 /* Both chains are walked in step, so a hub's long one costs no more than its partner's. */

@@ -26,21 +26,42 @@ typedef struct scree_joint_state {
     scree_drive_state drives[SCREE_MAX_DRIVES];
 } scree_joint_state;
 
-/* An end is 2 * a joint's slot, + 1 on the side of b. A body's first_joint is an end. */
 typedef struct scree_joint_slot {
-    uint32_t generation;           /* odd while the joint lives */
-    uint32_t next_free;            /* of a dead slot: the next one + 1, or 0 */
-    uint32_t next[2], previous[2]; /* ends, in the chains of a and of b; or SCREE_NONE */
-    scree_joint_def def;           /* with rotations of unit length */
-    float length;                  /* m: between the frames' origins at creation */
+    uint32_t generation; /* odd while the joint lives */
+    uint32_t next_free;  /* of a dead slot: the next one + 1, or 0 */
+    scree_joint_def def; /* with rotations of unit length */
+    float length;        /* m: between the frames' origins at creation */
     scree_joint_state state;
 } scree_joint_slot;
+
+/* The types, split where that changes the solver's work. */
+typedef enum scree_joint_kind {
+    SCREE_KIND_PIN, /* a ball joint with no limit or spring */
+    SCREE_KIND_BALL,
+    SCREE_KIND_HINGE,
+    SCREE_KIND_SLIDER,
+    SCREE_KIND_ROD,    /* a distance joint of one length */
+    SCREE_KIND_TETHER, /* any other */
+    SCREE_KIND_WELD,
+    SCREE_JOINT_KINDS
+} scree_joint_kind;
+
+/* All that a walk along a chain reads of a living joint, kept apart so that it stays in cache. An
+ * end is 2 * a joint's slot, + 1 on the side of b. A body's first_joint is an end. */
+typedef struct scree_tie {
+    uint32_t bodies[2];            /* slots; SCREE_NONE: the world */
+    uint32_t next[2], previous[2]; /* ends, in the chains of a and of b; or SCREE_NONE */
+    scree_joint_kind kind;
+    bool parts; /* its bodies do not collide */
+    bool breakable;
+} scree_tie;
 
 /* All zero is empty. What lasts is first_free, each slot's generation, a dead slot's next_free, and
  * a living one's def, length and state. scree_joints_attach() rebuilds the rest. */
 typedef struct scree_joints {
     SCREE_ARRAY(scree_joint_slot) slots;
-    uint32_t first_free; /* + 1; 0: none */
+    SCREE_ARRAY(scree_tie) ties; /* by slot */
+    uint32_t first_free;         /* + 1; 0: none */
     uint32_t count;
     uint32_t parting_count; /* of those whose bodies do not collide */
 } scree_joints;
@@ -94,15 +115,20 @@ static inline scree_joint_slot *joints_at_end(const scree_joints *joints, uint32
     return &joints->slots.items[end / 2];
 }
 
+static inline scree_tie *joints_tie(const scree_joints *joints, uint32_t end)
+{
+    return &joints->ties.items[end / 2];
+}
+
 static inline uint32_t joints_next_end(const scree_joints *joints, uint32_t end)
 {
-    return joints_at_end(joints, end)->next[end % 2];
+    return joints_tie(joints, end)->next[end % 2];
 }
 
 /* The slot of the body at the joint's other end. SCREE_NONE: the world. */
 static inline uint32_t joints_partner(const scree_joints *joints, uint32_t end)
 {
-    return joint_body(&joints_at_end(joints, end)->def, 1 - end % 2);
+    return joints_tie(joints, end)->bodies[1 - end % 2];
 }
 
 /* For a body's slot, or the world. */

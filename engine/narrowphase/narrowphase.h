@@ -29,7 +29,7 @@ typedef struct scree_constraint {
     uint32_t a, b; /* rows */
     void *record;
     uint32_t colour;
-    uint8_t kind; /* a scree_record_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_type */
+    uint8_t kind; /* a scree_record_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
     uint8_t flags;
 } scree_constraint;
 

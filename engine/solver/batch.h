@@ -85,6 +85,7 @@ extern const scree_kernels SCREE_WIDE(scree_ball_kernels);
 extern const scree_kernels SCREE_WIDE(scree_one_point_kernels);
 extern const scree_kernels SCREE_WIDE(scree_two_point_kernels);
 extern const scree_kernels SCREE_WIDE(scree_four_point_kernels);
-extern const scree_kernels SCREE_WIDE(scree_joint_kernels)[SCREE_JOINT_TYPES];
+extern const scree_kernels SCREE_WIDE(scree_pin_kernels);
+extern const scree_kernels SCREE_WIDE(scree_joint_kernels); /* for the other kinds of joint */
 
 #endif

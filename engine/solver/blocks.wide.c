@@ -159,7 +159,7 @@ scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t 
     for (size_t i = 0; i < anchored_count; i++) {
         *inner++ = others[total - 1 - i];
     }
-    block->contact_count = total;
+    block->constraint_count = total;
     block->bounces = flags & SCREE_CONSTRAINT_BOUNCES;
     SCREE_TRY(set_aside(solver, index, others, (uint32_t)(crossing - others), store));
 

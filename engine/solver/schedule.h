@@ -4,17 +4,22 @@
 
 #include "solver/batch.h"
 
-/* Within a colour, constraints are sorted into bins: by kind, and by whether they need extras. */
+/* Within a colour, constraints are sorted into bins: contacts by kind and by whether they need
+ * extras, then joints by kind. */
 enum {
-    SCREE_CONSTRAINT_KINDS = SCREE_RECORD_FOUR_POINTS,
-    SCREE_BINS = 2 * SCREE_CONSTRAINT_KINDS,
+    SCREE_CONTACT_KINDS = SCREE_FIRST_JOINT_KIND - 1,
+    SCREE_CONTACT_BINS = 2 * SCREE_CONTACT_KINDS,
+    SCREE_BINS = 16,        /* a power of two, for the sake of the remainders */
     SCREE_MASK_COLOURS = 32 /* those that a body's mask tracks */
 };
+
+_Static_assert(SCREE_CONTACT_BINS + SCREE_JOINT_KINDS <= SCREE_BINS, "every kind needs a bin");
 
 static inline uint32_t constraint_bin(const scree_constraint *constraint)
 {
     bool extras = constraint->flags & (SCREE_CONSTRAINT_BOUNCES | SCREE_CONSTRAINT_ROLLS);
-    return constraint->colour * SCREE_BINS + 2 * (constraint->kind - 1U) + extras;
+    uint32_t kind = constraint->kind - 1U;
+    return constraint->colour * SCREE_BINS + kind + index_min(kind, SCREE_CONTACT_KINDS) + extras;
 }
 
 /* The lowest colour that neither body has, which both then have. SCREE_MASK_COLOURS: none is left.

@@ -4,20 +4,27 @@
 
 const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind)
 {
-    static const scree_kernels *const kernels[SCREE_CONSTRAINT_KINDS] = {
-        &SCREE_WIDE(scree_ball_kernels), &SCREE_WIDE(scree_one_point_kernels),
-        &SCREE_WIDE(scree_two_point_kernels), &SCREE_WIDE(scree_four_point_kernels)};
-    return kernels[kind - 1];
+    static const scree_kernels *const kernels[SCREE_CONTACT_KINDS + 2] = {
+        &SCREE_WIDE(scree_ball_kernels),      &SCREE_WIDE(scree_one_point_kernels),
+        &SCREE_WIDE(scree_two_point_kernels), &SCREE_WIDE(scree_four_point_kernels),
+        &SCREE_WIDE(scree_pin_kernels),       &SCREE_WIDE(scree_joint_kernels)};
+    return kernels[index_min(kind - 1, SCREE_CONTACT_KINDS + 1)];
 }
 
 scree_run SCREE_WIDE(scree_run_of)(const scree_constraint *const *constraints, uint32_t count,
                                    uint32_t bin)
 {
+    bin %= SCREE_BINS;
+    if (bin >= SCREE_CONTACT_BINS) {
+        return (scree_run){.constraints = constraints,
+                           .count = count,
+                           .kind = (uint8_t)(bin - SCREE_CONTACT_BINS + SCREE_FIRST_JOINT_KIND)};
+    }
     /* Until it is allocated, any pointer says that the run needs extras. */
     return (scree_run){.extras = bin % 2 ? (void *)constraints : NULL,
                        .constraints = constraints,
                        .count = count,
-                       .kind = (uint8_t)(bin % SCREE_BINS / 2 + 1)};
+                       .kind = (uint8_t)(bin / 2 + 1)};
 }
 
 scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree_arena *store)

@@ -11,7 +11,7 @@ enum { SCREE_LEVELS = 18 };
 typedef struct scree_solver_block {
     _Alignas(SCREE_CACHE_LINE) scree_range rows;
     scree_schedule interior;
-    size_t contact_count;
+    size_t constraint_count;
     bool bounces; /* any of its constraints, crossings included */
     bool drifts;  /* any of its bodies has SCREE_HAS_DRIFT */
 

@@ -47,6 +47,7 @@ void scree_commit(scree_stepping *run)
     scree_forest_clear(&world->broadphase.edited, &world->bodies, run->step.team, &world->memory);
     world->broadphase.tree_is_partial = false;
     scree_sleep_commit(&world->sleep, &world->bodies, &world->broadphase.sleepers, &run->step);
+    scree_commit_joints(run);
     scree_events_commit(&world->events);
     for (size_t i = 0; i < world->frozen.count; i++) {
         scree_retype_body(world, world->frozen.items[i], SCREE_STATIC);

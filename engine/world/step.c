@@ -53,6 +53,7 @@ static scree_status collide_block(void *context, size_t index, int worker)
     scree_range block = world->broadphase.tree.blocks.items[index].items;
     scree_arena *scratch = scree_arenas_scratch(&world->scratch, worker);
     scree_arena *links = arenas_home(&world->links[1], index, world->solver.block_count);
+    scree_arena *home = arenas_home(&world->homes, index, world->solver.block_count);
     scree_pairs pairs;
     scree_drafts drafts;
     scree_constraints constraints;
@@ -66,6 +67,7 @@ static scree_status collide_block(void *context, size_t index, int worker)
     SCREE_TRY(WIDE(scree_record_contacts)(&constraints, &drafts, &world->bodies.rows, block, links,
                                           scratch, &report->record_bytes));
     double collided = scree_clock_ms();
+    SCREE_TRY(scree_roster_draw_up(&report->roster, &constraints, &run->scene, block, home, scratch));
     SCREE_TRY(
         WIDE(scree_solver_take_block)(&world->solver, (uint32_t)index, &constraints, scratch));
 
@@ -146,6 +148,7 @@ static scree_status advance(scree_stepping *run)
     SCREE_TRY(solve(run));
     SCREE_TRY(sweep(run));
     SCREE_TRY(scree_report_meetings(run));
+    SCREE_TRY(scree_report_breaks(run));
     SCREE_TRY(find_sleepers(run));
     return scree_reserve_commit(run);
 }

@@ -3,10 +3,13 @@
 #define SCREE_WORLD_STEPPING_H
 
 #include "solver/finish.h"
+#include "solver/joints/roster.h"
 #include "world/world.h"
 
 typedef struct scree_block_report {
     _Alignas(SCREE_CACHE_LINE) scree_outcome outcome;
+    scree_roster roster;
+    scree_indices broken; /* slots of the roster's joints */
     size_t pair_count, record_bytes;
     double pair_ms, collide_ms, prepare_ms; /* the parts of its collision job */
 } scree_block_report;
@@ -46,6 +49,11 @@ void scree_sum_reports(scree_stepping *run);
 /* Add the step's contact and sensor events, and one for each body in world->frozen. */
 scree_status scree_report_meetings(scree_stepping *run);
 scree_status scree_report_frozen(scree_world *world);
+
+/* Lists the joints that the solve has broken, and adds an event for each. */
+scree_status scree_report_breaks(scree_stepping *run);
+/* Gives the joints their new state, and destroys the broken ones. */
+void scree_commit_joints(scree_stepping *run);
 
 /* The last thing that may fail: room for the bodies that this step sends to rest. */
 scree_status scree_reserve_commit(scree_stepping *run);

@@ -1,0 +1,80 @@
+/* A spring, a motor and a limit on one coordinate of eight joints. */
+#ifndef SCREE_SOLVER_JOINTS_DRIVES_H
+#define SCREE_SOLVER_JOINTS_DRIVES_H
+
+#include "solver/joints/joint_batch.h"
+
+/* How a pass treats joints. The biased one closes errors softly, and the relaxing one takes the
+ * speed of that away again. */
+typedef struct scree_manner {
+    scree_softness locks, limits;
+    float inverse_substep;
+    bool biased;
+} scree_manner;
+
+SCREE_INLINE scree_manner manner_of(const scree_pass *pass, const scree_run *run, bool biased)
+{
+    float substep = pass->step->substep;
+    float locks = run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES;
+    float limits = run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_CONTACT_CYCLES;
+    return (scree_manner){softness_of(locks, SCREE_JOINT_DAMPING_RATIO, substep),
+                          softness_of(limits, SCREE_JOINT_DAMPING_RATIO, substep),
+                          pass->inverse_substep, biased};
+}
+
+/* Each part is harmless when it is switched off, so that no lane needs a mask. */
+typedef struct scree_drive {
+    scree_lanes spring, motor, limit; /* impulses */
+    scree_lanes spring_scale, spring_rate, target;
+    scree_lanes motor_speed, motor_most;
+    scree_lanes lower, upper;
+} scree_drive;
+
+/* Drive `index` of the batch's joints. Returns the angles that they last had. */
+scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_batch *batch,
+                                         uint32_t index, float substep);
+
+typedef struct scree_coordinate {
+    scree_lanes position, speed;
+    scree_lanes response, mass; /* the speed that a unit impulse gives, and its inverse or zero */
+} scree_coordinate;
+
+/* The push of one end of a range. `halt` would stop the coordinate dead. An open end lets its gap
+ * close in this sub-step and no more. */
+SCREE_INLINE scree_lanes stop_impulse(scree_lanes halt, scree_lanes mass, scree_lanes gap,
+                                      scree_mask has_play, const scree_manner *how)
+{
+    scree_lanes open = halt - mass * gap * how->inverse_substep;
+    scree_lanes closed =
+        how->biased ? how->limits.mass_scale * (halt - mass * gap * how->limits.bias_rate) : halt;
+    return lanes_max(lanes_select(lanes_positive(gap) & has_play, open, closed), lanes_zero());
+}
+
+/* Returns the drive's whole impulse. The limit comes last, so that it wins. A spring is a force,
+ * and so is not relaxed. */
+SCREE_INLINE scree_lanes solve_drive(scree_drive *drive, scree_coordinate now,
+                                     const scree_manner *how)
+{
+    scree_mask acts = lanes_positive(now.mass);
+    if (how->biased) {
+        scree_lanes spring =
+            lanes_keep(acts, drive->spring_scale * (drive->spring - now.mass * now.speed) -
+                                 drive->spring_rate * now.mass * (now.position - drive->target));
+        now.speed += (spring - drive->spring) * now.response;
+        drive->spring = spring;
+    }
+    scree_lanes motor =
+        lanes_keep(acts, lanes_clamp(drive->motor - now.mass * (now.speed - drive->motor_speed),
+                                     -drive->motor_most, drive->motor_most));
+    now.speed += (motor - drive->motor) * now.response;
+    drive->motor = motor;
+
+    scree_lanes halt = drive->limit - now.mass * now.speed;
+    scree_mask has_play = lanes_less(drive->lower, drive->upper);
+    scree_lanes up = stop_impulse(halt, now.mass, now.position - drive->lower, has_play, how);
+    scree_lanes down = stop_impulse(-halt, now.mass, drive->upper - now.position, has_play, how);
+    drive->limit = lanes_keep(acts, up - down);
+    return drive->spring + drive->motor + drive->limit;
+}
+
+#endif

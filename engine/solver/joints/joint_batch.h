@@ -1,0 +1,136 @@
+/* What a batch of any kind of joint begins with: its bodies, and how to read and push them. */
+#ifndef SCREE_SOLVER_JOINTS_JOINT_BATCH_H
+#define SCREE_SOLVER_JOINTS_JOINT_BATCH_H
+
+#include "solver/batch.h"
+#include "solver/joints/roster.h"
+
+/* Index 0 is the joints' a, and 1 their b. Vectors are in world axes, as the step began. */
+typedef struct scree_joint_batch {
+    uint32_t a[SCREE_LANES], b[SCREE_LANES]; /* the constraints' rows */
+    scree_wide_symmetric inertias[2];        /* inverse */
+    scree_mask swapped, kinematic;           /* in an anchored run */
+    scree_wide3 arms[2];
+    scree_wide3 offset; /* from a's position to b's */
+    scree_wide3 total;  /* of the step's impulses on b */
+    scree_joint_record *records[SCREE_LANES];
+} scree_joint_batch;
+
+/* Fills one in. `frames`, unless NULL, gets the rotations of both frames. */
+void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames,
+                                   const scree_pass *pass, const scree_run *run, uint32_t index);
+
+/* The velocities or the shifts of the joints' a and b. */
+typedef struct scree_joined {
+    scree_wide_velocity a, b;
+} scree_joined;
+
+SCREE_INLINE scree_wide_velocity select_velocity(scree_mask mask, const scree_wide_velocity *yes,
+                                                 const scree_wide_velocity *no)
+{
+    return (scree_wide_velocity){wide3_select(mask, yes->linear, no->linear),
+                                 lanes_select(mask, yes->inverse_mass, no->inverse_mass),
+                                 wide3_select(mask, yes->angular, no->angular),
+                                 lanes_select(mask, yes->radius, no->radius)};
+}
+
+/* An anchored body is in no row of `from`. It gets its steady velocity times `time`. */
+SCREE_INLINE scree_joined gather_joined(const scree_pass *pass, const scree_velocity *from,
+                                        const scree_joint_batch *batch, bool anchored, float time)
+{
+    scree_wide_velocity moving = gather_velocity(from, batch->b);
+    if (!anchored) {
+        return (scree_joined){gather_velocity(from, batch->a), moving};
+    }
+    scree_wide_velocity steady = {0};
+    if (mask_any(batch->kinematic)) {
+        scree_wide_velocity own = gather_velocity(pass->bodies->rows.velocity, batch->a);
+        steady.linear = wide3_keep(batch->kinematic, wide3_scale(own.linear, lanes_splat(time)));
+        steady.angular = wide3_keep(batch->kinematic, wide3_scale(own.angular, lanes_splat(time)));
+    }
+    return (scree_joined){select_velocity(batch->swapped, &moving, &steady),
+                          select_velocity(batch->swapped, &steady, &moving)};
+}
+
+SCREE_INLINE void scatter_joined(scree_velocity *to, const scree_joint_batch *batch,
+                                 const scree_joined *two, bool anchored)
+{
+    if (anchored) {
+        scree_wide_velocity moving = select_velocity(batch->swapped, &two->a, &two->b);
+        scatter_velocity(to, batch->b, &moving);
+    } else {
+        scatter_velocity(to, batch->a, &two->a);
+        scatter_velocity(to, batch->b, &two->b);
+    }
+}
+
+/* Impulses along several axes, added up. b gets them, and a the opposite. */
+typedef struct scree_wrench {
+    scree_wide3 linear, on_a, on_b;
+} scree_wrench;
+
+SCREE_INLINE void push_joined(scree_joined *two, const scree_joint_batch *batch, scree_wrench push)
+{
+    two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
+    two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
+    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertias[0], push.on_a));
+    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertias[1], push.on_b));
+}
+
+SCREE_INLINE void warm_start(const scree_pass *pass, const scree_joint_batch *batch,
+                             scree_wrench push, bool anchored)
+{
+    scree_joined two = gather_joined(pass, pass->motions.velocity, batch, anchored, 1);
+    push_joined(&two, batch, push);
+    scatter_joined(pass->motions.velocity, batch, &two, anchored);
+}
+
+/* The next sub-step repeats this one's impulses, and must do so along the axes as they are now. So
+ * the old aim is taken out of what it repeats, and the new one put in. */
+SCREE_INLINE void redirect_warm_start(const scree_pass *pass, const scree_joint_batch *batch,
+                                      scree_wrench old, scree_wrench aimed, bool anchored)
+{
+    scree_joined two = gather_joined(pass, pass->motions.previous, batch, anchored, 1);
+    push_joined(&two, batch,
+                (scree_wrench){wide3_sub(old.linear, aimed.linear), wide3_sub(old.on_a, aimed.on_a),
+                               wide3_sub(old.on_b, aimed.on_b)});
+    scatter_joined(pass->motions.previous, batch, &two, anchored);
+}
+
+/* Four floats of each joint's state, from `offset` on. */
+SCREE_INLINE scree_wide4 read_state(const scree_joint_batch *batch, size_t offset)
+{
+    const void *states[SCREE_LANES];
+    SCREE_UNROLL
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        states[lane] = &batch->records[lane]->joint->state;
+    }
+    return wide4_read(states, offset);
+}
+
+/* What is not finite would outlast the body that it froze. */
+SCREE_INLINE scree_lanes finite_part(scree_lanes value)
+{
+    return lanes_keep(lanes_less(lanes_abs(value), lanes_splat(SCREE_HUGE)), value);
+}
+
+/* The same, into the records. */
+SCREE_INLINE void write_state(const scree_joint_batch *batch, size_t offset, scree_wide4 row)
+{
+    wide4_write((void *const *)batch->records, offsetof(scree_joint_record, state) + offset,
+                (scree_wide4){finite_part(row.x), finite_part(row.y), finite_part(row.z),
+                              finite_part(row.w)});
+}
+
+/* The force and the first three locks, in two rows that overlap. */
+SCREE_INLINE void write_forces(const scree_pass *pass, const scree_joint_batch *batch,
+                               scree_wide3 impulses)
+{
+    scree_wide3 force = wide3_scale(batch->total, lanes_splat(1.0F / pass->step->dt));
+    scree_wide3 locks = wide3_scale(impulses, lanes_splat(pass->inverse_substep));
+    write_state(batch, offsetof(scree_joint_state, force), wide4_of(force, locks.x));
+    write_state(batch, offsetof(scree_joint_state, force.z),
+                (scree_wide4){force.z, locks.x, locks.y, locks.z});
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "solver/joints/joint_batch.h"
+
+#include "bodies/inertia.h"
+#include "bodies/state.h"
+
+/* `rows` are those of the joints' a or b. */
+SCREE_INLINE void load_side(scree_joint_batch *batch, scree_wide4 *frames,
+                            const scree_bodies *bodies, uint32_t side, const uint32_t *rows)
+{
+    float arms[SCREE_LANES][4];
+    const void *rotations[SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_joint_def *def = &batch->records[lane]->joint->def;
+        const scree_pose *frame = side == 0 ? &def->frame_a : &def->frame_b;
+        scree_vec3 arm = vec3_sub(point_sub(frame->position, (scree_point){0, 0, 0}),
+                                  body_centre(bodies, rows[lane]));
+        memcpy(arms[lane], (float[4]){arm.x, arm.y, arm.z}, sizeof arms[lane]);
+        rotations[lane] = &frame->rotation;
+    }
+    const uint32_t in_order[SCREE_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    scree_wide4 rotation = SCREE_GATHER(bodies->rows.rotation, rows);
+    batch->arms[side] = wide_rotate(rotation, wide3_of(SCREE_GATHER(arms, in_order)));
+    if (frames) {
+        frames[side] = wide_quat_mul(rotation, wide4_read(rotations, 0));
+    }
+}
+
+static scree_wide_symmetric inertia_of(const scree_pass *pass, const uint32_t *rows)
+{
+    const scree_bodies *bodies = pass->bodies;
+    scree_wide_velocity velocity = gather_velocity(bodies->rows.velocity, rows);
+    return gather_inverse_inertia(bodies, rows, SCREE_GATHER(bodies->rows.rotation, rows),
+                                  &velocity, pass->step->settings.planar);
+}
+
+static scree_wide_symmetric keep_inertia(scree_mask mask, scree_wide_symmetric m)
+{
+    return (scree_wide_symmetric){lanes_keep(mask, m.xx), lanes_keep(mask, m.xy),
+                                  lanes_keep(mask, m.xz), lanes_keep(mask, m.yy),
+                                  lanes_keep(mask, m.yz), lanes_keep(mask, m.zz)};
+}
+
+/* What never moves is placed at its frame's origin, which may be far from its own. */
+static void fix_side(scree_joint_batch *batch, scree_wide4 *frames, const scree_bodies *bodies,
+                     uint32_t lane)
+{
+    const scree_joint_def *def = &batch->records[lane]->joint->def;
+    uint32_t side = batch->records[lane]->swapped;
+    scree_vec3 to_moving =
+        point_sub(bodies->rows.position[batch->b[lane]], scree_joint_origin(def, side, bodies));
+    wide3_set_lane(&batch->offset, lane, side == 0 ? to_moving : vec3_negate(to_moving));
+    wide3_set_lane(&batch->arms[side], lane, vec3_splat(0));
+    if (frames && joint_body(def, 0) == SCREE_NONE) {
+        frames[0].x[lane] = def->frame_a.rotation.x;
+        frames[0].y[lane] = def->frame_a.rotation.y;
+        frames[0].z[lane] = def->frame_a.rotation.z;
+        frames[0].w[lane] = def->frame_a.rotation.w;
+    }
+}
+
+static void anchor(scree_joint_batch *batch, scree_wide4 *frames, const scree_bodies *bodies)
+{
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        bool kinematic = bodies->rows.tag[batch->a[lane]].flags & SCREE_IS_KINEMATIC;
+        batch->swapped[lane] = batch->records[lane]->swapped ? -1 : 0;
+        batch->kinematic[lane] = kinematic ? -1 : 0;
+        if (!kinematic) {
+            fix_side(batch, frames, bodies, lane);
+        }
+    }
+    batch->inertias[0] = keep_inertia(batch->swapped, batch->inertias[1]);
+    batch->inertias[1] = keep_inertia(~batch->swapped, batch->inertias[1]);
+}
+
+/* A slot is found through its record, so the records are fetched a batch earlier still. */
+SCREE_INLINE void prefetch_lane(const scree_run *run, uint32_t index, uint32_t lane)
+{
+    const scree_joint_record *next = run_constraint(run, index + 1, lane)->record;
+    prefetch_bytes(&next->joint->def.frame_a, 2 * sizeof(scree_pose) + SCREE_CACHE_LINE / 2);
+    prefetch_bytes(&next->joint->state, sizeof next->state);
+    __builtin_prefetch(run_constraint(run, index + 2, lane)->record);
+}
+
+void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames,
+                                   const scree_pass *pass, const scree_run *run, uint32_t index)
+{
+    const scree_bodies *bodies = pass->bodies;
+    uint32_t rows[2][SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        prefetch_lane(run, index, lane);
+        const scree_constraint *constraint = run_constraint(run, index, lane);
+        batch->records[lane] = constraint->record;
+        bool swapped = batch->records[lane]->swapped;
+        rows[swapped][lane] = batch->a[lane] = constraint->a;
+        rows[!swapped][lane] = batch->b[lane] = constraint->b;
+    }
+    load_side(batch, frames, bodies, 0, rows[0]);
+    load_side(batch, frames, bodies, 1, rows[1]);
+    batch->offset = wide3_between(bodies->rows.position, rows[1], bodies->rows.position, rows[0]);
+    batch->total = wide3_zero();
+    batch->inertias[1] = inertia_of(pass, batch->b);
+    if (run->anchored) {
+        anchor(batch, frames, bodies);
+    } else {
+        batch->inertias[0] = inertia_of(pass, batch->a);
+    }
+}

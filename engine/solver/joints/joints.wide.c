@@ -1,0 +1,168 @@
+/* Batches of any kind of joint but pins. */
+#include "solver/joints/aim.h"
+
+typedef struct full_batch {
+    scree_joint_batch joints;
+    scree_axis_counts counts; /* with the drives that any lane uses */
+    scree_wide4 frames[2];
+    scree_lanes lengths; /* of rods; else zero */
+    scree_axes set;
+    scree_drive drives[SCREE_MAX_DRIVES];
+} full_batch;
+
+static scree_joint_kind run_joint_kind(const scree_run *run)
+{
+    return (scree_joint_kind)(run->kind - SCREE_FIRST_JOINT_KIND);
+}
+
+static void aim(full_batch *batch, const scree_run *run, const scree_joined *shifts,
+                const scree_joined *two, const scree_step *step)
+{
+    scree_stance now = stance_of(&batch->joints, shifts, two, step);
+    SCREE_WIDE(scree_aim_axes)
+    (batch->set.axes, run_joint_kind(run), batch->counts.all - batch->counts.locks, &now,
+     batch->frames, &batch->lengths);
+    factor_axes(&batch->set, batch->counts, &batch->joints,
+                two->a.inverse_mass + two->b.inverse_mass);
+}
+
+static scree_wrench whole_wrench(const full_batch *batch)
+{
+    return axes_wrench(&batch->set, batch->counts);
+}
+
+/* ---- Loading and storing --------------------------------------------------------------------- */
+
+static uint32_t drives_used(scree_joint_kind kind, const scree_joint_def *def)
+{
+    if (kind == SCREE_KIND_ROD || kind == SCREE_KIND_WELD) {
+        return 0;
+    }
+    if (kind == SCREE_KIND_BALL && def->twist.enabled) {
+        return 2;
+    }
+    return def->limit.enabled || def->motor.enabled || def->spring.hertz > 0;
+}
+
+static void load_layout(full_batch *batch, scree_joint_kind kind)
+{
+    static const uint8_t locks[SCREE_JOINT_KINDS] = {[SCREE_KIND_BALL] = 3,
+                                                     [SCREE_KIND_HINGE] = 5,
+                                                     [SCREE_KIND_SLIDER] = 5,
+                                                     [SCREE_KIND_ROD] = 1,
+                                                     [SCREE_KIND_WELD] = 6};
+    uint32_t drives = 0;
+    batch->lengths = lanes_zero();
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_joint_slot *joint = batch->joints.records[lane]->joint;
+        drives = index_max(drives, drives_used(kind, &joint->def));
+        if (kind == SCREE_KIND_ROD) {
+            batch->lengths[lane] =
+                joint->def.limit.enabled ? joint->def.limit.upper : joint->length;
+        }
+    }
+    batch->counts = (scree_axis_counts){locks[kind], locks[kind] + drives};
+}
+
+static void load_impulses(full_batch *batch, float substep)
+{
+    scree_wide4 first = read_state(&batch->joints, offsetof(scree_joint_state, locks));
+    scree_wide4 last = read_state(&batch->joints, offsetof(scree_joint_state, locks[2]));
+    const scree_lanes forces[SCREE_MAX_LOCKS] = {first.x, first.y, last.x, last.y, last.z, last.w};
+    for (uint32_t i = 0; i < SCREE_MAX_AXES; i++) {
+        batch->set.axes[i].impulse = forces[i] * substep;
+        batch->set.axes[i].position = lanes_zero();
+    }
+    for (uint32_t i = 0; i < batch->counts.all - batch->counts.locks; i++) {
+        scree_axis *axis = &batch->set.axes[batch->counts.locks + i];
+        scree_drive *drive = &batch->drives[i];
+        axis->position = SCREE_WIDE(scree_load_drive)(drive, &batch->joints, i, substep);
+        axis->impulse = drive->spring + drive->motor + drive->limit;
+    }
+}
+
+static void prepare(const scree_pass *pass, const scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        full_batch *batch = (full_batch *)run->batches + index;
+        SCREE_WIDE(scree_load_joints)(&batch->joints, batch->frames, pass, run, index);
+        load_layout(batch, run_joint_kind(run));
+        load_impulses(batch, pass->step->substep);
+        scree_joined two =
+            gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
+        aim(batch, run, NULL, &two, pass->step);
+        warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
+    }
+}
+
+static void store(const scree_pass *pass, const full_batch *batch)
+{
+    const scree_axis *axes = batch->set.axes;
+    float rate = pass->inverse_substep;
+    scree_lanes locks[SCREE_MAX_LOCKS] = {0};
+    for (uint32_t i = 0; i < batch->counts.locks; i++) {
+        locks[i] = axes[i].impulse;
+    }
+    write_forces(pass, &batch->joints, (scree_wide3){locks[0], locks[1], locks[2]});
+    write_state(&batch->joints, offsetof(scree_joint_state, locks[2]),
+                (scree_wide4){locks[2] * rate, locks[3] * rate, locks[4] * rate, locks[5] * rate});
+    for (uint32_t i = 0; i < batch->counts.all - batch->counts.locks; i++) {
+        const scree_drive *drive = &batch->drives[i];
+        write_state(&batch->joints,
+                    offsetof(scree_joint_state, drives) + i * sizeof(scree_drive_state),
+                    (scree_wide4){drive->spring * rate, drive->motor * rate, drive->limit * rate,
+                                  axes[batch->counts.locks + i].position});
+    }
+}
+
+/* ---- The passes ------------------------------------------------------------------------------ */
+
+/* Returns the linear impulse that it adds. */
+static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
+                               bool anchored, const scree_manner *how)
+{
+    scree_wrench push = solve_axes(&batch->set, batch->counts, batch->drives, two, how);
+    push_joined(two, &batch->joints, push);
+    scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
+    return push.linear;
+}
+
+static bool solve(const scree_pass *pass, const scree_run *run)
+{
+    scree_manner how = manner_of(pass, run, true);
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        full_batch *batch = (full_batch *)run->batches + index;
+        scree_joined two =
+            gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
+        solve_batch(pass, batch, &two, run->anchored, &how);
+    }
+    return false;
+}
+
+static bool relax(const scree_pass *pass, const scree_run *run)
+{
+    scree_manner how = manner_of(pass, run, false);
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        full_batch *batch = (full_batch *)run->batches + index;
+        scree_joint_batch *joints = &batch->joints;
+        scree_wrench old = whole_wrench(batch);
+        scree_joined shifts =
+            gather_joined(pass, pass->motions.shift, joints, run->anchored, pass->elapsed);
+        scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
+        aim(batch, run, &shifts, &two, pass->step);
+        if (!pass->last) {
+            redirect_warm_start(pass, joints, old, whole_wrench(batch), run->anchored);
+        }
+        scree_wide3 added = solve_batch(pass, batch, &two, run->anchored, &how);
+        joints->total = wide3_add(joints->total, wide3_add(old.linear, added));
+        if (pass->last) {
+            store(pass, batch);
+        }
+    }
+    return false;
+}
+
+const scree_kernels SCREE_WIDE(scree_joint_kernels) = {
+    .batch_size = sizeof(full_batch),
+    .prepare = prepare,
+    .passes = {[SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
