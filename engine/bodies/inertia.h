@@ -31,6 +31,13 @@ SCREE_INLINE scree_wide_symmetric gather_inverse_inertia(const scree_bodies *bod
     scree_wide_principal principal = gather_principal(bodies, at);
     scree_lanes inverse_scale = principal.outer_radius / velocity->radius;
     scree_lanes factor = velocity->inverse_mass * inverse_scale * inverse_scale;
+    scree_wide3 moments = principal.moments;
+    scree_lanes spread = lanes_abs(moments.x - moments.y) + lanes_abs(moments.x - moments.z);
+    if (!planar && !mask_any(lanes_positive(spread))) {
+        /* Spheres and cubes have the same inertia however they are turned. */
+        scree_lanes each = factor / moments.x;
+        return (scree_wide_symmetric){each, lanes_zero(), lanes_zero(), each, lanes_zero(), each};
+    }
     scree_wide_axes axes = wide_axes_of(wide_quat_mul(rotation, principal.rotation));
     if (planar) {
         scree_wide3 z = {axes.x.z, axes.y.z, axes.z.z};

@@ -159,7 +159,8 @@ SCREE_INLINE void scatter_linear(scree_velocity *velocities, const uint32_t *at,
 SCREE_INLINE void scatter_velocity(scree_velocity *velocities, const uint32_t *at,
                                    const scree_wide_velocity *value)
 {
-    wide8_scatter(velocities, at, wide4_of(value->linear, value->inverse_mass),
+    scatter_linear(velocities, at, wide4_of(value->linear, value->inverse_mass));
+    wide4_scatter(&velocities->angular, sizeof *velocities, at,
                   wide4_of(value->angular, value->radius));
 }
 

@@ -8,7 +8,7 @@ enum {
     SMALL_BLOCK = 512,
     MEDIUM_BLOCK = 1024,
     LARGE_BLOCK = 2048,
-    MEDIUM_FROM = 1 << 14,
+    MEDIUM_FROM = 1 << 16,
     LARGE_FROM = 1 << 19,
     /* A node is full or holds over 8 items in leaves, so a subtree has under one for 7 items. */
     ITEMS_PER_NODE = 7,

@@ -53,9 +53,10 @@
 #define SCREE_IMPACT_TOLERANCE 1e-4F /* m/s: what an impact's points are iterated to */
 
 enum {
-    SCREE_IMPACT_SWEEPS = 32,     /* over one manifold's points */
-    SCREE_LOOK_AHEAD_ROUNDS = 40, /* poses tried for one pair */
-    SCREE_BOUNCE_ROUNDS = 8       /* over the whole world, in one sub-step */
+    SCREE_IMPACT_SWEEPS = 32,       /* over one manifold's points */
+    SCREE_TILTED_IMPACT_SWEEPS = 4, /* between dynamic bodies that do not meet face to face */
+    SCREE_LOOK_AHEAD_ROUNDS = 40,   /* poses tried for one pair */
+    SCREE_BOUNCE_ROUNDS = 8         /* over the whole world, in one sub-step */
 };
 
 /* ---- Sleep ----------------------------------------------------------------------------------- */

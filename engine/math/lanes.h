@@ -159,13 +159,6 @@ SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
     _mm256_storeu2_m128(high, low, value);
 }
 
-/* The low halves of both values go to `low`, and the high halves to `high`. */
-SCREE_INLINE void store_crossed(void *low, void *high, scree_lanes first, scree_lanes second)
-{
-    lanes_store(low, _mm256_insertf128_ps(first, _mm256_castps256_ps128(second), 1));
-    lanes_store(high, _mm256_permute2f128_ps(first, second, 0x31));
-}
-
 /* a - b for two pairs of points, as floats. It reads eight bytes past each point. */
 SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
                                                const scree_point *high_a, const scree_point *high_b)
@@ -332,12 +325,6 @@ SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
     scree_halves x = {value};
     memcpy(low, &x.half[0], sizeof(scree_half));
     memcpy(high, &x.half[1], sizeof(scree_half));
-}
-
-SCREE_INLINE void store_crossed(void *low, void *high, scree_lanes first, scree_lanes second)
-{
-    store_halves(low, high, first);
-    store_halves((char *)low + sizeof(scree_half), (char *)high + sizeof(scree_half), second);
 }
 
 SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,

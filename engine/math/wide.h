@@ -67,19 +67,6 @@ SCREE_INLINE void wide4_scatter(void *base, size_t stride, const uint32_t *indic
     wide4_write(rows, 0, value);
 }
 
-/* Writes items of two rows whole, so that a later load of a whole item need not wait. */
-SCREE_INLINE void wide8_scatter(void *base, const uint32_t *indices, scree_wide4 first,
-                                scree_wide4 second)
-{
-    scree_lanes *items = base;
-    first = transpose_halves(first);
-    second = transpose_halves(second);
-    store_crossed(items + indices[0], items + indices[4], first.x, second.x);
-    store_crossed(items + indices[1], items + indices[5], first.y, second.y);
-    store_crossed(items + indices[2], items + indices[6], first.z, second.z);
-    store_crossed(items + indices[3], items + indices[7], first.w, second.w);
-}
-
 /* Gather and scatter for an array whose items are one row each. */
 #define SCREE_GATHER(array, indices) wide4_gather(array, sizeof *(array), indices)
 #define SCREE_SCATTER(array, indices, value) wide4_scatter(array, sizeof *(array), indices, value)

@@ -108,8 +108,9 @@ SCREE_INLINE scree_mask march_begin(scree_wide_march *march, const scree_encount
     scree_mask going = (crosses | may_strike) & ~loaded & ~pair->discrete &
                        lanes_at_most(patch->distance, pair->shapes.reach);
     if (mask_any(going)) {
-        *march =
-            (scree_wide_march){.late = lanes_splat(SCREE_HUGE), .best_distance = patch->distance};
+        march->time = march->safe = march->best_time = lanes_zero();
+        march->late = lanes_splat(SCREE_HUGE);
+        march->best_distance = patch->distance;
         march->target = lanes_min(patch->distance, lanes_zero()) - pair->shapes.slop;
         march->time = next_time(pair, patch, closing, march, dt);
     }

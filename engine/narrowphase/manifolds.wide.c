@@ -25,18 +25,23 @@ typedef struct task {
 
 /* ---- Keeping old records --------------------------------------------------------------------- */
 
-static uint32_t old_points_of(const scree_draft *draft)
+/* Last step's record if it had points, and else the blank one. This way there is no branch. */
+SCREE_INLINE const scree_manifold *old_manifold_of(const scree_draft *draft)
 {
-    scree_record_kind kind = draft->old ? code_kind(draft->old->code) : SCREE_RECORD_GAP;
-    return kind == SCREE_RECORD_GAP ? 0 : (uint32_t)kind_points(kind);
+    static const scree_link no_link = {.code = SCREE_RECORD_GAP};
+    const scree_link *links[2] = {&no_link, draft->old};
+    const scree_manifold *records[2] = {&scree_blank_manifold, draft->record};
+    return records[code_kind(links[draft->old != NULL]->code) != SCREE_RECORD_GAP];
 }
 
-/* A load borne by a manifold from further along the path does not show that the bodies touch here. */
+/* A load borne by a manifold from further along the path does not show that the bodies touch here.
+ */
 SCREE_INLINE scree_mask bore_load(const void *const *manifolds)
 {
     scree_lanes distance = wide4_read(manifolds, offsetof(scree_manifold, offset)).w;
     scree_wide4 forces = wide4_read(manifolds, offsetof(scree_manifold, forces));
-    return lanes_positive(forces.x + forces.y + forces.z + forces.w) & lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
+    return lanes_positive(forces.x + forces.y + forces.z + forces.w) &
+           lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
 }
 
 typedef struct verdict {
@@ -75,7 +80,8 @@ SCREE_INLINE void prefetch_records(const scree_drafting *work, uint32_t first)
 {
     size_t end = size_min(first + SCREE_LANES, work->candidates.count);
     for (size_t i = first; i < end; i++) {
-        prefetch_bytes(work->drafts.items[work->candidates.items[i].draft].record, sizeof(scree_manifold));
+        prefetch_bytes(work->drafts.items[work->candidates.items[i].draft].record,
+                       sizeof(scree_manifold));
     }
 }
 
@@ -98,7 +104,7 @@ static size_t keep_old_records(const scree_drafting *work, uint32_t *changed,
             pair.b[lane] = candidate->b;
             drafts[lane] = &work->drafts.items[candidate->draft];
             heads[lane] = drafts[lane]->record;
-            manifolds[lane] = old_points_of(drafts[lane]) > 0 ? heads[lane] : &scree_blank_manifold;
+            manifolds[lane] = old_manifold_of(drafts[lane]);
         }
         scree_wide4 rotation_a;
         encounter_gather(&pair, work->scene, &rotation_a);
@@ -135,7 +141,7 @@ SCREE_INLINE scree_wide4 inherit_forces(const group *lanes, const scree_wide4 *p
 {
     scree_wide4 old = wide4_read(lanes->old, offsetof(scree_manifold, forces));
     const scree_lanes old_forces[SCREE_MAX_POINTS] = {old.x, old.y, old.z, old.w};
-    scree_lanes forces[SCREE_MAX_POINTS] = {0};
+    scree_lanes forces[SCREE_MAX_POINTS] = {lanes_zero(), lanes_zero(), lanes_zero(), lanes_zero()};
     for (size_t j = 0; j < SCREE_MAX_POINTS; j++) {
         scree_lanes force = lanes_keep(same, old_forces[j]);
         if (lanes->patch.most_points == 1) {
@@ -184,7 +190,7 @@ static void write_records(const group *lanes, const vantage *from, float dt)
     scree_wide4 points[SCREE_MAX_POINTS];
     scree_lanes rewound = lanes_zero();
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        points[k] = (scree_wide4){.w = lanes_splat(SCREE_UNUSED)};
+        points[k] = wide4_of(wide3_zero(), lanes_splat(SCREE_UNUSED));
         if (k < patch->most_points) {
             scree_lanes found = patch->separations[k];
             scree_lanes start =
@@ -215,7 +221,7 @@ static void write_records(const group *lanes, const vantage *from, float dt)
     wide4_write(lanes->fresh, offsetof(scree_manifold, normal),
                 wide4_of(normal, lanes_keep(same, old_normal.w)));
     wide4_write(lanes->fresh, offsetof(scree_manifold, friction),
-                wide4_select(same, friction, (scree_wide4){0}));
+                wide4_of(wide3_keep(same, wide3_of(friction)), lanes_keep(same, friction.w)));
     wide4_write(lanes->fresh, offsetof(scree_manifold, forces),
                 inherit_forces(lanes, points, same));
 }
@@ -300,8 +306,13 @@ static uint32_t collide_group(group *lanes, const scree_drafting *work, scree_ke
     float dt = work->scene->step->dt;
     scree_encounter *pair = &lanes->pair;
     meet(lanes, work->scene);
-    vantage from = {.start = pair->shapes.b_in_a, .start_velocity = pair->velocity};
-    scree_wide_march march = {0};
+    vantage from; /* set field by field: clearing it whole takes a slow string instruction */
+    from.start = pair->shapes.b_in_a;
+    from.start_velocity = pair->velocity;
+    from.turn_a = wide4_of(wide3_zero(), lanes_splat(1));
+    from.time = lanes_zero();
+    from.looked = from.missed = ints_splat(0);
+    scree_wide_march march;
     if (round > 0) {
         march = read_marches(lanes);
         from.time = march.time;
@@ -358,7 +369,7 @@ static void start_task(task *own, fresh_record *fresh, const scree_candidate *ca
     own->a = candidate->a;
     own->b = candidate->b;
     own->draft = candidate->draft;
-    own->old = old_points_of(draft) > 0 ? draft->record : &scree_blank_manifold;
+    own->old = old_manifold_of(draft);
     own->fresh = fresh;
     if (candidate->kernel == SCREE_KERNEL_PIECES) {
         fresh->pieces = (scree_pieces){.a = candidate->piece_a, .b = candidate->piece_b};

@@ -5,6 +5,8 @@
 /* A link's offset has 26 bits. */
 #define MAX_BLOCK_BYTES (sizeof(scree_link) << (32 - SCREE_LINK_OFFSET_SHIFT))
 
+enum { PREFETCH_AHEAD = 1024 /* bytes */, RANKS = 2 * SCREE_RECORD_FOUR_POINTS };
+
 /* It may write a little past the record, where the next one or the padding goes. */
 SCREE_INLINE void copy_record(char *to, const char *from, size_t size)
 {
@@ -19,6 +21,16 @@ static void copy_rolling(scree_rolling *to, const scree_link *old)
     *to = known ? *record_rolling(link_record(old), code_kind(old->code)) : (scree_rolling){0};
 }
 
+/* A manifold's rare load on its fourth point alone goes unseen, which affects only the order. */
+SCREE_INLINE uint32_t rank_of(const void *record, scree_record_kind kind)
+{
+    const float *forces =
+        kind == SCREE_RECORD_BALL ? record : ((const scree_manifold *)record)->forces;
+    bool loaded = fabsf(forces[0]) + fabsf(forces[1]) + fabsf(forces[2]) > 0;
+    return 2 * (SCREE_RECORD_FOUR_POINTS - kind) + !loaded;
+}
+
+/* Its colour is its rank, until it is coloured. */
 SCREE_INLINE scree_constraint constraint_of(const scree_draft *draft, const scree_tag *tags,
                                             void *record)
 {
@@ -28,8 +40,34 @@ SCREE_INLINE scree_constraint constraint_of(const scree_draft *draft, const scre
     uint32_t flags = (either & SCREE_IS_ANCHORED ? SCREE_CONSTRAINT_ANCHORED : 0U) |
                      (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U) |
                      (code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U);
-    return (scree_constraint){a, draft->owner ^ draft->other ^ a, record,
-                              0, (uint8_t)code_kind(code),        (uint8_t)flags};
+    return (scree_constraint){a,
+                              draft->owner ^ draft->other ^ a,
+                              record,
+                              rank_of(draft->record, code_kind(code)),
+                              (uint8_t)code_kind(code),
+                              (uint8_t)flags};
+}
+
+/* Contacts are coloured by rank. Those with most points go first, so that they take few colours and
+ * leave few batches short. Idle ones follow the loaded of their kind, so that they fill whole
+ * batches, which the solver can then pass by. */
+static scree_status sort_by_rank(scree_constraints *sorted, const scree_constraint *unsorted,
+                                 size_t count, scree_arena *scratch)
+{
+    *sorted = (scree_constraints){0};
+    SCREE_TRY(SCREE_EXTEND(scratch, sorted, count + 1));
+    uint32_t places[RANKS + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        places[unsorted[i].colour + 1]++;
+    }
+    for (int rank = 1; rank < RANKS; rank++) {
+        places[rank] += places[rank - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        sorted->items[places[unsorted[i].colour]++] = unsorted[i];
+    }
+    sorted->count = count;
+    return SCREE_OK;
 }
 
 static void hand_out_links(const scree_rows *rows, scree_range block, const uint32_t *ends,
@@ -68,18 +106,19 @@ scree_status SCREE_WIDE(scree_record_contacts)(scree_constraints *constraints,
     SCREE_TAKE(store, bytes, size + SCREE_RECORD_PADDING);
     SCREE_TAKE(scratch, ends, block.end - block.first);
     memset(ends, 0, (block.end - block.first) * sizeof *ends);
-    *constraints = (scree_constraints){0};
-    SCREE_TRY(SCREE_EXTEND(scratch, constraints, count + 1));
+    scree_constraint *unsorted;
+    SCREE_TAKE(scratch, unsorted, count + 1);
 
     scree_link *links = (void *)bytes;
     char *next = (char *)(links + count);
-    scree_constraint *constraint = constraints->items;
+    scree_constraint *constraint = unsorted;
     const scree_tag *tags = rows->tag;
     for (size_t i = 0; i < count; i++) {
         const scree_draft *draft = &all[i];
         uint32_t code = draft->link.code;
         size_t prefix = code_prefix_size(code);
         char *record = next + prefix;
+        prefetch_bytes(next + PREFETCH_AHEAD, sizeof(scree_manifold));
         if (SCREE_RARELY(code & SCREE_LINK_ROLLING) && code_suffix_size(code) > 0) {
             copy_record(next, (const char *)draft->record - prefix,
                         sizes[code] - sizeof(scree_rolling));
@@ -95,7 +134,6 @@ scree_status SCREE_WIDE(scree_record_contacts)(scree_constraints *constraints,
         constraint += code_kind(code) != SCREE_RECORD_GAP;
     }
     memset(next, 0, SCREE_RECORD_PADDING);
-    constraints->count = (size_t)(constraint - constraints->items);
     hand_out_links(rows, block, ends, links);
-    return SCREE_OK;
+    return sort_by_rank(constraints, unsorted, (size_t)(constraint - unsorted), scratch);
 }

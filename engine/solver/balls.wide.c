@@ -194,7 +194,9 @@ static bool solve(const scree_pass *pass, const scree_run *run)
         batch->ceiling = lanes_select(strikes(centres.speed, separation + centres.speed * substep,
                                               arrives(pass, separation, warm)),
                                       warm, lanes_splat(SCREE_NO_CEILING));
-        push_centres(velocities, batch, &centres, impulse - warm);
+        if (mask_any(lanes_positive(impulse + warm))) {
+            push_centres(velocities, batch, &centres, impulse - warm);
+        }
         if (SCREE_RARELY(extras)) {
             extras->point = (scree_point_extras){.warm = warm, .before = separation};
             extras->contact.undoable =
@@ -297,11 +299,29 @@ SCREE_INLINE void store(const scree_pass *pass, const ball_batch *batch)
                 (scree_wide4){force.z, mean.x, mean.y, mean.z});
 }
 
+/* Every lane is open and bears no impulse, so relaxing would change nothing. */
+SCREE_INLINE bool is_idle(const ball_batch *batch, const scree_contact_extras *extras,
+                          scree_lanes separation)
+{
+    if (mask_any(lanes_positive(batch->impulse) | ~lanes_positive(separation))) {
+        return false;
+    }
+    scree_lanes grip = wide3_dot(batch->friction, batch->friction);
+    if (extras) {
+        grip += extras->bounced + wide3_dot(extras->rolling, extras->rolling);
+    }
+    return !mask_any(lanes_positive(grip));
+}
+
 SCREE_INLINE void relax_batch(const scree_pass *pass, ball_batch *batch,
                               scree_contact_extras *extras)
 {
     scree_wide3 normal = batch->normal;
     scree_lanes separation = separation_now(pass, batch);
+    if (is_idle(batch, extras, separation)) {
+        batch->separation = separation;
+        return;
+    }
     two_balls balls = gather_balls(pass->motions.velocity, batch);
     scree_wide3 relative = wide3_sub(balls.b.linear, balls.a.linear);
     scree_lanes speed = wide3_dot(relative, normal);
@@ -341,9 +361,6 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, ball_batch *batch,
         batch->ceiling = ceiling;
         drop_impact(pass, batch, extras);
     }
-    if (pass->last) {
-        store(pass, batch);
-    }
 }
 
 static bool relax(const scree_pass *shared, const scree_run *run)
@@ -355,6 +372,9 @@ static bool relax(const scree_pass *shared, const scree_run *run)
         for (uint32_t index = 0; index < count; index++) {
             prefetch_bytes(batches + index + PREFETCH_AHEAD, sizeof *batches);
             relax_batch(&pass, batches + index, NULL);
+            if (pass.last) {
+                store(&pass, batches + index);
+            }
         }
         return false;
     }
@@ -362,6 +382,7 @@ static bool relax(const scree_pass *shared, const scree_run *run)
         scree_contact_extras *extras = &((ball_extras *)run->extras)[index].contact;
         relax_batch(&pass, batches + index, extras);
         if (pass.last) {
+            store(&pass, batches + index);
             SCREE_WIDE(scree_store_rolling)
             (extras, batches[index].records, SCREE_RECORD_BALL, pass.inverse_substep);
         }

@@ -4,7 +4,8 @@
  * motion is x = (normal speed at the centre, relative spin . t1, relative spin . t2). A point at e
  * from the centre has the speed (1, e . t2, -e . t1) . x. So the bodies are gathered once, the
  * points are solved on x with one symmetric 3 x 3 response matrix, and their sum is applied once.
- * Friction is one 2 x 2 solve at the centre, and a twist.
+ * Friction is one 2 x 2 solve at the centre, and a twist. Friction follows the normal impulses
+ * through two more rows of the response, so that it can be applied together with them.
  *
  * `points` is a constant wherever these are inlined, so each count gets its own code. */
 #ifndef SCREE_SOLVER_PATCH_BATCH_H
@@ -21,19 +22,25 @@ typedef struct scree_batch_point {
 /* Only manifolds of several points have this. It follows their points. */
 typedef struct scree_batch_spread {
     scree_wide_symmetric response;
+    scree_lanes slip_by_turn[2][2]; /* the response of the slip to torques about t1 and t2 */
     scree_lanes twist, twist_mass, twist_arm;
     scree_lanes levers[][2];
 } scree_batch_spread;
 
 typedef struct scree_patch_batch {
     uint32_t a[SCREE_LANES], b[SCREE_LANES];
+    /* No lane has had an impulse in this step. Such a batch only watches its gaps, and its inertias
+     * and masses are not found until it wakes. */
+    bool idle;
     scree_wide3 normal, tangent;
-    scree_wide3 arm_a, arm_b;                  /* to the centre */
-    scree_wide_symmetric inertia_a, inertia_b; /* inverse */
+    scree_wide3 arm_a, arm_b; /* to the centre */
     scree_lanes ceiling;
+    scree_wide_symmetric inertia_a, inertia_b; /* inverse */
 
-    scree_lanes slop, friction_coefficient;
+    scree_lanes friction_coefficient;
+    scree_lanes slip_by_push[2];  /* the response of the slip to a normal impulse at the centre */
     scree_lanes friction_mass[3]; /* 11, 12 and 22 */
+    scree_lanes sliding_mass;
     scree_lanes friction[2], total_friction[2];
     void *records[SCREE_LANES];
     scree_batch_point points[];
@@ -111,6 +118,13 @@ SCREE_INLINE void turn_two(scree_two_bodies *two, const scree_patch_batch *batch
     two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertia_b, torque));
 }
 
+SCREE_INLINE scree_lanes batch_slop(const scree_pass *pass, const scree_patch_batch *batch)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    return wide_slop_for(
+        lanes_min(gather_surface(rows, batch->a).size, gather_surface(rows, batch->b).size));
+}
+
 SCREE_INLINE scree_wide3 second_tangent(const scree_patch_batch *batch)
 {
     return wide3_cross(batch->normal, batch->tangent);
@@ -146,5 +160,9 @@ SCREE_INLINE void push_all(scree_two_bodies *two, const scree_patch_batch *batch
 }
 
 void SCREE_WIDE(scree_prepare_patches)(const scree_pass *pass, const scree_run *run);
+
+/* Ends a batch's idleness. */
+void SCREE_WIDE(scree_wake_patches)(const scree_pass *pass, scree_patch_batch *batch, size_t points,
+                                    bool anchored);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct layout {
     scree_wide3 arms[SCREE_MAX_POINTS];
     scree_lanes weights[SCREE_MAX_POINTS]; /* they add up to 1 */
     scree_wide3 offset;                    /* from A to B, where the points meet */
-    scree_lanes size;
+    scree_lanes slop;
 } layout;
 
 SCREE_INLINE scree_wide4 read_row(const scree_patch_batch *batch, size_t offset)
@@ -61,7 +61,7 @@ SCREE_INLINE scree_lanes place_centre(scree_patch_batch *batch, size_t points, l
         for (size_t k = 1; k < points; k++) {
             least = lanes_min(least, batch->points[k].start);
         }
-        scree_lanes per_length = 1.0F / (CENTRE_SLOPS * batch->slop);
+        scree_lanes per_length = 1.0F / (CENTRE_SLOPS * shape->slop);
         scree_lanes sum = lanes_zero();
         SCREE_UNROLL
         for (size_t k = 0; k < points; k++) {
@@ -85,9 +85,10 @@ SCREE_INLINE scree_lanes place_centre(scree_patch_batch *batch, size_t points, l
     return least;
 }
 
-/* A soft contact sags under its load. Each loaded manifold learns by how much, and takes it up. */
-SCREE_INLINE void load_and_take_up_sag(const scree_pass *pass, scree_patch_batch *batch,
-                                       size_t points)
+/* A soft contact sags under its load. Each loaded manifold learns by how much, and takes it up.
+ * Returns the loaded lanes. */
+SCREE_INLINE scree_mask load_and_take_up_sag(const scree_pass *pass, scree_patch_batch *batch,
+                                             size_t points, scree_lanes slop)
 {
     scree_wide4 row = read_row(batch, offsetof(scree_manifold, forces));
     const scree_lanes forces[SCREE_MAX_POINTS] = {row.x, row.y, row.z, row.w};
@@ -101,7 +102,7 @@ SCREE_INLINE void load_and_take_up_sag(const scree_pass *pass, scree_patch_batch
         moment += force * batch->points[k].start;
     }
     scree_wide4 normal = read_row(batch, offsetof(scree_manifold, normal));
-    scree_lanes most = lanes_min(SCREE_SAG_SLOPS * batch->slop, lanes_splat(SCREE_MAX_SAG));
+    scree_lanes most = lanes_min(SCREE_SAG_SLOPS * slop, lanes_splat(SCREE_MAX_SAG));
     scree_lanes learnt =
         normal.w - moment / (load + SCREE_TINY) * float_min(pass->step->dt / SCREE_SAG_TIME, 1);
     normal.w = lanes_keep(lanes_positive(load), lanes_clamp(learnt, lanes_zero(), most));
@@ -112,6 +113,7 @@ SCREE_INLINE void load_and_take_up_sag(const scree_pass *pass, scree_patch_batch
         point->separation = point->start = point->start - normal.w;
         point->total = lanes_zero();
     }
+    return lanes_positive(load);
 }
 
 /* What an impulse along one direction at the centre does to the spins. */
@@ -140,8 +142,42 @@ SCREE_INLINE scree_wide_symmetric both_inertias(const scree_patch_batch *batch)
                                   a->yy + b->yy, a->yz + b->yz, a->zz + b->zz};
 }
 
-SCREE_INLINE void find_masses(scree_patch_batch *batch, size_t points, const layout *shape,
-                              scree_lanes inverse_mass)
+SCREE_INLINE void find_levers(scree_patch_batch *batch, size_t points, const layout *shape)
+{
+    scree_batch_spread *spread = batch_spread(batch, points);
+    scree_wide3 second = second_tangent(batch);
+    spread->twist_arm = lanes_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_wide3 offset = wide3_sub(shape->arms[k], batch->arm_b);
+        scree_lanes *levers = spread->levers[k];
+        levers[0] = wide3_dot(offset, second);
+        levers[1] = -wide3_dot(offset, batch->tangent);
+        spread->twist_arm +=
+            shape->weights[k] * lanes_sqrt(levers[0] * levers[0] + levers[1] * levers[1]);
+    }
+}
+
+/* The least eigenvalue of the friction mass. */
+SCREE_INLINE scree_lanes sliding_mass(const scree_lanes mass[3])
+{
+    scree_lanes mean = 0.5F * (mass[0] + mass[2]);
+    scree_lanes per_mean = 1.0F / mean;
+    scree_lanes half_difference = 0.5F * (mass[0] - mass[2]) * per_mean;
+    scree_lanes mixed = mass[1] * per_mean;
+    return mean * (1 - lanes_sqrt(half_difference * half_difference + mixed * mixed));
+}
+
+/* What a pure torque about each tangent does to the speed along one direction. */
+SCREE_INLINE void speed_by_turn(const scree_patch_batch *batch, const leverage *along,
+                                scree_lanes out[2])
+{
+    scree_wide3 spin = wide3_add(along->spin_a, along->spin_b);
+    out[0] = wide3_dot(spin, batch->tangent);
+    out[1] = wide3_dot(spin, second_tangent(batch));
+}
+
+SCREE_INLINE void find_masses(scree_patch_batch *batch, size_t points, scree_lanes inverse_mass)
 {
     scree_wide3 first = batch->tangent;
     scree_wide3 second = second_tangent(batch);
@@ -157,43 +193,66 @@ SCREE_INLINE void find_masses(scree_patch_batch *batch, size_t points, const lay
     batch->friction_mass[0] = 1.0F / (k11 * independence);
     batch->friction_mass[1] = -by_second * batch->friction_mass[0];
     batch->friction_mass[2] = 1.0F / (k22 * independence);
+    batch->sliding_mass = sliding_mass(batch->friction_mass);
 
     leverage normal = leverage_along(batch, batch->normal);
     scree_lanes direct = inverse_mass + coupling(&normal, &normal);
+    batch->slip_by_push[0] = coupling(&one, &normal);
+    batch->slip_by_push[1] = coupling(&two, &normal);
     if (points == 1) {
         batch->points[0].mass = 1.0F / direct;
         return;
     }
     scree_batch_spread *spread = batch_spread(batch, points);
     scree_wide_symmetric inertia = both_inertias(batch);
-    scree_wide3 spin = wide3_add(normal.spin_a, normal.spin_b);
+    scree_lanes by_turn[2];
+    speed_by_turn(batch, &normal, by_turn);
+    speed_by_turn(batch, &one, spread->slip_by_turn[0]);
+    speed_by_turn(batch, &two, spread->slip_by_turn[1]);
     scree_wide3 about_first = symmetric_apply(&inertia, first);
+
     spread->response = (scree_wide_symmetric){direct,
-                                              wide3_dot(spin, first),
-                                              wide3_dot(spin, second),
+                                              by_turn[0],
+                                              by_turn[1],
                                               wide3_dot(about_first, first),
                                               wide3_dot(about_first, second),
                                               wide3_dot(symmetric_apply(&inertia, second), second)};
     scree_lanes twisting = wide3_dot(symmetric_apply(&inertia, batch->normal), batch->normal);
     spread->twist_mass = lanes_keep(lanes_positive(twisting), 1.0F / (twisting + SCREE_TINY));
-    spread->twist_arm = lanes_zero();
-    SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        scree_wide3 offset = wide3_sub(shape->arms[k], batch->arm_b);
-        scree_wide3 row = {lanes_splat(1), wide3_dot(offset, second), -wide3_dot(offset, first)};
-        spread->levers[k][0] = row.y;
-        spread->levers[k][1] = row.z;
+        scree_wide3 row = {lanes_splat(1), spread->levers[k][0], spread->levers[k][1]};
         batch->points[k].mass = 1.0F / wide3_dot(row, symmetric_apply(&spread->response, row));
-        spread->twist_arm += shape->weights[k] * lanes_sqrt(row.y * row.y + row.z * row.z);
     }
+}
+
+void SCREE_WIDE(scree_wake_patches)(const scree_pass *pass, scree_patch_batch *batch, size_t points,
+                                    bool anchored)
+{
+    const scree_bodies *bodies = pass->bodies;
+    const scree_rows *rows = &bodies->rows;
+    bool planar = pass->step->settings.planar;
+    scree_two_bodies two = gather_two(pass, rows->velocity, batch, anchored);
+    batch->inertia_a =
+        anchored ? (scree_wide_symmetric){0}
+                 : gather_inverse_inertia(bodies, batch->a, SCREE_GATHER(rows->rotation, batch->a),
+                                          &two.a, planar);
+    batch->inertia_b = gather_inverse_inertia(
+        bodies, batch->b, SCREE_GATHER(rows->rotation, batch->b), &two.b, planar);
+    find_masses(batch, points, two.a.inverse_mass + two.b.inverse_mass);
+    if (planar) {
+        batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
+        batch->sliding_mass = batch->friction_mass[0];
+    }
+    batch->idle = false;
 }
 
 /* A body that is pressed deep into something fixed, or met by something fast, may be forced through
  * it while hardly moving itself. */
 SCREE_INLINE void watch_squeezed(const scree_pass *pass, const scree_patch_batch *batch,
-                                 const scree_wide_velocity *a, scree_lanes least, scree_lanes size)
+                                 scree_lanes least, scree_lanes size)
 {
-    scree_lanes speed = wide3_length(wide3_add(a->linear, wide3_cross(a->angular, batch->arm_a)));
+    scree_wide_velocity a = gather_velocity(pass->bodies->rows.velocity, batch->a);
+    scree_lanes speed = wide3_length(wide3_add(a.linear, wide3_cross(a.angular, batch->arm_a)));
     scree_mask squeezed = lanes_less(least - speed * pass->step->dt, -0.25F * size);
     for (uint32_t bits = mask_bits(squeezed); bits != 0; bits &= bits - 1) {
         pass->watched[batch->b[lowest_bit(bits)]] = 1;
@@ -203,45 +262,41 @@ SCREE_INLINE void watch_squeezed(const scree_pass *pass, const scree_patch_batch
 SCREE_INLINE void fill_batch(const scree_pass *pass, scree_patch_batch *batch, size_t points,
                              bool anchored)
 {
-    const scree_bodies *bodies = pass->bodies;
-    const scree_rows *rows = &bodies->rows;
-    bool planar = pass->step->settings.planar;
+    const scree_rows *rows = &pass->bodies->rows;
     const scree_wide4 rotations[2] = {SCREE_GATHER(rows->rotation, batch->a),
                                       SCREE_GATHER(rows->rotation, batch->b)};
-    scree_two_bodies two = gather_two(pass, rows->velocity, batch, anchored);
-    batch->inertia_a = anchored
-                           ? (scree_wide_symmetric){0}
-                           : gather_inverse_inertia(bodies, batch->a, rotations[0], &two.a, planar);
-    batch->inertia_b = gather_inverse_inertia(bodies, batch->b, rotations[1], &two.b, planar);
     scree_wide_surface surface_a = gather_surface(rows, batch->a);
     scree_wide_surface surface_b = gather_surface(rows, batch->b);
-    batch->slop = wide_slop_for(lanes_min(surface_a.size, surface_b.size));
+
     batch->friction_coefficient = surface_a.friction_root * surface_b.friction_root;
 
     layout shape;
+    shape.slop = wide_slop_for(lanes_min(surface_a.size, surface_b.size));
     place_points(pass, batch, points, rotations, &shape);
     batch->tangent = wide3_perpendicular(batch->normal);
     scree_lanes least = place_centre(batch, points, &shape);
     if (anchored) {
-        watch_squeezed(pass, batch, &two.a, least, surface_b.size);
+        watch_squeezed(pass, batch, least, surface_b.size);
     }
-    if (planar) {
+    if (pass->step->settings.planar) {
         /* Nothing may slip along Z, and a kinematic body must not drag anything that way. */
         batch->arm_a.z = batch->arm_b.z = lanes_zero();
     }
-    find_masses(batch, points, &shape, two.a.inverse_mass + two.b.inverse_mass);
-    if (planar) {
-        batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
+    if (points > 1) {
+        find_levers(batch, points, &shape);
     }
-    load_and_take_up_sag(pass, batch, points);
+    scree_mask loaded = load_and_take_up_sag(pass, batch, points, shape.slop);
+    batch->idle = !mask_any(loaded);
+    batch->ceiling = lanes_splat(SCREE_NO_CEILING);
 
     scree_wide4 friction = read_row(batch, offsetof(scree_manifold, friction));
-    scree_wide3 impulse = wide3_scale(wide3_of(friction), lanes_splat(pass->step->substep));
+    scree_lanes length = lanes_keep(loaded, lanes_splat(pass->step->substep));
+    scree_wide3 impulse = wide3_scale(wide3_of(friction), length);
     batch->friction[0] = wide3_dot(impulse, batch->tangent);
     batch->friction[1] = wide3_dot(impulse, second_tangent(batch));
     batch->total_friction[0] = batch->total_friction[1] = lanes_zero();
     if (points > 1) {
-        batch_spread(batch, points)->twist = friction.w * pass->step->substep;
+        batch_spread(batch, points)->twist = friction.w * length;
     }
 }
 
@@ -292,8 +347,12 @@ SCREE_INLINE void prepare(const scree_pass *pass, const scree_run *run, size_t p
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         list_contacts(run, index, points);
-        fill_batch(pass, patch_batch(run, index, points), points, run->anchored);
-        warm_start(pass, run, index, points);
+        scree_patch_batch *batch = patch_batch(run, index, points);
+        fill_batch(pass, batch, points, run->anchored);
+        if (!batch->idle || run->extras) {
+            SCREE_WIDE(scree_wake_patches)(pass, batch, points, run->anchored);
+            warm_start(pass, run, index, points);
+        }
     }
 }
 

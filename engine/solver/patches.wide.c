@@ -18,7 +18,8 @@ typedef struct progress {
 SCREE_INLINE progress project(const scree_patch_batch *batch, size_t points,
                               const scree_two_bodies *two)
 {
-    progress state = {.x.x = wide3_dot(centre_velocity(batch, two), batch->normal)};
+    progress state = {wide3_zero(), wide3_zero()};
+    state.x.x = wide3_dot(centre_velocity(batch, two), batch->normal);
     if (points > 1) {
         scree_wide3 spin = wide3_sub(two->b.angular, two->a.angular);
         state.x.y = wide3_dot(spin, batch->tangent);
@@ -87,6 +88,30 @@ SCREE_INLINE void update_separations(const scree_pass *pass, scree_patch_batch *
     }
 }
 
+/* Whether every point is open, and will be after moving at x for `time`. */
+SCREE_INLINE bool stays_open(const scree_patch_batch *batch, size_t points, scree_wide3 x,
+                             float time)
+{
+    scree_mask open = ~ints_splat(0);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_lanes closing = lanes_min(point_speed(batch, points, k, x), lanes_zero());
+        open &= lanes_positive(batch->points[k].separation + closing * time);
+    }
+    return !mask_any(~open);
+}
+
+/* The cheap test before strikes(). */
+SCREE_INLINE bool any_closes_fast(const scree_patch_batch *batch, size_t points, scree_wide3 x)
+{
+    scree_lanes least = point_speed(batch, points, 0, x);
+    SCREE_UNROLL
+    for (size_t k = 1; k < points; k++) {
+        least = lanes_min(least, point_speed(batch, points, k, x));
+    }
+    return mask_any(lanes_less(least, lanes_splat(-SCREE_IMPACT_SPEED)));
+}
+
 /* One Gauss-Seidel sweep over the points. A fixed order would make towers lean, so it changes with
  * each sub-step. Returns the lanes that are still changing. */
 SCREE_INLINE scree_mask sweep_points(const scree_pass *pass, scree_patch_batch *batch,
@@ -113,18 +138,63 @@ SCREE_INLINE scree_mask sweep_points(const scree_pass *pass, scree_patch_batch *
     return changing;
 }
 
-/* One sweep leaves a flat landing spinning, so an impact's points are swept until they agree. */
+/* The lanes in which three points or more push. */
+SCREE_INLINE scree_mask lands_flat(const scree_patch_batch *batch, size_t points)
+{
+    scree_ints pushing = ints_splat(0);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        pushing -= lanes_positive(batch->points[k].impulse);
+    }
+    return ints_less(ints_splat(2), pushing);
+}
+
+/* One sweep leaves a flat landing spinning, so an impact's points are swept until they agree. A
+ * corner or an edge in a heap gets fewer sweeps: its neighbours would at once undo finer work. */
 SCREE_INLINE void sweep_until_settled(const scree_pass *pass, scree_patch_batch *batch,
-                                      size_t points, progress *state,
+                                      size_t points, bool anchored, progress *state,
                                       const scree_softness *softness, scree_lanes closed_below)
 {
-    scree_mask impact = in_impact(batch->ceiling);
-    for (int sweep = 1;; sweep++) {
-        scree_mask changing = sweep_points(pass, batch, points, state, softness, closed_below);
-        if (points == 1 || sweep == SCREE_IMPACT_SWEEPS || !mask_any(changing & impact)) {
-            return;
+    scree_mask unsettled = in_impact(batch->ceiling);
+    if (points == 1 || !mask_any(unsettled)) {
+        (void)sweep_points(pass, batch, points, state, softness, closed_below);
+        return;
+    }
+    for (int sweep = 1; sweep <= SCREE_IMPACT_SWEEPS && mask_any(unsettled); sweep++) {
+        unsettled &= sweep_points(pass, batch, points, state, softness, closed_below);
+        if (sweep >= SCREE_TILTED_IMPACT_SWEEPS && !anchored) {
+            unsettled &= lands_flat(batch, points);
         }
     }
+}
+
+/* Sets the ceiling of the lanes that this sub-step will stop from a high speed. */
+SCREE_INLINE void note_strikes(const scree_pass *pass, scree_patch_batch *batch, size_t points,
+                               scree_wide3 x)
+{
+    scree_lanes warm = total_impulse(batch, points);
+    scree_mask struck = ints_splat(0);
+    for (size_t k = 0; k < points; k++) {
+        scree_lanes separation = batch->points[k].separation;
+        scree_lanes speed = point_speed(batch, points, k, x);
+        struck |= strikes(speed, separation + speed * pass->step->substep,
+                          arrives(pass, separation, warm));
+    }
+    batch->ceiling = lanes_select(struck, warm, lanes_splat(SCREE_NO_CEILING));
+}
+
+/* Keeps what a bounce needs to undo this pass. */
+SCREE_INLINE void note_start(const scree_pass *pass, const scree_patch_batch *batch,
+                             scree_patch_extras *extras, size_t points, scree_wide3 x)
+{
+    scree_lanes least_speed = lanes_splat(SCREE_HUGE);
+    for (size_t k = 0; k < points; k++) {
+        extras->points[k].warm = batch->points[k].impulse;
+        extras->points[k].before = batch->points[k].separation;
+        least_speed = lanes_min(least_speed, point_speed(batch, points, k, x));
+    }
+    extras->contact.undoable = may_bounce(least_speed, total_impulse(batch, points),
+                                          pass->step->settings.restitution_threshold);
 }
 
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_patch_batch *batch,
@@ -132,25 +202,21 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_patch_batch *batch,
 {
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
-    scree_lanes warm = total_impulse(batch, points);
-    scree_mask struck = ints_splat(0);
-    scree_lanes least_speed = lanes_splat(SCREE_HUGE);
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        const scree_batch_point *point = &batch->points[k];
-        scree_lanes speed = point_speed(batch, points, k, state.x);
-        struck |= strikes(speed, point->separation + speed * pass->step->substep,
-                          arrives(pass, point->separation, warm));
-        if (SCREE_RARELY(extras)) {
-            extras->points[k] =
-                (scree_point_extras){.warm = point->impulse, .before = point->separation};
-            least_speed = lanes_min(least_speed, speed);
-            extras->contact.undoable =
-                may_bounce(least_speed, warm, pass->step->settings.restitution_threshold);
+    if (batch->idle) {
+        if (stays_open(batch, points, state.x, pass->step->substep)) {
+            return;
         }
+        SCREE_WIDE(scree_wake_patches)(pass, batch, points, anchored);
     }
-    batch->ceiling = lanes_select(struck, warm, lanes_splat(SCREE_NO_CEILING));
-    sweep_until_settled(pass, batch, points, &state, &pass->softness[anchored], lanes_zero());
+    batch->ceiling = lanes_splat(SCREE_NO_CEILING);
+    if (SCREE_RARELY(any_closes_fast(batch, points, state.x))) {
+        note_strikes(pass, batch, points, state.x);
+    }
+    if (SCREE_RARELY(extras)) {
+        note_start(pass, batch, extras, points, state.x);
+    }
+    sweep_until_settled(pass, batch, points, anchored, &state, &pass->softness[anchored],
+                        lanes_zero());
     apply_sum(&two, batch, points, state.sum);
     scatter_two(pass->motions.velocity, batch, &two, anchored);
 }
@@ -164,11 +230,12 @@ static void undo_batch(const scree_pass *pass, scree_patch_batch *batch, scree_p
     update_separations(pass, batch, points, anchored);
     scree_mask undoable = contact->undoable & lanes_positive(contact->restitution);
     scree_mask loaded = ints_splat(0);
+    scree_lanes slop = batch_slop(pass, batch);
     scree_wide3 sum = wide3_zero();
     for (size_t k = 0; k < points; k++) {
         scree_batch_point *point = &batch->points[k];
         scree_point_extras *own = &extras->points[k];
-        own->active = lanes_positive(point->impulse) | lanes_less(point->separation, batch->slop);
+        own->active = lanes_positive(point->impulse) | lanes_less(point->separation, slop);
         loaded |= lanes_positive(own->warm);
         scree_lanes excess =
             lanes_keep(undoable, lanes_max(point->impulse - own->warm, lanes_zero()));
@@ -235,44 +302,6 @@ static bool bounce_batch(const scree_pass *pass, scree_patch_batch *batch,
 
 /* ---- Relaxing -------------------------------------------------------------------------------- */
 
-/* The least eigenvalue of the friction mass. */
-SCREE_INLINE scree_lanes sliding_mass(const scree_lanes mass[3])
-{
-    scree_lanes mean = 0.5F * (mass[0] + mass[2]);
-    scree_lanes per_mean = 1.0F / mean;
-    scree_lanes half_difference = 0.5F * (mass[0] - mass[2]) * per_mean;
-    scree_lanes mixed = mass[1] * per_mean;
-    scree_lanes least = mean * (1 - lanes_sqrt(half_difference * half_difference + mixed * mixed));
-    return lanes_select(lanes_positive(mass[2]), least, mass[0]);
-}
-
-/* Sticking takes the exact 2 x 2 solve. Sliding takes a scalar mass, since the matrix would turn
- * the friction away from the slip. */
-SCREE_INLINE void solve_friction(scree_patch_batch *batch, scree_two_bodies *two, scree_lanes limit,
-                                 bool planar)
-{
-    scree_wide3 slip = centre_velocity(batch, two);
-    scree_lanes along = wide3_dot(slip, batch->tangent);
-    scree_lanes across = planar ? lanes_zero() : wide3_dot(slip, second_tangent(batch));
-    const scree_lanes *mass = batch->friction_mass;
-    scree_lanes *friction = batch->friction;
-    scree_lanes first = friction[0] - (mass[0] * along + mass[1] * across);
-    scree_lanes second = friction[1] - (mass[1] * along + mass[2] * across);
-    scree_mask slides = lanes_greater(first * first + second * second, limit * limit);
-
-    scree_lanes scalar = sliding_mass(mass);
-    scree_lanes sliding[2] = {friction[0] - scalar * along, friction[1] - scalar * across};
-    scree_lanes factor = within_limit(sliding[0] * sliding[0] + sliding[1] * sliding[1], limit);
-    first = lanes_select(slides, sliding[0] * factor, first);
-    second = lanes_select(slides, sliding[1] * factor, second);
-    push_two(two, batch, in_tangent_plane(batch, first - friction[0], second - friction[1]),
-             wide3_zero(), false);
-    friction[0] = first;
-    friction[1] = second;
-    batch->total_friction[0] += first;
-    batch->total_friction[1] += second;
-}
-
 SCREE_INLINE void solve_twist(scree_patch_batch *batch, size_t points, scree_two_bodies *two,
                               scree_lanes limit)
 {
@@ -282,6 +311,51 @@ SCREE_INLINE void solve_twist(scree_patch_batch *batch, size_t points, scree_two
     scree_lanes twist = lanes_clamp(spread->twist - spread->twist_mass * spin, -most, most);
     turn_two(two, batch, wide3_scale(batch->normal, twist - spread->twist));
     spread->twist = twist;
+}
+
+/* Sticking takes the exact 2 x 2 solve. Sliding takes a scalar mass, since the matrix would turn
+ * the friction away from the slip. */
+SCREE_INLINE void solve_friction(scree_patch_batch *batch, const scree_lanes slip[2],
+                                 scree_lanes limit, scree_lanes change[2])
+{
+    const scree_lanes *mass = batch->friction_mass;
+    scree_lanes *friction = batch->friction;
+    scree_lanes first = friction[0] - (mass[0] * slip[0] + mass[1] * slip[1]);
+    scree_lanes second = friction[1] - (mass[1] * slip[0] + mass[2] * slip[1]);
+    scree_mask slides = lanes_greater(first * first + second * second, limit * limit);
+
+    scree_lanes sliding[2] = {friction[0] - batch->sliding_mass * slip[0],
+                              friction[1] - batch->sliding_mass * slip[1]};
+    scree_lanes factor = within_limit(sliding[0] * sliding[0] + sliding[1] * sliding[1], limit);
+    first = lanes_select(slides, sliding[0] * factor, first);
+    second = lanes_select(slides, sliding[1] * factor, second);
+    change[0] = first - friction[0];
+    change[1] = second - friction[1];
+    friction[0] = first;
+    friction[1] = second;
+    batch->total_friction[0] += first;
+    batch->total_friction[1] += second;
+}
+
+/* Solves friction as if the points' `sum` had been applied, then applies both. */
+SCREE_INLINE void grip_and_push(scree_patch_batch *batch, size_t points, scree_two_bodies *two,
+                                scree_wide3 sum, scree_lanes limit, bool planar)
+{
+    scree_wide3 velocity = centre_velocity(batch, two);
+    scree_lanes slip[2] = {wide3_dot(velocity, batch->tangent) + batch->slip_by_push[0] * sum.x,
+                           wide3_dot(velocity, second_tangent(batch)) +
+                               batch->slip_by_push[1] * sum.x};
+    if (points > 1) {
+        const scree_batch_spread *spread = batch_spread(batch, points);
+        slip[0] += spread->slip_by_turn[0][0] * sum.y + spread->slip_by_turn[0][1] * sum.z;
+        slip[1] += spread->slip_by_turn[1][0] * sum.y + spread->slip_by_turn[1][1] * sum.z;
+    }
+    slip[1] = planar ? lanes_zero() : slip[1];
+    scree_lanes friction[2];
+    solve_friction(batch, slip, limit, friction);
+    scree_wide3 impulse =
+        wide3_add_scaled(in_tangent_plane(batch, friction[0], friction[1]), batch->normal, sum.x);
+    push_two(two, batch, impulse, in_tangent_plane(batch, sum.y, sum.z), points > 1);
 }
 
 /* Keeps what is above the ceiling out of the next warm start. */
@@ -324,12 +398,12 @@ SCREE_INLINE void store(const scree_pass *pass, const scree_patch_batch *batch, 
 {
     float per_substep = pass->inverse_substep;
     float per_step = 1.0F / pass->step->dt;
-    scree_lanes forces[SCREE_MAX_POINTS] = {0};
-    scree_lanes means[SCREE_MAX_POINTS] = {0};
+    scree_lanes forces[SCREE_MAX_POINTS];
+    scree_lanes means[SCREE_MAX_POINTS];
     SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        forces[k] = batch->points[k].impulse * per_substep;
-        means[k] = batch->points[k].total * per_step;
+    for (size_t k = 0; k < SCREE_MAX_POINTS; k++) {
+        forces[k] = k < points ? batch->points[k].impulse * per_substep : lanes_zero();
+        means[k] = k < points ? batch->points[k].total * per_step : lanes_zero();
     }
     scree_lanes twist =
         points > 1 ? batch_spread(batch, points)->twist * per_substep : lanes_zero();
@@ -346,28 +420,45 @@ SCREE_INLINE void store(const scree_pass *pass, const scree_patch_batch *batch, 
                 (scree_wide4){means[0], means[1], means[2], means[3]});
 }
 
-SCREE_INLINE void relax_batch(const scree_pass *pass, scree_patch_batch *batch,
-                              scree_patch_extras *extras, size_t points, bool anchored)
+/* A point that was brought to the surface within this sub-step is struck only now. `before` holds
+ * the separations that the sub-step began with. */
+SCREE_INLINE void note_late_strikes(const scree_pass *pass, scree_patch_batch *batch, size_t points,
+                                    scree_wide3 x, const scree_lanes *before)
 {
-    scree_mask was_open[SCREE_MAX_POINTS];
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        was_open[k] = lanes_positive(batch->points[k].separation);
-    }
-    update_separations(pass, batch, points, anchored);
-    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
-    progress state = project(batch, points, &two);
+    scree_lanes slop = batch_slop(pass, batch);
     scree_mask struck = ints_splat(0);
-    SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        struck |= strikes(point_speed(batch, points, k, state.x),
-                          batch->points[k].separation - 0.1F * batch->slop, was_open[k]);
+        struck |= strikes(point_speed(batch, points, k, x),
+                          batch->points[k].separation - 0.1F * slop, lanes_positive(before[k]));
     }
     batch->ceiling = lanes_select(struck, lanes_min(batch->ceiling, total_impulse(batch, points)),
                                   batch->ceiling);
+}
+
+SCREE_INLINE void relax_batch(const scree_pass *pass, scree_patch_batch *batch,
+                              scree_patch_extras *extras, size_t points, bool anchored)
+{
+    scree_lanes before[SCREE_MAX_POINTS];
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        before[k] = batch->points[k].separation;
+    }
+    update_separations(pass, batch, points, anchored);
+    if (batch->idle) {
+        if (stays_open(batch, points, wide3_zero(), 0)) {
+            return;
+        }
+        SCREE_WIDE(scree_wake_patches)(pass, batch, points, anchored);
+    }
+    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
+    progress state = project(batch, points, &two);
+    if (SCREE_RARELY(any_closes_fast(batch, points, state.x))) {
+        note_late_strikes(pass, batch, points, state.x, before);
+    }
     scree_mask impact = in_impact(batch->ceiling);
-    sweep_until_settled(pass, batch, points, &state, NULL, lanes_keep(impact, batch->slop));
-    apply_sum(&two, batch, points, state.sum);
+    scree_lanes closed_below =
+        SCREE_RARELY(mask_any(impact)) ? lanes_keep(impact, batch_slop(pass, batch)) : lanes_zero();
+    sweep_until_settled(pass, batch, points, anchored, &state, NULL, closed_below);
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         batch->points[k].total += batch->points[k].impulse;
@@ -376,15 +467,17 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_patch_batch *batch,
     scree_lanes pressed = total_impulse(batch, points);
     if (SCREE_RARELY(extras)) {
         pressed += extras->contact.bounced;
+    }
+    scree_lanes limit = batch->friction_coefficient * pressed;
+    grip_and_push(batch, points, &two, state.sum, limit, pass->step->settings.planar);
+    if (points > 1) {
+        solve_twist(batch, points, &two, limit);
+    }
+    if (SCREE_RARELY(extras)) {
         turn_two(
             &two, batch,
             resist_rolling(&extras->contact, wide3_sub(two.b.angular, two.a.angular), pressed));
     }
-    scree_lanes limit = batch->friction_coefficient * pressed;
-    if (points > 1) {
-        solve_twist(batch, points, &two, limit);
-    }
-    solve_friction(batch, &two, limit, pass->step->settings.planar);
     scatter_two(pass->motions.velocity, batch, &two, anchored);
     if (SCREE_RARELY(mask_any(impact))) {
         drop_impact(pass, batch, extras, points, anchored);

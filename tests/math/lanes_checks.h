@@ -121,8 +121,6 @@ static void rows_go_into_lanes_and_back_unchanged(void **state)
         scree_quat row = wide_quat_lane(&first, i);
         assert_that(memcmp(&row, &rows[8 * order[i]], sizeof row) == 0);
     }
-    wide8_scatter(memset(copy, 0, sizeof copy), order, first, second);
-    assert_that(memcmp(copy, rows, sizeof rows) == 0);
     wide4_scatter(memset(copy, 0, sizeof copy), stride, order, first);
     wide4_scatter(copy + 4, stride, order, second);
     assert_that(memcmp(copy, rows, sizeof rows) == 0);
