@@ -1,0 +1,59 @@
+/* The frame around every sample: its flags, its progress bar and the ways of seeing it.
+ *
+ * To copy a sample into a program of your own, put scree_world_create() in the place of
+ * sample_create_world(), and scree_world_step() in that of sample_step(). */
+#ifndef SAMPLES_SAMPLE_H
+#define SAMPLES_SAMPLE_H
+
+#include "support/basics.h"
+#include "support/looks.h"
+#include "support/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct sample {
+    shared_options options;
+    int steps; /* what the sample needs, if --steps does not say otherwise */
+    int steps_taken;
+    camera camera;
+    scree_world *world;
+
+    /* The rest is the frame's own. */
+    scree_stats totals; /* of the times alone */
+    double start_time, bar_time;
+    FILE *picture;
+    struct vtk_series *series;
+    struct viewer *viewer;
+} sample;
+
+/* Reads the command line. */
+sample sample_start(int argc, char **argv, const sample_def *def);
+
+/* Makes the sample's world, with the threads that were asked for. */
+scree_world *sample_create_world(sample *run, scree_world_def def);
+
+/* Steps the world. False, with no step, once the steps are used up, the window is closed or Ctrl-C
+ * was pressed. */
+bool sample_step(sample *run, float dt);
+
+/* Prints a table of the mean time of each phase. */
+void sample_print_phases(const sample *run);
+
+/* Leaves the files that were asked for, and destroys the world. Returns main()'s status. */
+int sample_finish(sample *run, bool succeeded);
+
+/* As scree_body_create(), but a failure ends the program with Scree's message. */
+scree_body add_body(scree_world *world, const scree_body_def *def);
+
+/* The description of a static box. */
+scree_body_def static_box(scree_world *world, scree_vec3 centre, scree_vec3 half_extents,
+                          uint32_t colour);
+
+/* Adds an endless floor at y = 0. */
+void add_ground(scree_world *world, scree_material material);
+
+/* The last step's events, in an array that the caller frees. */
+scree_event *read_events(const scree_world *world, size_t *count);
+
+#endif

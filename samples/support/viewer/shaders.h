@@ -1,0 +1,24 @@
+/* The viewer's GLSL programs. They see the world from the eye, in the world's axes. */
+#ifndef SAMPLES_SHADERS_H
+#define SAMPLES_SHADERS_H
+
+#include "support/looks.h"
+#include "support/viewer/opengl.h"
+
+/* The locations of the vertex attributes. The last three are per instance. */
+enum { ATTRIBUTE_CORNER, ATTRIBUTE_NORMAL, ATTRIBUTE_PLACE, ATTRIBUTE_TURN, ATTRIBUTE_COLOUR };
+
+typedef enum shader {
+    SHADER_SOLID, /* a shape's triangles */
+    SHADER_BALL,  /* a square, in which each pixel's ray is met with the sphere */
+    SHADER_LINE,  /* unlit */
+    SHADER_COUNT
+} shader;
+
+/* Returns a program of the current context, which frees it. */
+GLuint shader_build(shader kind);
+
+/* Makes the program current, for an image of this width over height. */
+void shader_use(GLuint program, const viewpoint *view, float aspect);
+
+#endif

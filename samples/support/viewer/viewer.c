@@ -1,0 +1,226 @@
+/* The window: its input, its pace and its status line. */
+#include "support/viewer/viewer.h"
+
+#include "support/basics.h"
+#include "support/viewer/caption.h"
+#include "support/viewer/opengl.h"
+#include "support/viewer/painter.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define KEYS                                                                                       \
+    "drag: orbit   right drag: pan   wheel: zoom   Esc: quit\n"                                    \
+    "Space: pause   S: step   C: colours   K: contacts   B: bullet"
+
+#define FRAME_SECONDS (1.0 / 60)
+#define RADIANS_PER_PIXEL 0.005F
+#define ZOOM_PER_NOTCH 0.88F
+#define BULLET_SIZE 0.05F   /* its radius, over the camera's */
+#define BULLET_FLIGHT 0.15F /* s, from the eye to the target */
+
+struct viewer {
+    GLFWwindow *window;
+    painter *brush;
+    const char *name;
+    camera camera;
+    double pointer_x, pointer_y;
+    bool paused, shows_contacts;
+    colouring colours;
+    int steps_asked, bullets_asked;
+    scree_shape bullet;
+    double frame_time; /* s, on the clock, of the last frame */
+    double lag;        /* s by which the world's time may trail the clock's */
+};
+
+/* ---- Input ----------------------------------------------------------------------------------- */
+
+static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers)
+{
+    (void)scancode, (void)modifiers;
+    viewer *self = glfwGetWindowUserPointer(window);
+    if (action == GLFW_RELEASE || (action == GLFW_REPEAT && key != GLFW_KEY_S)) {
+        return;
+    }
+    switch (key) {
+    case GLFW_KEY_SPACE:
+        self->paused = !self->paused;
+        break;
+    case GLFW_KEY_S:
+        self->paused = true;
+        self->steps_asked++;
+        break;
+    case GLFW_KEY_C:
+        self->colours = (self->colours + 1) % COLOURING_COUNT;
+        break;
+    case GLFW_KEY_K:
+        self->shows_contacts = !self->shows_contacts;
+        break;
+    case GLFW_KEY_B:
+        self->bullets_asked++;
+        break;
+    case GLFW_KEY_ESCAPE:
+    case GLFW_KEY_Q:
+        glfwSetWindowShouldClose(window, GLFW_TRUE);
+        break;
+    default:
+        break;
+    }
+}
+
+static void on_pointer(GLFWwindow *window, double x, double y)
+{
+    viewer *self = glfwGetWindowUserPointer(window);
+    camera *view = &self->camera;
+    float right = (float)(x - self->pointer_x);
+    float down = (float)(y - self->pointer_y);
+    self->pointer_x = x;
+    self->pointer_y = y;
+    if (glfwGetMouseButton(window, GLFW_MOUSE_BUTTON_LEFT) == GLFW_PRESS) {
+        view->yaw -= RADIANS_PER_PIXEL * right;
+        view->pitch = fmaxf(-PI / 2, fminf(view->pitch + RADIANS_PER_PIXEL * down, PI / 2));
+    } else if (glfwGetMouseButton(window, GLFW_MOUSE_BUTTON_RIGHT) == GLFW_PRESS) {
+        int height = 1;
+        glfwGetWindowSize(window, NULL, &height);
+        viewpoint axes = camera_viewpoint(*view);
+        scree_vec3 shift = add_scaled(scaled(axes.right, -right), axes.up, down);
+        view->target = add_scaled(view->target, shift, 2 * view->radius / (float)height);
+    }
+}
+
+static void on_wheel(GLFWwindow *window, double sideways, double notches)
+{
+    (void)sideways;
+    camera *view = &((viewer *)glfwGetWindowUserPointer(window))->camera;
+    view->radius = fmaxf(1e-3F, fminf(view->radius * powf(ZOOM_PER_NOTCH, (float)notches), 1e4F));
+}
+
+/* From the eye, at whatever is under the pointer. */
+static void fire_bullet(viewer *self, scree_world *world)
+{
+    int width = 1;
+    int height = 1;
+    glfwGetWindowSize(self->window, &width, &height);
+    viewpoint view = camera_viewpoint(self->camera);
+    scree_vec3 way = viewpoint_direction(&view, (float)((2 * self->pointer_x - width) / height),
+                                         (float)(1 - 2 * self->pointer_y / height));
+    if (!self->bullet.id) {
+        self->bullet = scree_shape_create_sphere(world, 1);
+    }
+    scree_body_def def = scree_body_def_default();
+    def.shape = self->bullet;
+    def.scale = BULLET_SIZE * self->camera.radius;
+    def.position = to_point(view.eye);
+    def.linear_velocity = scaled(way, view.distance / BULLET_FLIGHT);
+    def.material.density = 7800;
+    def.ccd = SCREE_CCD_BULLET;
+    def.user_data = SLATE;
+    scree_body_create(world, &def);
+    check_last_call();
+}
+
+/* ---- Frames ---------------------------------------------------------------------------------- */
+
+static void show_status(const viewer *self, const scree_world *world, float red_speed, int height)
+{
+    char colours[64] = "";
+    if (self->colours == COLOUR_SPEED) {
+        snprintf(colours, sizeof colours, ", by speed (red: %.3g m/s)", (double)red_speed);
+    } else if (self->colours == COLOUR_SLEEP) {
+        snprintf(colours, sizeof colours, ", by sleep (blue: asleep)");
+    }
+    scree_stats stats = scree_world_stats(world);
+    char *status = format_text("%s at %.3f s: step %.2f ms, %zu bodies, %zu awake%s%s%s",
+                               self->name, scree_world_time(world), stats.step_ms, stats.body_count,
+                               stats.awake_count, colours, self->shows_contacts ? ", contacts" : "",
+                               self->paused ? ", paused" : "");
+    char *caption = format_text("%s\n%s", status, KEYS);
+    glfwSetWindowTitle(self->window, status);
+    caption_draw(caption, height);
+    free(caption);
+    free(status);
+}
+
+static void draw(viewer *self, const scree_world *world)
+{
+    int width = 0;
+    int height = 0;
+    glfwGetFramebufferSize(self->window, &width, &height);
+    painter_begin(self->brush, camera_viewpoint(self->camera), width, height);
+    float red_speed = painter_draw_bodies(self->brush, world, self->colours);
+    if (self->shows_contacts) {
+        painter_draw_contacts(self->brush, world);
+    }
+    show_status(self, world, red_speed, height);
+    glfwSwapBuffers(self->window);
+}
+
+static _Noreturn void fail_to_open(void)
+{
+    const char *cause = NULL;
+    glfwGetError(&cause);
+    fail("cannot open a window: %s. --png and --vtk need no display", cause ? cause : "no reason");
+}
+
+viewer *viewer_open(const char *name, camera view)
+{
+    if (!glfwInit()) {
+        fail_to_open();
+    }
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    GLFWwindow *window = glfwCreateWindow(1280, 720, name, NULL, NULL);
+    if (!window) {
+        fail_to_open();
+    }
+    glfwMakeContextCurrent(window);
+    glfwSwapInterval(1);
+
+    viewer *self = allocate(1, sizeof *self);
+    *self = (viewer){window, painter_create(), name, .camera = view};
+    glfwGetCursorPos(window, &self->pointer_x, &self->pointer_y);
+    glfwSetWindowUserPointer(window, self);
+    glfwSetKeyCallback(window, on_key);
+    glfwSetCursorPosCallback(window, on_pointer);
+    glfwSetScrollCallback(window, on_wheel);
+    puts(KEYS);
+    return self;
+}
+
+viewer_request viewer_update(viewer *self, scree_world *world)
+{
+    double now = clock_seconds();
+    if (now - self->frame_time >= FRAME_SECONDS) {
+        self->frame_time = now;
+        glfwPollEvents();
+        draw(self, world);
+    }
+    if (glfwWindowShouldClose(self->window)) {
+        return VIEWER_QUIT;
+    }
+    for (; self->bullets_asked > 0; self->bullets_asked--) {
+        fire_bullet(self, world);
+    }
+    if (self->steps_asked > 0) {
+        self->steps_asked--;
+        return VIEWER_STEP;
+    }
+    /* Time that was lost, to a pause or to slow steps, is not made up beyond a frame or two. */
+    double lag = clock_seconds() - scree_world_time(world);
+    self->lag = self->lag == 0 ? lag : fmax(self->lag, lag - 2 * FRAME_SECONDS);
+    if (!self->paused && lag >= self->lag) {
+        return VIEWER_STEP;
+    }
+    glfwWaitEventsTimeout(FRAME_SECONDS / 8);
+    return VIEWER_WAIT;
+}
+
+camera viewer_close(viewer *self)
+{
+    camera view = self->camera;
+    painter_destroy(self->brush);
+    glfwTerminate();
+    free(self);
+    return view;
+}

@@ -1,0 +1,188 @@
+#include "support/vtk.h"
+
+#include "support/basics.h"
+#include "support/census.h"
+#include "support/looks.h"
+#include "support/vtp_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A .pvd file: the list of a series' frames. */
+typedef struct collection {
+    char *folder;
+    const char *name;
+    FILE *file;
+} collection;
+
+struct vtk_series {
+    collection bodies, scenery;
+    census all;
+    int frame;
+    scree_vec3 *corners; /* of the scenery, as last written */
+    size_t corner_count;
+    int scenery_frame;
+};
+
+/* ---- Collections ----------------------------------------------------------------------------- */
+
+static void make_folders(char *path)
+{
+    for (char *end = path + 1; end[-1]; end++) {
+        char kept = *end;
+        if (kept == '/' || kept == '\0') {
+            *end = '\0';
+            if (mkdir(path, 0777) != 0 && errno != EEXIST) {
+                fail("cannot make the folder %s: %s", path, strerror(errno));
+            }
+            *end = kept;
+        }
+    }
+}
+
+static collection open_collection(char *folder, const char *name)
+{
+    make_folders(folder);
+    char *path = format_text("%s/%s.pvd", folder, name);
+    FILE *file = fopen(path, "w");
+    if (!file) {
+        fail("cannot write %s: %s", path, strerror(errno));
+    }
+    free(path);
+    fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n",
+          file);
+    return (collection){folder, name, file};
+}
+
+static char *frame_path(const collection *list, int frame)
+{
+    return format_text("%s/%s_%05d.vtp", list->folder, list->name, frame);
+}
+
+/* Each entry overwrites the closing tags of the one before. */
+static void list_frame(const collection *list, int frame, double time)
+{
+    static const char closing[] = "</Collection>\n</VTKFile>\n";
+    fprintf(list->file, "<DataSet timestep=\"%.9g\" file=\"%s_%05d.vtp\"/>\n%s", time, list->name,
+            frame, closing);
+    if (fflush(list->file) != 0 || fseek(list->file, -(long)strlen(closing), SEEK_CUR) != 0) {
+        fail("cannot write %s/%s.pvd: %s", list->folder, list->name, strerror(errno));
+    }
+}
+
+static void close_collection(const collection *list)
+{
+    fclose(list->file);
+    free(list->folder);
+}
+
+/* ---- Frames ---------------------------------------------------------------------------------- */
+
+/* VTK puts a quaternion's scalar first. */
+typedef struct vtk_quat {
+    float w, x, y, z;
+} vtk_quat;
+
+static void write_bodies(const census *all, const char *path)
+{
+    scree_point *positions = allocate(all->count, sizeof *positions);
+    vtk_quat *orientations = allocate(all->count, sizeof *orientations);
+    scree_vec3 *sizes = allocate(all->count, sizeof *sizes);
+    scree_vec3 *velocities = allocate(all->count, sizeof *velocities);
+    scree_vec3 *spins = allocate(all->count, sizeof *spins);
+    uint64_t *shapes = allocate(all->count, sizeof *shapes);
+    uint64_t *ids = allocate(all->count, sizeof *ids);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const scree_body_def *def = &all->defs[i];
+        if (def->type == SCREE_DYNAMIC) {
+            scree_quat turn = def->rotation;
+            positions[count] = def->position;
+            orientations[count] = (vtk_quat){turn.w, turn.x, turn.y, turn.z};
+            sizes[count] = scaled(all->shapes[all->shape_indices[i]].size, def->scale);
+            velocities[count] = def->linear_velocity;
+            spins[count] = def->angular_velocity;
+            shapes[count] = all->shape_indices[i];
+            ids[count++] = all->bodies[i].id;
+        }
+    }
+    const vtp_array arrays[] = {{"position", VTP_DOUBLE, 3, positions},
+                                {"orientation", VTP_FLOAT, 4, orientations},
+                                {"size", VTP_FLOAT, 3, sizes},
+                                {"velocity", VTP_FLOAT, 3, velocities},
+                                {"angular_velocity", VTP_FLOAT, 3, spins},
+                                {"shape", VTP_UINT64, 1, shapes},
+                                {"id", VTP_UINT64, 1, ids}};
+    vtp_write(path, count, 1, arrays, COUNT_OF(arrays));
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        free((void *)arrays[i].values);
+    }
+}
+
+static scree_vec3 *scenery_corners(const census *all, size_t *count)
+{
+    size_t capacity = 0;
+    scree_vec3 *corners = allocate(0, sizeof *corners);
+    *count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const scree_body_def *def = &all->defs[i];
+        if (def->type == SCREE_DYNAMIC || def->sensor || def->category == CATEGORY_GROUND) {
+            continue;
+        }
+        const census_shape *shape = &all->shapes[all->shape_indices[i]];
+        const scree_pose pose = {def->position, def->rotation};
+        corners = reserve(corners, &capacity, *count + shape->corner_count, sizeof *corners);
+        for (size_t k = 0; k < shape->corner_count; k++) {
+            corners[(*count)++] = transform(pose, scaled(shape->corners[k], def->scale));
+        }
+    }
+    return corners;
+}
+
+/* Frames share a file for as long as nothing in it moves. */
+static void write_scenery_if_changed(vtk_series *series)
+{
+    size_t count = 0;
+    scree_vec3 *corners = scenery_corners(&series->all, &count);
+    if (!series->corners || count != series->corner_count ||
+        memcmp(corners, series->corners, count * sizeof *corners) != 0) {
+        series->scenery_frame = series->frame;
+        char *path = frame_path(&series->scenery, series->frame);
+        vtp_write(path, count, 3, &(vtp_array){"position", VTP_FLOAT, 3, corners}, 1);
+        free(path);
+    }
+    free(series->corners);
+    series->corners = corners;
+    series->corner_count = count;
+}
+
+vtk_series *vtk_open(const char *folder, const char *name)
+{
+    vtk_series *series = allocate(1, sizeof *series);
+    series->bodies = open_collection(format_text("%s", folder), name);
+    series->scenery = open_collection(format_text("%s/scenery", folder), "scenery");
+    return series;
+}
+
+void vtk_write_frame(vtk_series *series, const scree_world *world)
+{
+    census_take(&series->all, world);
+    char *path = frame_path(&series->bodies, series->frame);
+    write_bodies(&series->all, path);
+    free(path);
+    write_scenery_if_changed(series);
+    list_frame(&series->bodies, series->frame++, scree_world_time(world));
+    list_frame(&series->scenery, series->scenery_frame, scree_world_time(world));
+}
+
+void vtk_close(vtk_series *series)
+{
+    close_collection(&series->bodies);
+    close_collection(&series->scenery);
+    census_free(&series->all);
+    free(series->corners);
+    free(series);
+}
