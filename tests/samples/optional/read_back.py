@@ -1,0 +1,59 @@
+"""Reads series with VTK: `pile` must be in free fall, and the drum of `ragdolls` must turn.
+
+Usage: read_back.py PILE_FOLDER BODIES STEPS RAGDOLLS_FOLDER
+"""
+
+import math
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+
+GRAVITY = 9.81
+
+
+def read_series(path: Path) -> list[tuple[float, vtkPolyData]]:
+    frames = []
+    for entry in ElementTree.parse(path).iter("DataSet"):
+        reader = vtkXMLPolyDataReader()
+        reader.SetFileName(str(path.parent / entry.attrib["file"]))
+        reader.Update()
+        frames.append((float(entry.attrib["timestep"]), reader.GetOutput()))
+    return frames
+
+
+def check_frame(time: float, frame: vtkPolyData, first: vtkPolyData, bodies: int) -> None:
+    assert frame.GetNumberOfPoints() == frame.GetNumberOfVerts() == bodies
+    arrays = frame.GetPointData()
+    assert len({arrays.GetArray("id").GetValue(i) for i in range(bodies)}) == bodies
+    for i in range(bodies):
+        fallen = first.GetPoint(i)[1] - frame.GetPoint(i)[1]
+        assert math.isclose(fallen, GRAVITY * time**2 / 2, abs_tol=0.004)
+        assert math.dist(arrays.GetArray("velocity").GetTuple(i), (0, -GRAVITY * time, 0)) < 1e-4
+        assert all(0.19 < size < 0.501 for size in arrays.GetArray("size").GetTuple(i))
+        # The pile's rotations have their scalar as their largest part, and VTK wants it first.
+        turn = arrays.GetArray("orientation").GetTuple(i)
+        assert math.isclose(math.hypot(*turn), 1, abs_tol=1e-5)
+        assert turn[0] == max(turn)
+
+
+def check_bodies(folder: Path, bodies: int, steps: int) -> None:
+    frames = read_series(folder / "pile.pvd")
+    assert [round(time * 60, 3) for time, _ in frames] == list(range(steps + 1))
+    for time, frame in frames:
+        check_frame(time, frame, frames[0][1], bodies)
+
+
+def check_drum(folder: Path) -> None:
+    frames = read_series(folder / "scenery" / "scenery.pvd")
+    first, last = frames[0][1], frames[-1][1]
+    assert first.GetNumberOfPoints() == 3 * last.GetNumberOfPolys() > 0
+    assert math.dist(first.GetPoint(0), last.GetPoint(0)) > 0.1
+    assert math.isclose(math.hypot(*first.GetPoint(0)), math.hypot(*last.GetPoint(0)), rel_tol=1e-4)
+
+
+if __name__ == "__main__":
+    check_bodies(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
+    check_drum(Path(sys.argv[4]))
