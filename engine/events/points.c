@@ -171,7 +171,8 @@ bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_lin
     }
     /* A sleeper keeps an open link to a body that was destroyed too far away to wake it. */
     const scree_pieces *pieces = record_pieces(link_record(link));
-    return pieces->a < scree_form_piece_count(bodies_form(bodies, bond->a));
+    return pieces->a < scree_form_piece_count(bodies_form(bodies, bond->a)) &&
+           pieces->b < scree_form_piece_count(bodies_form(bodies, bond->b));
 }
 
 int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
