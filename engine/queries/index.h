@@ -29,7 +29,8 @@ static inline bool query_index_is_ready(const scree_query_index *index)
     return atomic_load_explicit(&index->is_ready, memory_order_acquire);
 }
 
-/* Many threads may call it at once. It cannot fail: without memory, bodies go on waiting. */
+/* Many threads may call it at once, each with a team that it may shrink. It cannot fail: without
+ * memory, bodies go on waiting. */
 SCREE_WIDE_ENTRY(void, scree_query_index_refresh,
                  (scree_query_index * index, scree_broadphase *broadphase,
                   const scree_bodies *bodies, scree_team *team, scree_memory *memory));
