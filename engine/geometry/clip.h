@@ -4,6 +4,25 @@
 
 #include "geometry/nearest.h"
 
+/* A face whose normal has less than this along the view is edge-on, and only its edges count. */
+#define SCREE_LEAST_FACING 0.1F
+
+/* In slops: how far outside a face a point still counts as over it; by how much the clipped points
+ * may miss the true distance before the nearest point joins them; how much less deep than the
+ * deepest the first point may be; how far above that a point still bears weight; and the least
+ * spacing. */
+#define SCREE_OVERHANG 0.02F
+#define SCREE_WITNESS_MARGIN 0.1F
+#define SCREE_FIRST_POINT_BIAS 0.1F
+#define SCREE_TOUCHING 2.0F
+#define SCREE_SPACING 1.0F
+
+/* Fixed in the working frame, and along no edge of a regular shape. */
+SCREE_INLINE scree_vec3 tie_breaking_direction(void)
+{
+    return vec3(0.83F, 0.49F, 0.27F);
+}
+
 /* Sets the patch's normal, count, points and separations. If `witnessed`, the pieces truly are
  * nearest at nearest->point, and the count is at least 1; if not, it is 0 unless the faces overlap
  * within the reach. A may be a plane. */

@@ -7,20 +7,8 @@
 
 enum { MOST_CANDIDATES = 2 * SCREE_MAX_FACE_CORNERS + 2 * SCREE_LANES };
 
-/* A face whose normal has less than this along the view is edge-on, and only its edges count. */
-#define LEAST_FACING 0.1F
 /* Segments are side by side while the sine of their angle is below this. */
 #define PARALLEL_SINE 0.1F
-
-/* In slops: how far outside a face a point still counts as over it; by how much the clipped points
- * may miss the true distance before the nearest point joins them; how much less deep than the
- * deepest the first point may be; how far above that a point still bears weight; and the least
- * spacing. */
-#define OVERHANG 0.02F
-#define WITNESS_MARGIN 0.1F
-#define FIRST_POINT_BIAS 0.1F
-#define TOUCHING 2.0F
-#define SPACING 1.0F
 
 /* Points on B's core, in the view, with the gap between the cores there. */
 typedef struct candidates {
@@ -54,7 +42,7 @@ SCREE_INLINE void add_point(candidates *c, scree_vec3 point, float gap)
 
 SCREE_INLINE bool is_window(const scree_outline *o)
 {
-    return fabsf(o->normal.z) >= LEAST_FACING;
+    return fabsf(o->normal.z) >= SCREE_LEAST_FACING;
 }
 
 /* The part of each edge that lies over the window, as shares of its length. */
@@ -224,15 +212,14 @@ SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int c
 static uint32_t choose(const candidates *c, const scree_view *view, float slop,
                        uint32_t p[SCREE_MAX_POINTS])
 {
-    /* Fixed in the working frame, and along no edge of a regular shape. */
-    scree_vec3 direction = basis_unapply(&view->axes, vec3(0.83F, 0.49F, 0.27F));
-    float touching = c->deepest + TOUCHING * slop;
-    p[0] = first_point(c, direction, FIRST_POINT_BIAS * slop);
-    p[1] = second_point(c, p[0], touching, SPACING * slop);
+    scree_vec3 direction = basis_unapply(&view->axes, tie_breaking_direction());
+    float touching = c->deepest + SCREE_TOUCHING * slop;
+    p[0] = first_point(c, direction, SCREE_FIRST_POINT_BIAS * slop);
+    p[1] = second_point(c, p[0], touching, SCREE_SPACING * slop);
     if (p[1] == SCREE_NONE) {
         return 1;
     }
-    float least_area = SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
+    float least_area = SCREE_SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
     uint32_t third = widest_point(c, p, 2, touching, least_area);
     if (third == SCREE_NONE) {
         return 2;
@@ -324,13 +311,13 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     c.count = 0;
     c.reach = limits.reach + radii;
     c.deepest = SCREE_HUGE;
-    gather(&c, a, b, nearest, &view, limits.slop, witnessed ? OVERHANG * limits.slop : 0);
+    gather(&c, a, b, nearest, &view, limits.slop, witnessed ? SCREE_OVERHANG * limits.slop : 0);
     float least = nearest->distance + radii;
-    if (witnessed && !(c.deepest <= least + WITNESS_MARGIN * limits.slop)) {
+    if (witnessed && !(c.deepest <= least + SCREE_WITNESS_MARGIN * limits.slop)) {
         add_point(&c, vec3_splat(0), least);
     }
     scree_wide4 points = leading_points(&c);
-    if (!all_are_needed(points, c.count, SPACING * limits.slop)) {
+    if (!all_are_needed(points, c.count, SCREE_SPACING * limits.slop)) {
         thin_out(&c, &view, limits.slop);
         points = leading_points(&c);
     }

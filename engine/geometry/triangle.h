@@ -5,6 +5,17 @@
 
 #include "geometry/clip.h"
 
+/* Radians by which a normal may leave an edge's wedge, or differ from the face's and count as that.
+ * It is above the bend that meshes take as flat, so some triangle holds a body over every seam. */
+#define SCREE_WEDGE_TOLERANCE 0.005F
+#define SCREE_FACE_COSINE (1 - SCREE_WEDGE_TOLERANCE * SCREE_WEDGE_TOLERANCE / 2)
+
+/* In slops: an overlap with the face this shallow is never better undone sideways. */
+#define SCREE_RESTING_DEPTH 4.0F
+
+/* In radii: a capsule's axis closer than this to an edge gives no trustworthy normal in float. */
+#define SCREE_LEAST_CLEARANCE 0.25F
+
 /* A is the triangle, and the frame is B's own. On entry patch->normal is the last normal, or zero.
  */
 void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_convex *b,

@@ -2,17 +2,6 @@
 
 #include "geometry/outline.h"
 
-/* Radians by which a normal may leave an edge's wedge, or differ from the face's and count as that.
- * It is above the bend that meshes take as flat, so some triangle holds a body over every seam. */
-#define WEDGE_TOLERANCE 0.005F
-#define FACE_COSINE (1 - WEDGE_TOLERANCE * WEDGE_TOLERANCE / 2)
-
-/* In slops: an overlap with the face this shallow is never better undone sideways. */
-#define RESTING_DEPTH 4.0F
-
-/* In radii: a capsule's axis closer than this to an edge gives no trustworthy normal in float. */
-#define LEAST_CLEARANCE 0.25F
-
 SCREE_INLINE scree_vec3 edge_of(const scree_triangle *t, uint32_t k)
 {
     return vec3_sub(t->corners[next_corner(k)], t->corners[k]);
@@ -31,7 +20,7 @@ static bool may_push(const scree_triangle *t, scree_vec3 normal)
     scree_vec3 sideways = vec3_cross(t->normal, normal); /* dotted with an edge: outward of it */
     bool first = vec3_dot(leaving, sideways) >= vec3_dot(arriving, sideways);
     scree_vec3 along = first ? leaving : arriving;
-    if (t->straight >> top & 1 && fabsf(vec3_dot(along, normal)) > WEDGE_TOLERANCE) {
+    if (t->straight >> top & 1 && fabsf(vec3_dot(along, normal)) > SCREE_WEDGE_TOLERANCE) {
         return false;
     }
     float bend = (float)t->bends[first ? top : before] * (1.0F / SCREE_BEND_RIGHT);
@@ -40,7 +29,7 @@ static bool may_push(const scree_triangle *t, scree_vec3 normal)
     float climb = ahead * vec3_dot(along, sideways) + rise * vec3_dot(t->normal, normal);
     /* Where the surface is flat or hollow, the tolerance must open no wedge. */
     bool ridge = rise * vec3_dot(t->normal, normal) < 0 || ahead < 0;
-    return climb <= (ridge ? 0.7F * WEDGE_TOLERANCE : 0);
+    return climb <= (ridge ? 0.7F * SCREE_WEDGE_TOLERANCE : 0);
 }
 
 /* Whether the point lies over the triangle, at least `margin` inside its edges. */
@@ -84,7 +73,7 @@ void SCREE_WIDE(scree_collide_triangle_sphere)(const scree_triangle *triangle, s
     if (distance <= reach && !is_over(triangle, centre, 0)) {
         scree_vec3 offset = offset_from_rim(triangle, centre);
         float length = vec3_length(offset);
-        if (fabsf(height) < FACE_COSINE * length) {
+        if (fabsf(height) < SCREE_FACE_COSINE * length) {
             distance = length - radius;
             normal = vec3_scale(offset, 1 / length);
             patch->ghost = distance <= reach && !may_push(triangle, normal);
@@ -111,7 +100,7 @@ SCREE_INLINE bool rests_on_face(const scree_triangle *t, const scree_convex *b,
                                 const scree_nearest *face, float centre_height, float slop)
 {
     float depth = -(face->distance + b->radius);
-    if (!is_over(t, face->point, depth > RESTING_DEPTH * slop ? depth : 0)) {
+    if (!is_over(t, face->point, depth > SCREE_RESTING_DEPTH * slop ? depth : 0)) {
         return false;
     }
     if (depth <= 0) {
@@ -173,7 +162,7 @@ SCREE_INLINE bool capsule_near_rim(const scree_triangle *t, const scree_convex *
     float least = lanes_smallest(squares);
     uint32_t k = lowest_bit(mask_bits(~lanes_greater(squares, lanes_splat(least))));
     float length = sqrtf(least);
-    if (!(length > LEAST_CLEARANCE * capsule->radius)) {
+    if (!(length > SCREE_LEAST_CLEARANCE * capsule->radius)) {
         return false;
     }
     *nearest = (scree_nearest){.normal = vec3_scale(wide3_lane(&offsets, k), 1 / length),
@@ -201,7 +190,7 @@ static void collide_near_rim(const scree_convex *a, const scree_convex *b,
     if (nearest.distance > limits.reach) {
         return;
     }
-    if (vec3_dot(nearest.normal, face->normal) >= FACE_COSINE) {
+    if (vec3_dot(nearest.normal, face->normal) >= SCREE_FACE_COSINE) {
         nearest.normal = face->normal;
     } else if (!may_push(t, nearest.normal)) {
         push_by_face(a, b, face, &nearest, limits, patch);

@@ -1,6 +1,7 @@
 /* A pair with a mesh or a compound becomes one pair for each two pieces that may meet. */
 #include "bodies/state.h"
 #include "core/error.h"
+#include "geometry/wide_triangle.h"
 #include "narrowphase/candidates.h"
 #include "shapes/find.h"
 
@@ -9,6 +10,7 @@ typedef struct expansion {
     scree_draft draft;
     scree_candidate candidate;
     const scree_link *old, *old_end; /* last step's links that no piece has passed yet */
+    uint32_t piece_a, piece_b;
     scree_status status;
 
     const scree_form *form_a, *form_b;
@@ -16,6 +18,11 @@ typedef struct expansion {
     scree_transform a_in_b; /* of the forms */
     scree_vec3 travel_of_a; /* in B's frame */
     float padding;
+
+    /* B's row in A's frame, and the triangles found near it that are still to be sifted. */
+    scree_transform b_in_a;
+    scree_vec3 travel;
+    uint32_t found[SCREE_LANES], found_count;
 } expansion;
 
 static uint64_t piece_order(uint32_t a, uint32_t b)
@@ -23,11 +30,21 @@ static uint64_t piece_order(uint32_t a, uint32_t b)
     return (uint64_t)a << 32 | b;
 }
 
+/* Asks the cache for the records of the links to the same body as `old`, and returns their end. */
+SCREE_INLINE const scree_link *fetch_old_records(const scree_link *old, const scree_link *end)
+{
+    const scree_link *link = old;
+    for (; link != end && link->other == old->other; link++) {
+        __builtin_prefetch(record_pieces(link_record(link)));
+    }
+    return link;
+}
+
 /* Pieces come in rising order at every step, so one pass over the old links matches them all. */
 static const scree_link *recall_pieces(expansion *job)
 {
-    uint64_t wanted = piece_order(job->candidate.piece_a, job->candidate.piece_b);
-    for (; job->old != job->old_end && job->old->other == job->draft.old->other; job->old++) {
+    uint64_t wanted = piece_order(job->piece_a, job->piece_b);
+    for (; job->old != job->old_end; job->old++) {
         const scree_pieces *pieces = record_pieces(link_record(job->old));
         uint64_t order = piece_order(pieces->a, pieces->b);
         if (order >= wanted) {
@@ -46,18 +63,22 @@ static scree_status add_pair(expansion *job)
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->drafts, 1));
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, 1));
     scree_draft *draft = &work->drafts.items[work->drafts.count];
+    const scree_link *old = recall_pieces(job);
     *draft = job->draft;
-    draft->old = recall_pieces(job);
-    draft->record = draft->old ? link_record(draft->old) : &scree_blank_manifold;
-    job->candidate.draft = (uint32_t)work->drafts.count++;
-    work->candidates.items[work->candidates.count++] = job->candidate;
+    draft->old = old;
+    draft->record = old ? link_record(old) : &scree_blank_manifold;
+    scree_candidate *candidate = &work->candidates.items[work->candidates.count++];
+    *candidate = job->candidate;
+    candidate->draft = (uint32_t)work->drafts.count++;
+    candidate->piece_a = job->piece_a;
+    candidate->piece_b = job->piece_b;
     return SCREE_OK;
 }
 
 static float visit_piece_of_b(void *context, uint32_t piece)
 {
     expansion *job = context;
-    job->candidate.piece_b = piece;
+    job->piece_b = piece;
     job->status = add_pair(job);
     return job->status == SCREE_OK ? 1 : -1;
 }
@@ -65,7 +86,7 @@ static float visit_piece_of_b(void *context, uint32_t piece)
 static float visit_piece_of_a(void *context, uint32_t piece)
 {
     expansion *job = context;
-    job->candidate.piece_a = piece;
+    job->piece_a = piece;
     if (job->form_b->kind != SCREE_FORM_COMPOUND) {
         return visit_piece_of_b(job, 0);
     }
@@ -75,6 +96,72 @@ static float visit_piece_of_a(void *context, uint32_t piece)
                         : box_pad(scree_piece_bounds(&a, job->a_in_b), job->padding);
     SCREE_WIDE(scree_form_sweep_pieces)
     (job->form_b, job->scale_b, box, job->travel_of_a, visit_piece_of_b, job);
+    return job->status == SCREE_OK ? 1 : -1;
+}
+
+/* The lanes in which B's box, all along its path, stays behind `level` along the direction. */
+SCREE_INLINE scree_mask stays_behind(const expansion *job, const scree_wide_axes *axes,
+                                     const scree_extent *extent, scree_wide3 direction,
+                                     scree_lanes level)
+{
+    scree_lanes reach =
+        wide3_dot(wide3_abs(axes_unapply(axes, direction)), wide3_splat(extent->core)) +
+        lanes_max(wide3_dot(direction, wide3_splat(job->travel)), lanes_zero());
+    scree_lanes clearance = level - reach;
+    float padding = job->padding + extent->rounding;
+    return lanes_greater(clearance * lanes_abs(clearance),
+                         padding * padding * wide3_dot(direction, direction));
+}
+
+/* Under half of the triangles whose bounds B meets are near it. Each is tried along its normal, and
+ * along the lines from B's centre to its edges. */
+SCREE_INLINE uint32_t sift_triangles(const expansion *job)
+{
+    const void *rows[SCREE_LANES];
+    SCREE_UNROLL
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        rows[lane] = &job->form_a->mesh->triangles[job->found[lane < job->found_count ? lane : 0]];
+    }
+    scree_wide_triangle t =
+        wide_triangle_read(rows, lanes_splat(job->scale_a), wide3_splat(job->b_in_a.position));
+    scree_basis basis = basis_of(job->b_in_a.rotation);
+    scree_wide_axes axes = {wide3_splat(basis.x), wide3_splat(basis.y), wide3_splat(basis.z)};
+    const scree_extent *extent = &job->work->scene->bodies->rows.extent[job->candidate.b];
+    scree_wide3 down = wide3_negate(wide_facing_normal(&t));
+    scree_mask apart = stays_behind(job, &axes, extent, down, wide3_dot(down, t.corners[0]));
+    SCREE_UNROLL
+    for (uint32_t k = 0; k < 3; k++) {
+        scree_wide3 edge = wide_edge_of(&t, k);
+        scree_lanes share = -wide3_dot(t.corners[k], edge) / (wide3_dot(edge, edge) + SCREE_TINY);
+        scree_wide3 line =
+            wide3_add_scaled(t.corners[k], edge, lanes_clamp(share, lanes_zero(), lanes_splat(1)));
+        scree_lanes level =
+            lanes_min(wide3_dot(line, t.corners[0]),
+                      lanes_min(wide3_dot(line, t.corners[1]), wide3_dot(line, t.corners[2])));
+        apart |= stays_behind(job, &axes, extent, line, level);
+    }
+    return bits_first(job->found_count) & ~mask_bits(apart);
+}
+
+static void take_triangles(expansion *job)
+{
+    for (uint32_t near = sift_triangles(job); near != 0 && job->status == SCREE_OK;
+         near &= near - 1) {
+        visit_piece_of_a(job, job->found[lowest_bit(near)]);
+    }
+    job->found_count = 0;
+}
+
+static float note_triangle(void *context, uint32_t triangle)
+{
+    expansion *job = context;
+    const scree_triangle *own = &job->form_a->mesh->triangles[triangle];
+    __builtin_prefetch(own);
+    __builtin_prefetch(&own->normal.z);
+    job->found[job->found_count++] = triangle;
+    if (job->found_count == SCREE_LANES) {
+        take_triangles(job);
+    }
     return job->status == SCREE_OK ? 1 : -1;
 }
 
@@ -101,13 +188,16 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_l
 {
     const scree_bodies *bodies = work->scene->bodies;
     const scree_rows *rows = &bodies->rows;
-    expansion job = {.work = work,
-                     .draft = work->drafts.items[--work->drafts.count],
-                     .candidate = work->candidates.items[--work->candidates.count],
-                     .old_end = old_end};
+    expansion job; /* set field by field: clearing it whole takes a slow string instruction */
+    job.work = work;
+    job.draft = work->drafts.items[--work->drafts.count];
+    job.candidate = work->candidates.items[--work->candidates.count];
+    job.status = SCREE_OK;
+    job.found_count = 0;
+    job.old = job.draft.old;
+    job.old_end = fetch_old_records(job.old, old_end);
     uint32_t a = job.candidate.a;
     uint32_t b = job.candidate.b;
-    job.old = job.draft.old;
     job.form_a = bodies_form(bodies, a);
     job.form_b = bodies_form(bodies, b);
     job.scale_a = bodies_slot_of(bodies, a)->scale;
@@ -118,6 +208,8 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_l
                               quat_mul(from_world, rows->rotation[b])};
     scree_vec3 velocity = vec3_sub(rows->velocity[b].linear, rows->velocity[a].linear);
     scree_vec3 travel = quat_rotate(from_world, vec3_scale(velocity, work->scene->step->dt));
+    job.b_in_a = b_in_a;
+    job.travel = travel;
     job.padding = straying(work->scene, a, b, vec3_length(offset), vec3_length(travel));
 
     scree_vec3 half = vec3_add(rotated_half_extents(b_in_a.rotation, rows->extent[b].core),
@@ -131,7 +223,13 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_l
         job.a_in_b = transform_invert(b_in_a);
         job.travel_of_a = quat_rotate(job.a_in_b.rotation, vec3_negate(travel));
     }
-    if (job.form_a->kind >= SCREE_FORM_COMPOUND) {
+    if (job.form_a->kind == SCREE_FORM_MESH) {
+        SCREE_WIDE(scree_form_sweep_pieces)
+        (job.form_a, job.scale_a, box, travel, note_triangle, &job);
+        if (job.found_count > 0) {
+            take_triangles(&job);
+        }
+    } else if (job.form_a->kind == SCREE_FORM_COMPOUND) {
         SCREE_WIDE(scree_form_sweep_pieces)
         (job.form_a, job.scale_a, box, travel, visit_piece_of_a, &job);
     } else {

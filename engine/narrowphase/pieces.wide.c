@@ -1,5 +1,8 @@
-/* Hulls, cylinders, triangles and compound parts go through the scalar kernel, lane by lane. */
+/* Hulls, cylinders, triangles and compound parts. The common pairs among them have 8-wide kernels,
+ * and the rest go through the scalar one, lane by lane. */
 #include "bodies/state.h"
+#include "geometry/hulls.h"
+#include "geometry/wide_triangle.h"
 #include "narrowphase/encounter.h"
 
 /* Relative to the body's position, of which the form's origin is `centre` short. */
@@ -65,6 +68,118 @@ static void collide_lane(const scree_encounter *pair, const scree_wide_transform
     }
 }
 
+/* Takes a kernel's answers for the `settled` lanes. Returns their bits. */
+SCREE_INLINE uint32_t adopt(scree_wide_patch *patch, const scree_wide_patch *found,
+                            scree_mask settled, scree_lanes reach)
+{
+    scree_mask near = settled & lanes_at_most(found->distance, reach);
+    patch->distance = lanes_select(settled, found->distance, patch->distance);
+    patch->normal = wide3_select(settled, found->normal, patch->normal);
+    patch->ghost = ints_select(near, found->ghost, patch->ghost);
+    for (int k = 0; k < found->most_points; k++) {
+        patch->arms[k] = wide3_select(near, found->arms[k], patch->arms[k]);
+        patch->separations[k] = lanes_select(near, found->separations[k], patch->separations[k]);
+    }
+    patch->most_points =
+        found->most_points > patch->most_points ? found->most_points : patch->most_points;
+    return mask_bits(settled);
+}
+
+/* In B's frame. Lanes that are not in `bits` repeat one that is. */
+SCREE_INLINE scree_wide_triangle read_triangles(const scree_encounter *pair,
+                                                const scree_wide_axes *axes,
+                                                const scree_bodies *bodies,
+                                                scree_pieces *const *pieces, uint32_t bits)
+{
+    const void *triangles[SCREE_LANES];
+    float scales[SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        uint32_t own = bits >> lane & 1 ? lane : lowest_bit(bits);
+        triangles[lane] = &bodies_form(bodies, pair->a[own])->mesh->triangles[pieces[own]->a];
+        scales[lane] = bodies_slot_of(bodies, pair->a[own])->scale;
+    }
+    scree_wide_triangle t =
+        wide_triangle_read(triangles, lanes_load(scales), pair->shapes.b_in_a.position);
+    SCREE_UNROLL
+    for (int k = 0; k < 3; k++) {
+        t.corners[k] = axes_unapply(axes, t.corners[k]);
+    }
+    t.normal = axes_unapply(axes, t.normal);
+    return t;
+}
+
+/* Returns the lanes that it has settled. */
+static uint32_t collide_triangles(const scree_encounter *pair, const scree_wide_axes *axes,
+                                  const scree_bodies *bodies, scree_pieces *const *pieces,
+                                  scree_ints kind_b, scree_wide_patch *patch)
+{
+    const scree_wide_shapes *shapes = &pair->shapes;
+    scree_mask on_mesh = ints_equal(pair->flags_a & SCREE_KIND_BITS, ints_splat(SCREE_FORM_MESH));
+    scree_mask rounds = on_mesh & ints_less(kind_b, ints_splat(SCREE_FORM_BOX));
+    scree_mask boxes = on_mesh & ints_equal(kind_b, ints_splat(SCREE_FORM_BOX));
+    if (!mask_any(rounds | boxes)) {
+        return 0;
+    }
+    scree_wide_triangle triangles =
+        read_triangles(pair, axes, bodies, pieces, mask_bits(rounds | boxes));
+    scree_wide_limits limits = {shapes->slop, shapes->reach};
+    scree_wide_patch found;
+    uint32_t settled = 0;
+    if (mask_any(rounds)) {
+        rounds &= SCREE_WIDE(scree_collide_triangle_round)(&triangles, shapes->core_b.y,
+                                                           shapes->rounding_b, &limits, &found);
+        settled |= adopt(patch, &found, rounds, limits.reach);
+    }
+    if (mask_any(boxes)) {
+        boxes &=
+            SCREE_WIDE(scree_collide_triangle_box)(&triangles, &shapes->core_b, &limits, &found);
+        settled |= adopt(patch, &found, boxes, limits.reach);
+    }
+    return settled;
+}
+
+/* Returns where each body's position is in its form. */
+SCREE_INLINE scree_wide3 read_hulls(scree_wide_hull *wide, const scree_bodies *bodies,
+                                    const uint32_t *rows)
+{
+    const void *centroids[SCREE_LANES];
+    float scales[SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_form *form = bodies_form(bodies, rows[lane]);
+        wide->hulls[lane] = form->hull;
+        centroids[lane] = &form->mass.centroid;
+        scales[lane] = bodies_slot_of(bodies, rows[lane])->scale;
+    }
+    wide->scale = lanes_load(scales);
+    scree_mask anchored = ints_have(gather_tag(&bodies->rows, rows).flags, SCREE_IS_ANCHORED);
+    return wide3_keep(~anchored, wide3_scale(wide3_of(wide4_read(centroids, 0)), wide->scale));
+}
+
+/* Returns `bits`, which are all settled. */
+static uint32_t collide_hulls(const scree_encounter *pair, const scree_wide_transform *a_in_b,
+                              const scree_bodies *bodies, scree_pieces *const *pieces,
+                              uint32_t bits, scree_wide_patch *patch)
+{
+    scree_hull_pairs hulls;
+    hulls.bits = bits;
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        hulls.hints[lane] = &pieces[lane]->hint;
+    }
+    scree_wide3 centre_a = read_hulls(&hulls.a, bodies, pair->a);
+    scree_wide3 centre_b = read_hulls(&hulls.b, bodies, pair->b);
+    hulls.axes = wide_axes_of(a_in_b->rotation);
+    hulls.position =
+        wide3_sub(wide3_add(a_in_b->position, centre_b), axes_apply(&hulls.axes, centre_a));
+    scree_wide_limits limits = {pair->shapes.slop, pair->shapes.reach};
+    scree_wide_patch found;
+    found.normal = patch->normal;
+    SCREE_WIDE(scree_collide_hulls)(&hulls, &limits, &found);
+    for (int k = 0; k < found.most_points; k++) {
+        found.arms[k] = wide3_sub(found.arms[k], centre_b);
+    }
+    return adopt(patch, &found, mask_from_bits(bits), limits.reach);
+}
+
 void SCREE_WIDE(scree_encounter_collide_pieces)(const scree_encounter *pair,
                                                 const scree_bodies *bodies,
                                                 scree_pieces *const *pieces, uint32_t count,
@@ -80,8 +195,17 @@ void SCREE_WIDE(scree_encounter_collide_pieces)(const scree_encounter *pair,
         patch->arms[k] = wide3_zero();
         patch->separations[k] = lanes_splat(SCREE_UNUSED);
     }
-    for (uint32_t lane = 0; lane < count; lane++) {
-        collide_lane(pair, &a_in_b, bodies, lane, pieces[lane], patch);
+    scree_ints kind_b = gather_tag(&bodies->rows, pair->b).flags & SCREE_KIND_BITS;
+    uint32_t left =
+        bits_first(count) & ~collide_triangles(pair, &axes, bodies, pieces, kind_b, patch);
+    scree_ints hull = ints_splat(SCREE_FORM_HULL);
+    uint32_t hulls = left & mask_bits(ints_equal(pair->flags_a & SCREE_KIND_BITS, hull) &
+                                      ints_equal(kind_b, hull));
+    if (hulls != 0) {
+        left &= ~collide_hulls(pair, &a_in_b, bodies, pieces, hulls, patch);
+    }
+    for (; left != 0; left &= left - 1) {
+        collide_lane(pair, &a_in_b, bodies, lowest_bit(left), pieces[lowest_bit(left)], patch);
     }
     patch->normal = axes_apply(&axes, patch->normal);
     for (int k = 0; k < patch->most_points; k++) {

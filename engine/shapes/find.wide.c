@@ -163,31 +163,36 @@ static void sweep_node(sweep *s, uint32_t level, uint32_t node)
     }
 }
 
-/* A short sweep takes whatever the swept box meets, which needs no division and no order. */
-static void sweep_short(sweep *s, scree_box box)
+enum { SHORT_SWEEP_NODES = 32 };
+
+/* A short sweep takes whatever the swept box meets, which needs no division. It goes level by
+ * level, so that the loads of each overlap. Returns false, with nothing visited, if a level is too
+ * wide. */
+static bool sweep_short(sweep *s, scree_box box)
 {
     const scree_piece_tree *tree = s->tree;
     scree_piece_node wide = splat_box(box);
-    uint32_t waiting[SCREE_PIECE_TREE_LEVELS]; /* the lanes still to be entered, at each level */
-    uint32_t level = 0;
-    uint32_t node = 0;
-    for (;;) {
-        uint32_t bits = lanes_met(&tree->nodes[tree->level_starts[level] + node], &wide);
-        for (; bits && level + 1 == tree->level_count; bits &= bits - 1) {
-            if (s->visit(s->context, node * SCREE_LANES + lowest_bit(bits)) < 0) {
-                return;
-            }
+    uint32_t lists[2][SHORT_SWEEP_NODES * SCREE_LANES];
+    uint32_t *met = lists[0];
+    met[0] = 0;
+    uint32_t count = 1;
+    for (uint32_t level = 0; level < tree->level_count; level++) {
+        if (count > SHORT_SWEEP_NODES) {
+            return false;
         }
-        while (bits == 0) {
-            if (level == 0) {
-                return;
-            }
-            node /= SCREE_LANES;
-            bits = waiting[--level];
+        const scree_piece_node *nodes = &tree->nodes[tree->level_starts[level]];
+        const uint32_t *parents = met;
+        uint32_t parent_count = count;
+        met = lists[~level & 1];
+        count = 0;
+        for (uint32_t i = 0; i < parent_count; i++) {
+            count += ints_append(&met[count], ints_from(parents[i] * SCREE_LANES),
+                                 lanes_met(&nodes[parents[i]], &wide));
         }
-        waiting[level++] = bits & (bits - 1);
-        node = node * SCREE_LANES + lowest_bit(bits);
     }
+    for (uint32_t i = 0; i < count && s->visit(s->context, met[i]) >= 0; i++) {
+    }
+    return true;
 }
 
 SCREE_INLINE void run_sweep(const scree_form *form, float scale, scree_box box, scree_vec3 travel,
@@ -207,8 +212,8 @@ SCREE_INLINE void run_sweep(const scree_form *form, float scale, scree_box box, 
         }
         return;
     }
-    if (!s->near_first && vec3_largest(vec3_abs(travel)) <= vec3_smallest(box_half_extents(box))) {
-        sweep_short(s, box_sweep(box, travel));
+    if (!s->near_first && vec3_largest(vec3_abs(travel)) <= vec3_smallest(box_half_extents(box)) &&
+        sweep_short(s, box_sweep(box, travel))) {
         return;
     }
     scree_vec3 far = vec3_max(vec3_abs(form->bounds.lower), vec3_abs(form->bounds.upper));

@@ -2,6 +2,7 @@
 #include "geometry/collide.h"
 #include "geometry/soup.h"
 #include "geometry/specimen.h"
+#include "geometry/wide_triangle.h"
 
 #define ROUNDS 300
 
@@ -14,6 +15,44 @@ typedef struct pushes {
     float deepest;         /* of the points that push */
     scree_box normal_span; /* of the patches that push, in the mesh's frame */
 } pushes;
+
+static bool uses_lanes;
+static int settled_in_lanes;
+
+/* Returns false where the narrowphase would fall back on the scalar routine. */
+static bool collide_in_lanes(const scree_triangle *triangle, const specimen *body,
+                             scree_patch *patch)
+{
+    const void *rows[SCREE_LANES];
+    for (int lane = 0; lane < SCREE_LANES; lane++)
+        rows[lane] = triangle;
+    scree_wide_triangle t =
+        wide_triangle_read(rows, lanes_splat(1), wide3_splat(body->pose.position));
+    scree_quat q = body->pose.rotation;
+    for (int k = 0; k < 3; k++)
+        t.corners[k] = wide3_splat(quat_unrotate(q, wide3_lane(&t.corners[k], 0)));
+    t.normal = wide3_splat(quat_unrotate(q, triangle->normal));
+    scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach)};
+    scree_wide3 core = wide3_splat(body->piece.core);
+    scree_wide_patch wide;
+    scree_mask settled = body->piece.kind == SCREE_PIECE_BOX
+                             ? SCREE_WIDE(scree_collide_triangle_box)(&t, &core, &all, &wide)
+                             : SCREE_WIDE(scree_collide_triangle_round)(
+                                   &t, core.y, lanes_splat(body->piece.radius), &all, &wide);
+    if (!mask_any(settled))
+        return false;
+    *patch = (scree_patch){.distance = wide.distance[0],
+                           .normal = wide3_lane(&wide.normal, 0),
+                           .ghost = wide.ghost[0]};
+    for (int k = 0; k < wide.most_points && wide.separations[k][0] < SCREE_UNUSED; k++) {
+        patch->points[k] = wide3_lane(&wide.arms[k], 0);
+        patch->separations[patch->count++] = wide.separations[k][0];
+        scree_vec3 point = transform_apply(body->pose, patch->points[k]);
+        assert_below(specimen_level(body, point), 1e-4);
+    }
+    settled_in_lanes++;
+    return true;
+}
 
 static pushes pushes_on(const scree_form *mesh, const specimen *body)
 {
@@ -29,7 +68,9 @@ static pushes pushes_on(const scree_form *mesh, const specimen *body)
             SCREE_WIDE(scree_piece_gap)(&piece, &body->piece, in_body, SCREE_HUGE, &hints[0]);
         result.distance = fminf(result.distance, gap.distance);
         scree_patch patch = {0};
-        SCREE_WIDE(scree_collide_pieces)(&piece, &body->piece, in_body, limits, &hints[1], &patch);
+        if (!uses_lanes || !collide_in_lanes(&piece.triangle, body, &patch))
+            SCREE_WIDE(scree_collide_pieces)
+            (&piece, &body->piece, in_body, limits, &hints[1], &patch);
         assert_below(patch.distance, gap.distance + 1e-4);
         if (patch.distance > limits.reach || patch.ghost)
             continue;
@@ -44,8 +85,10 @@ static pushes pushes_on(const scree_form *mesh, const specimen *body)
 /* Every solid kind in turn, often square to the axes and exactly over a vertex or an edge. */
 static void make_body(specimen *body, test_random *random, int round)
 {
-    test_context("kind %d, round %d", round % 5, round);
-    specimen_make(body, random, (scree_piece_kind)(round % 5), round % 7 ? 0.5F : 0.1F);
+    int kind = round % 5 % (uses_lanes ? SCREE_PIECE_CYLINDER : SCREE_PIECE_TRIANGLE);
+    kind = uses_lanes ? SCREE_PIECE_BOX - kind : kind;
+    test_context("kind %d, round %d", kind, round);
+    specimen_make(body, random, (scree_piece_kind)kind, round % 7 ? 0.5F : 0.1F);
     scree_vec3 p = random_in_cube(random, 1);
     body->pose.position = round % 2 ? p : vec3(roundf(4 * p.x) / 4, 0, roundf(4 * p.z) / 4);
     if (round % 3 == 0)
@@ -150,12 +193,22 @@ static void rough_ground_holds_a_body_wherever_it_touches(void **state)
     scree_form_release(&mesh, &memory);
 }
 
+static void the_same_holds_of_the_8_wide_kernels(void **state)
+{
+    uses_lanes = true;
+    a_flat_mesh_pushes_only_along_its_normal_from_either_side(state);
+    a_straight_ridge_never_pushes_along_itself(state);
+    rough_ground_holds_a_body_wherever_it_touches(state);
+    assert_above(settled_in_lanes, 10 * ROUNDS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_mesh_pushes_only_along_its_normal_from_either_side),
         cmocka_unit_test(a_straight_ridge_never_pushes_along_itself),
         cmocka_unit_test(rough_ground_holds_a_body_wherever_it_touches),
+        cmocka_unit_test(the_same_holds_of_the_8_wide_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

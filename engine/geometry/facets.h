@@ -1,0 +1,33 @@
+/* Clips eight pairs of small faces at once, as clip.h does one pair of any size. */
+#ifndef SCREE_GEOMETRY_FACETS_H
+#define SCREE_GEOMETRY_FACETS_H
+
+#include "geometry/wide_patch.h"
+
+enum { SCREE_FACET_CORNERS = 4 };
+
+/* The corners run anticlockwise about the normal. One with fewer than `count` repeats its first. */
+typedef struct scree_wide_facet {
+    scree_wide3 corners[SCREE_FACET_CORNERS];
+    scree_wide3 normal;
+    int count;
+} scree_wide_facet;
+
+/* As scree_nearest. */
+typedef struct scree_wide_nearest {
+    scree_wide3 normal;
+    scree_lanes distance;
+    scree_wide3 point;
+} scree_wide_nearest;
+
+typedef struct scree_wide_limits {
+    scree_lanes slop, reach;
+} scree_wide_limits;
+
+/* Sets the patch's normal, points and separations, with a deepest point first. Lanes that are not
+ * `witnessed` may get none. Returns the lanes that it has settled: those with no facet edge-on. */
+scree_mask SCREE_WIDE(scree_clip_facets)(const scree_wide_facet *a, const scree_wide_facet *b,
+                                         const scree_wide_nearest *nearest, scree_mask witnessed,
+                                         const scree_wide_limits *limits, scree_wide_patch *patch);
+
+#endif
