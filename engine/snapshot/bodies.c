@@ -41,6 +41,17 @@ SCREE_RECORD(body, stored_body, BODY_FIELDS)
 #define PUSH_FIELDS(FIELD) FIELD(vec3, force) FIELD(vec3, torque)
 SCREE_RECORD(push, scree_push, PUSH_FIELDS)
 
+/* Rows are in order of place, so each body's slot is a cache miss, unless it is asked for early. */
+enum { PREFETCH_AHEAD = 12 };
+
+SCREE_INLINE void prefetch_slot(const scree_bodies *bodies, uint32_t slot)
+{
+    if (slot < bodies->slots.count) {
+        prefetch_bytes(&bodies->slots.items[slot], sizeof(scree_slot));
+        __builtin_prefetch(&bodies->locations.items[slot]);
+    }
+}
+
 static scree_status count_bodies(scree_saving *save, size_t *count)
 {
     *count = bodies_count(save->world.bodies);
@@ -56,6 +67,8 @@ static void write_bodies(const scree_saving *save, scree_range items, scree_writ
         uint32_t slot = rows->tag[row].slot;
         bool pushed = rows->tag[row].flags & SCREE_HAS_FORCE;
         if (out->bytes) {
+            uint32_t ahead = index_min(i + PREFETCH_AHEAD, items.end - 1);
+            prefetch_slot(bodies, rows->tag[numbered_row(bodies, ahead)].slot);
             put_body(out, (stored_body){slot, bodies->slots.items[slot].birth,
                                         scree_body_to_def(bodies, row), rows->position[row],
                                         rows->history[row].still_time, pushed});
@@ -151,6 +164,11 @@ static scree_status read_bodies(scree_loading *load, scree_portion *portion)
     scree_bodies *bodies = load->world.bodies;
     bool has_pushes = false;
     for (uint32_t i = portion->items.first; i < portion->items.end; i++) {
+        /* After a pushed body this is no slot, which costs only time. */
+        scree_reader ahead = portion->in;
+        ahead.position += PREFETCH_AHEAD * SCREE_SIZE_body;
+        prefetch_slot(bodies, get_u32(&ahead));
+
         stored_body body = get_body(&portion->in);
         SCREE_TRY(check_body(&load->world, &body, i >= bodies->awake_count));
         SCREE_TRY(place_body(&load->world, &body, numbered_location(bodies, i)));
