@@ -76,8 +76,6 @@ static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach
     scree_transform pose = b_in_a(rows, bond);
     scree_quat turn = pose.rotation;
     scree_encounter pair = {
-        .a = {bond.a},
-        .b = {bond.b},
         .shapes = {wide3_splat(rows->extent[bond.a].core),
                    wide3_splat(rows->extent[bond.b].core),
                    lanes_splat(rows->extent[bond.a].rounding),
@@ -88,15 +86,21 @@ static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach
                    lanes_splat(reach)},
         .flags_a = ints_splat(rows->tag[bond.a].flags),
         .radius_b = lanes_splat(rows->velocity[bond.b].radius)};
-    if (mask_any(encounter_needs_crop(&pair))) {
-        scree_encounter_crop(&pair, 0, rows);
-    }
     const scree_manifold *manifold = link_record(bond.link);
     scree_pieces pieces =
         bond.link->code & SCREE_LINK_PIECES ? *record_pieces(manifold) : (scree_pieces){0};
-    scree_pieces *first = &pieces;
+    /* The kernels read every lane, in use or not. */
+    scree_pieces *lanes[SCREE_LANES];
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        pair.a[lane] = bond.a;
+        pair.b[lane] = bond.b;
+        lanes[lane] = &pieces;
+    }
+    if (mask_any(encounter_needs_crop(&pair))) {
+        scree_encounter_crop(&pair, 0, rows);
+    }
     patch->normal = wide3_splat(manifold->normal);
-    SCREE_WIDE(scree_encounter_collide_pieces)(&pair, bodies, &first, 1, patch);
+    SCREE_WIDE(scree_encounter_collide_pieces)(&pair, bodies, lanes, 1, patch);
 }
 
 static void hand_on_shares(const spread *old, spread *out)
