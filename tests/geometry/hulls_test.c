@@ -77,7 +77,7 @@ static int check_lane(couple *c, float distance, const scree_wide_patch *patch, 
                    distance + 1e-5F);
     if (patch->distance[lane] > limits.reach)
         return 0;
-    assert_near(patch->separations[0][lane], distance, distance < -0.01F ? 0.01F : limits.slop);
+    float deepest = SCREE_HUGE;
     int count = 0;
     for (; count < SCREE_MAX_POINTS && patch->separations[count][lane] < SCREE_UNUSED; count++) {
         scree_vec3 point = wide3_lane(&patch->arms[count], lane);
@@ -86,7 +86,9 @@ static int check_lane(couple *c, float distance, const scree_wide_patch *patch, 
         assert_near(specimen_level(&c->b, point), 0, limits.slop);
         assert_near(specimen_level(&c->a, vec3_add_scaled(point, c->normal, -separation)), 0,
                     limits.slop);
+        deepest = fminf(deepest, separation);
     }
+    assert_near(deepest, distance, limits.slop);
     return count;
 }
 
