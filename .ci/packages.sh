@@ -13,7 +13,7 @@ has_apt() {
 # Succeeds if a package is installed, or if what it provides came from somewhere else.
 has_package() {
     case $1 in
-    cmake | make | git | gnuplot | doxygen | shellcheck | pkg-config | clang-format | clang-tidy)
+    cmake | make | git | gnuplot | doxygen | shellcheck | pkg-config | clang-format | clang-tidy | jq)
         command -v "$1" >/dev/null
         return
         ;;

@@ -1,5 +1,10 @@
 # Each FOLDER/NAME_test.c is one cmocka program, whose target and CTest test are FOLDER_NAME_test.
 
+add_subdirectory(tour)
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
@@ -11,7 +16,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(scree_test_support STATIC ${support_sources})
 target_include_directories(scree_test_support PUBLIC .)
 target_include_directories(scree_test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(scree_test_support PUBLIC scree scree_internal ${CMOCKA_LIBRARY})
+target_link_libraries(scree_test_support PUBLIC scree_tour scree_internal ${CMOCKA_LIBRARY})
 # Tests spend their time in the engine, so -O3 would only lengthen the build.
 target_compile_options(scree_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 
@@ -28,7 +33,11 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+foreach(setting OMP_THREAD_LIMIT=2 OMP_DYNAMIC=true)
+    add_test(NAME faults_threads_test_with_${setting} COMMAND faults_threads_test)
+    set_tests_properties(faults_threads_test_with_${setting} PROPERTIES
+                         ENVIRONMENT "${setting};SCREE_TEST=worlds_step_*")
+endforeach()
+
 add_subdirectory(fuzz)
-if(NOT CMAKE_CROSSCOMPILING)
-    add_subdirectory(packaging)
-endif()
+add_subdirectory(packaging)

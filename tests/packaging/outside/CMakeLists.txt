@@ -20,3 +20,8 @@ add_executable(drop drop.c)
 set_source_files_properties(drop.c PROPERTIES LANGUAGE ${LANGUAGE})
 target_compile_options(drop PRIVATE -Wall -Wextra -Wpedantic -Werror)
 target_link_libraries(drop PRIVATE scree::scree)
+
+# Where the engine is compiled with this project's flags, the tour checks that no bit changes.
+if(LANGUAGE STREQUAL "C" AND WAY STREQUAL "add_subdirectory")
+    add_subdirectory(../../tour tour)
+endif()

@@ -1,0 +1,282 @@
+/* The tour's script: steps, with edits between them, and a look at the world after each. */
+#include "stage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Long steps, so that few of them see the stacks fall asleep, and wake. */
+enum { STEPS = 26, STEPS_PER_SECOND = 16 };
+
+/* ---- Calls and the digest ---- */
+
+static uint64_t mix(uint64_t digest, uint64_t word)
+{
+    digest = (digest ^ word) * 0x9e3779b97f4a7c15u;
+    return digest ^ digest >> 29;
+}
+
+static void note(tour_stage *stage, uint64_t word)
+{
+    stage->result.digest = mix(stage->result.digest, word);
+}
+
+/* For values with no padding. */
+static void note_bytes(tour_stage *stage, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const char *)bytes + done, sizeof word);
+        note(stage, word);
+    }
+}
+
+#define NOTE(stage, value) note_bytes(stage, &(value), sizeof(value))
+
+void tour_expect(tour_stage *stage, bool condition, const char *complaint)
+{
+    if (!condition) {
+        snprintf(stage->result.message, sizeof stage->result.message, "%s", complaint);
+        longjmp(stage->early_end, 1);
+    }
+}
+
+static uint64_t fingerprint(const scree_world *world)
+{
+    if (!world)
+        return 0;
+    uint64_t print = scree_world_hash(world);
+    print = mix(print, (uint64_t)(scree_world_time(world) * STEPS_PER_SECOND));
+    print = mix(print, scree_world_list_shapes(world, NULL, 0));
+    print = mix(print, scree_world_list_bodies(world, NULL, 0));
+    print = mix(print, scree_world_list_joints(world, NULL, 0));
+    return mix(print, scree_world_read_events(world, NULL, 0));
+}
+
+void tour_before_call(tour_stage *stage)
+{
+    if (stage->plan.before_retry)
+        stage->fingerprint = fingerprint(stage->world);
+}
+
+bool tour_must_retry(tour_stage *stage)
+{
+    scree_error error = scree_last_error();
+    if (error.status == SCREE_OUT_OF_MEMORY && stage->plan.before_retry) {
+        char message[sizeof stage->result.message];
+        snprintf(message, sizeof message, "the world was changed by %s", error.message);
+        tour_expect(stage, fingerprint(stage->world) == stage->fingerprint, message);
+        stage->plan.before_retry(stage->plan.runtime.context);
+        return true;
+    }
+    stage->result.status = error.status;
+    tour_expect(stage, error.status == SCREE_OK, error.message);
+    return false;
+}
+
+static void *buffer_of(tour_stage *stage, size_t size)
+{
+    if (size >= stage->buffer_size) {
+        free(stage->buffer);
+        stage->buffer_size = 2 * size + 1;
+        stage->buffer = malloc(stage->buffer_size);
+        tour_expect(stage, stage->buffer != NULL, "the tour itself is out of memory");
+    }
+    return stage->buffer;
+}
+
+/* ---- Looking ---- */
+
+static void note_events(tour_stage *stage)
+{
+    size_t count;
+    TOUR_CALL(stage, count = scree_world_read_events(stage->world, NULL, 0));
+    scree_event *events = buffer_of(stage, count * sizeof *events);
+    TOUR_CALL(stage, scree_world_read_events(stage->world, events, count));
+    for (const scree_event *event = events; event < events + count; event++) {
+        stage->event_types |= 1u << event->type;
+        note(stage, mix(mix(mix(event->type, event->a.id), event->b.id), event->joint.id));
+        NOTE(stage, event->point);
+        NOTE(stage, event->normal);
+        NOTE(stage, event->approach_speed);
+    }
+}
+
+static void note_contact_list(tour_stage *stage, const scree_contact *contacts, size_t count)
+{
+    for (const scree_contact *contact = contacts; contact < contacts + count; contact++) {
+        note(stage, mix(mix(mix(contact->a.id, contact->b.id), contact->part_a), contact->part_b));
+        NOTE(stage, contact->point);
+        NOTE(stage, contact->normal);
+        NOTE(stage, contact->separation);
+        NOTE(stage, contact->force);
+    }
+}
+
+static void note_contacts(tour_stage *stage)
+{
+    size_t count;
+    TOUR_CALL(stage, count = scree_world_read_contacts(stage->world, NULL, 0));
+    scree_contact *contacts = buffer_of(stage, count * sizeof *contacts);
+    TOUR_CALL(stage, scree_world_read_contacts(stage->world, contacts, count));
+    note_contact_list(stage, contacts, count);
+    size_t own;
+    TOUR_CALL(stage, own = scree_body_read_contacts(stage->world, stage->ground, contacts, count));
+    tour_expect(stage, own > 0 && own < count, "the ground must have some of the contacts");
+    note_contact_list(stage, contacts, own);
+}
+
+static void note_hit(tour_stage *stage, scree_hit hit)
+{
+    tour_expect(stage, hit.body.id != 0, "a cast toward the ground must hit something");
+    note(stage, mix(hit.body.id, hit.part));
+    NOTE(stage, hit.point);
+    NOTE(stage, hit.normal);
+    NOTE(stage, hit.fraction);
+}
+
+static void note_queries(tour_stage *stage)
+{
+    enum { RAYS = 16, MOST_FOUND = 256 };
+    const scree_world *world = stage->world;
+    const scree_vec3 down = {0.125f, -20, 0.25f};
+    scree_ray rays[RAYS];
+    scree_hit hits[RAYS];
+    for (int i = 0; i < RAYS; i++)
+        rays[i] = (scree_ray){{i - 11, 16, 0}, down};
+    TOUR_CALL(stage, scree_cast_rays(world, rays, RAYS, NULL, hits));
+    for (int i = 0; i < RAYS; i++)
+        note_hit(stage, hits[i]);
+    TOUR_CALL(stage, hits[0] = scree_cast_ray(world, (scree_ray){{0.5, 16, 0}, down}, NULL));
+    note_hit(stage, hits[0]);
+    scree_pose pose = {{1, 16, 0}, {1, 2, 3, 4}};
+    TOUR_CALL(stage, hits[0] = scree_cast_shape(world, stage->solids[HULL], 1, pose, down, NULL));
+    note_hit(stage, hits[0]);
+
+    scree_body found[MOST_FOUND];
+    size_t count;
+    scree_aabb box = {{-11, 0, -1}, {2, 1, 1}};
+    TOUR_CALL(stage, count = scree_overlap_aabb(world, box, NULL, found, MOST_FOUND));
+    note_bytes(stage, found, (count < MOST_FOUND ? count : MOST_FOUND) * sizeof *found);
+    pose.position.y = 1;
+    TOUR_CALL(stage, count = scree_overlap_shape(world, stage->solids[CAPSULE], 3, pose, NULL,
+                                                 found, MOST_FOUND));
+    note_bytes(stage, found, (count < MOST_FOUND ? count : MOST_FOUND) * sizeof *found);
+}
+
+/* ---- Edits ---- */
+
+static void push_heap(tour_stage *stage)
+{
+    scree_world *world = stage->world;
+    scree_vec3 *pushes = buffer_of(stage, stage->heap_count * sizeof *pushes);
+    for (size_t i = 0; i < stage->heap_count; i++)
+        pushes[i] = (scree_vec3){(float)(i % 8) * 16, 0, 64};
+    TOUR_CALL(stage,
+              scree_bodies_apply_forces(world, stage->heap, stage->heap_count, pushes, pushes));
+    const scree_point point = {0.25, 1, 0};
+    TOUR_CALL(stage, scree_body_apply_force(world, stage->heap[0], pushes[1], point));
+    TOUR_CALL(stage, scree_body_apply_impulse(world, stage->heap[1], pushes[1], point));
+}
+
+/* Half of the heap is destroyed, and made again higher up. */
+static void renew_heap(tour_stage *stage)
+{
+    scree_world *world = stage->world;
+    size_t count = stage->heap_count / 2;
+    TOUR_CALL(stage, scree_bodies_read_defs(world, stage->heap, count, stage->defs));
+    TOUR_CALL(stage, scree_bodies_destroy(world, stage->heap, count));
+    for (size_t i = 0; i < count; i++)
+        stage->defs[i].position.y += stage->plan.side;
+    TOUR_CALL(stage, scree_bodies_create(world, stage->defs, count, stage->heap));
+    note_bytes(stage, stage->heap, count * sizeof *stage->heap);
+}
+
+static void rearrange(tour_stage *stage)
+{
+    scree_world *world = stage->world;
+    TOUR_CALL(stage,
+              scree_body_set_pose(world, stage->wall, (scree_pose){{79, 8, 0}, {0, 0, 1, 16}}));
+    TOUR_CALL(stage,
+              scree_body_set_pose(world, stage->heap[2], (scree_pose){{-3, 2, 0}, {0, 0, 0, 1}}));
+    TOUR_CALL(stage, scree_body_set_type(world, stage->heap[3], SCREE_STATIC));
+    TOUR_CALL(stage, scree_body_set_type(world, stage->heap[4], SCREE_KINEMATIC));
+    const scree_vec3 rising = {0, 1, 0};
+    TOUR_CALL(stage, scree_body_set_velocity(world, stage->heap[4], rising, rising));
+    TOUR_CALL(stage, scree_joint_set_motor(world, stage->motor, (scree_joint_motor){true, -4, 50}));
+}
+
+static void strike_sleeper(tour_stage *stage)
+{
+    tour_expect(stage, !scree_body_is_awake(stage->world, stage->sleeper), "the stack must sleep");
+    scree_body_def ball = tour_body(stage, BALL, (scree_point){-8, 0.625, 0});
+    ball.linear_velocity.x = -20;
+    tour_add(stage, ball);
+}
+
+static void tilt_and_unhinge(tour_stage *stage)
+{
+    tour_expect(stage, scree_body_is_awake(stage->world, stage->sleeper), "the stack must wake");
+    scree_vec3 force;
+    TOUR_CALL(stage, force = scree_joint_force(stage->world, stage->motor));
+    NOTE(stage, force);
+    TOUR_CALL(stage, scree_joint_destroy(stage->world, stage->motor));
+    TOUR_CALL(stage, scree_body_set_type(stage->world, stage->heap[3], SCREE_DYNAMIC));
+    TOUR_CALL(stage, scree_world_set_gravity(stage->world, (scree_vec3){1, -8, 0}));
+}
+
+/* The tour goes on in the loaded world. */
+static void save_and_load(tour_stage *stage)
+{
+    size_t size;
+    TOUR_CALL(stage, size = scree_world_save(stage->world, NULL, 0));
+    void *snapshot = buffer_of(stage, size);
+    TOUR_CALL(stage, scree_world_save(stage->world, snapshot, size));
+    scree_world_destroy(stage->world);
+    stage->world = NULL;
+    scree_world *loaded;
+    TOUR_CALL(stage, loaded = scree_world_load(snapshot, size, &stage->plan.runtime));
+    stage->world = loaded;
+}
+
+/* ---- The script ---- */
+
+static void play(tour_stage *stage)
+{
+    static void (*const before_step[STEPS])(tour_stage *) = {
+        [1] = push_heap,      [3] = note_queries,      [6] = note_contacts,   [7] = renew_heap,
+        [9] = rearrange,      [18] = note_queries,     [19] = strike_sleeper, [20] = save_and_load,
+        [21] = note_contacts, [23] = tilt_and_unhinge, [25] = note_queries};
+    tour_build(stage);
+    for (int step = 0; step < STEPS; step++) {
+        if (before_step[step])
+            before_step[step](stage);
+        TOUR_CALL(stage, scree_world_step(stage->world, 1.0f / STEPS_PER_SECOND));
+        note(stage, scree_world_hash(stage->world));
+        note_events(stage);
+    }
+    tour_expect(stage, stage->event_types == (2u << SCREE_BODY_FROZEN) - 1,
+                "every type of event must happen");
+}
+
+static void play_until_it_ends(tour_stage *stage)
+{
+    if (setjmp(stage->early_end) == 0) {
+        tour_expect(stage, stage->heap && stage->defs, "the tour itself is out of memory");
+        play(stage);
+    }
+}
+
+tour_result tour_run(tour_plan plan)
+{
+    tour_stage stage = {.plan = plan,
+                        .heap_count = (size_t)plan.side * (size_t)(plan.side * plan.side)};
+    stage.heap = calloc(stage.heap_count, sizeof *stage.heap);
+    stage.defs = calloc(stage.heap_count + (size_t)plan.dust, sizeof *stage.defs);
+    play_until_it_ends(&stage);
+    scree_world_destroy(stage.world);
+    free(stage.heap);
+    free(stage.defs);
+    free(stage.buffer);
+    return stage.result;
+}
