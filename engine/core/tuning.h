@@ -37,7 +37,9 @@
  * three times as fast. Without it the frequency below would make chains shake; above 1.6 whips
  * gain energy. A limit cannot overshoot, or it would bounce, so it has a contact's frequency. */
 #define SCREE_JOINT_OVERSHOOT 1.5F
-#define SCREE_JOINT_CYCLES 0.35F /* a sub-step; chains shake from 0.4 */
+#define SCREE_JOINT_CYCLES 0.35F  /* a sub-step; chains shake from 0.4 */
+#define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass; hubs shake at 0.25   \
+                                   */
 #define SCREE_JOINT_DAMPING_RATIO 5.0F
 
 /* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.

@@ -44,7 +44,8 @@ typedef struct scree_pass {
     const scree_bodies *bodies;
     const scree_step *step;
     uint8_t
-        *watched; /* by row: set for a body that the sweep must check, however little it moves */
+        *watched;   /* by row: set for a body that the sweep must check, however little it moves */
+    float *burdens; /* by row, in a world with joints; see joints/roster.h */
     scree_softness softness[2]; /* between dynamic bodies, and against anchored ones */
     float inverse_substep;
     float elapsed;    /* s, at the end of this sub-step */

@@ -67,7 +67,8 @@ static scree_status collide_block(void *context, size_t index, int worker)
     SCREE_TRY(WIDE(scree_record_contacts)(&constraints, &drafts, &world->bodies.rows, block, links,
                                           scratch, &report->record_bytes));
     double collided = scree_clock_ms();
-    SCREE_TRY(scree_roster_draw_up(&report->roster, &constraints, &run->scene, block, home, scratch));
+    SCREE_TRY(scree_roster_draw_up(&report->roster, &constraints, &run->scene, block,
+                                   world->solver.pass.burdens, home, scratch));
     SCREE_TRY(
         WIDE(scree_solver_take_block)(&world->solver, (uint32_t)index, &constraints, scratch));
 
@@ -86,6 +87,9 @@ static scree_status collide(scree_stepping *run)
     SCREE_TAKE(world->homes.all.items, run->reports, blocks);
     SCREE_TRY(
         WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase, &run->step));
+    if (world->joints.count > 0) {
+        SCREE_TAKE(world->homes.all.items, world->solver.pass.burdens, world->bodies.awake_count);
+    }
     SCREE_TRY(scree_parallel_for(run->step.team, world->solver.block_count, collide_block, run));
     scree_lap_collision(run);
     return SCREE_OK;

@@ -76,14 +76,19 @@ SCREE_INLINE scree_wrench axes_wrench(const scree_axes *set, scree_axis_counts c
 /* L D L^T of the response matrix. A drive is freed of the locks alone, not of the other drive,
  * which may give way. */
 SCREE_INLINE void factor_axes(scree_axes *set, scree_axis_counts counts,
-                              const scree_joint_batch *batch, scree_lanes inverse_mass)
+                              const scree_joint_batch *batch, const scree_joined *two,
+                              const scree_lanes crowding[2])
 {
+    scree_lanes inverse_mass =
+        two->a.inverse_mass * crowding[0] + two->b.inverse_mass * crowding[1];
     SCREE_UNROLL_AXES
     for (uint32_t i = 0; i < counts.all; i++) {
         scree_axis *axis = &set->axes[i];
         scree_wide3 motion = wide3_scale(axis->linear, inverse_mass);
-        scree_wide3 spin_a = symmetric_apply(&batch->inertias[0], axis->lever_a);
-        scree_wide3 spin_b = symmetric_apply(&batch->inertias[1], axis->lever_b);
+        scree_wide3 spin_a =
+            wide3_scale(symmetric_apply(&batch->inertias[0], axis->lever_a), crowding[0]);
+        scree_wide3 spin_b =
+            wide3_scale(symmetric_apply(&batch->inertias[1], axis->lever_b), crowding[1]);
         scree_lanes row[SCREE_MAX_AXES];
         scree_lanes whole = lanes_zero();
         SCREE_UNROLL_AXES
@@ -113,7 +118,7 @@ SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, u
 {
     const scree_axis *axis = &set->axes[i];
     if (how->biased) {
-        speeds[i] += axis->drift + axis->position * how->locks.bias_rate;
+        speeds[i] += axis->drift + axis->position * how->locks->bias_rate;
     }
     SCREE_UNROLL_AXES
     for (uint32_t j = 0; j < i; j++) {
@@ -127,7 +132,7 @@ SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, u
     for (uint32_t j = i + 1; j < counts.all; j++) {
         held += *axes_share(set, j, i) * set->axes[j].impulse;
     }
-    return how->locks.mass_scale * (held - axis->mass * speeds[i]) - held;
+    return how->locks->mass_scale * (held - axis->mass * speeds[i]) - held;
 }
 
 /* L^-1 turns the axes into ones that do not disturb each other, and L^T their impulses. Each is

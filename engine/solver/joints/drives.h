@@ -7,20 +7,10 @@
 /* How a pass treats joints. The biased one closes errors softly, and the relaxing one takes the
  * speed of that away again. */
 typedef struct scree_manner {
-    scree_softness locks, limits;
+    const scree_wide_softness *locks, *limits;
     float inverse_substep;
     bool biased;
 } scree_manner;
-
-SCREE_INLINE scree_manner manner_of(const scree_pass *pass, const scree_run *run, bool biased)
-{
-    float substep = pass->step->substep;
-    float locks = run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES;
-    float limits = run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_CONTACT_CYCLES;
-    return (scree_manner){softness_of(locks, SCREE_JOINT_DAMPING_RATIO, substep),
-                          softness_of(limits, SCREE_JOINT_DAMPING_RATIO, substep),
-                          pass->inverse_substep, biased};
-}
 
 /* Each part is harmless when it is switched off, so that no lane needs a mask. */
 typedef struct scree_drive {
@@ -34,6 +24,11 @@ typedef struct scree_drive {
 scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_batch *batch,
                                          uint32_t index, float substep);
 
+/* Then its springs. `heft` is the true mass on the axis, over the share that the solver works with.
+ */
+void SCREE_WIDE(scree_load_springs)(scree_drive *drive, const scree_joint_batch *batch,
+                                    const scree_lanes *heft, float substep);
+
 typedef struct scree_coordinate {
     scree_lanes position, speed;
     scree_lanes response, mass; /* the speed that a unit impulse gives, and its inverse or zero */
@@ -46,7 +41,7 @@ SCREE_INLINE scree_lanes stop_impulse(scree_lanes halt, scree_lanes mass, scree_
 {
     scree_lanes open = halt - mass * gap * how->inverse_substep;
     scree_lanes closed =
-        how->biased ? how->limits.mass_scale * (halt - mass * gap * how->limits.bias_rate) : halt;
+        how->biased ? how->limits->mass_scale * (halt - mass * gap * how->limits->bias_rate) : halt;
     return lanes_max(lanes_select(lanes_positive(gap) & has_play, open, closed), lanes_zero());
 }
 

@@ -9,14 +9,23 @@
 /* With p = 2 pi f h, the impulse is -mass (p^2 x / h + g v), where v is the speed that it leaves.
  * Damping alone gives g = 2 zeta p, and then an undamped spring rings on. What p^2 has above
  * SCREE_EXPLICIT_SPRING joins g, as in an implicit step, so that no spring is too stiff. */
-static void set_spring(scree_drive *drive, uint32_t lane, scree_joint_spring spring, float substep)
+void SCREE_WIDE(scree_load_springs)(scree_drive *drive, const scree_joint_batch *batch,
+                                    const scree_lanes *heft, float substep)
 {
-    float phase = float_min(spring.hertz * substep * 2 * SCREE_PI, MOST_SPRING_PHASE);
-    float gain =
-        2 * spring.damping_ratio * phase + float_max(phase * phase - SCREE_EXPLICIT_SPRING, 0);
-    drive->spring_scale[lane] = gain / (1 + gain);
-    drive->spring_rate[lane] = phase * phase / ((1 + gain) * substep);
-    drive->target[lane] = spring.target;
+    scree_lanes hertz = lanes_zero();
+    scree_lanes damping_ratio = lanes_zero();
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        scree_joint_spring spring = batch->records[lane]->joint->def.spring;
+        hertz[lane] = spring.hertz;
+        damping_ratio[lane] = spring.damping_ratio;
+        drive->target[lane] = spring.target;
+    }
+    scree_lanes phase = lanes_min(hertz * substep * 2 * SCREE_PI, lanes_splat(MOST_SPRING_PHASE));
+    scree_lanes stiffness = *heft * phase * phase;
+    scree_lanes gain = *heft * 2 * damping_ratio * phase +
+                       lanes_max(stiffness - SCREE_EXPLICIT_SPRING, lanes_zero());
+    drive->spring_scale = gain / (1 + gain);
+    drive->spring_rate = stiffness / ((1 + gain) * substep);
 }
 
 /* A distance or a swing cannot be negative, so a lower limit of zero must not stop it there. */
@@ -49,10 +58,7 @@ scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_b
         drive->limit[lane] = state->limit * substep;
         /* Outside its range, an angle is counted from the nearer end. */
         angles[lane] = float_clamp(state->angle, limit.lower, limit.upper);
-        if (index == 0 && joint->def.spring.hertz > 0) {
-            set_spring(drive, lane, joint->def.spring, substep);
-            drive->spring[lane] = state->spring * substep;
-        }
+        drive->spring[lane] = state->spring * substep;
         if (index == 0 && joint->def.motor.enabled) {
             drive->motor_speed[lane] = joint->def.motor.speed;
             drive->motor_most[lane] = joint->def.motor.max_force * substep;

@@ -5,16 +5,33 @@
 #include "solver/batch.h"
 #include "solver/joints/roster.h"
 
+typedef struct scree_wide_softness {
+    scree_lanes bias_rate, mass_scale;
+} scree_wide_softness;
+
 /* Index 0 is the joints' a, and 1 their b. Vectors are in world axes, as the step began. */
 typedef struct scree_joint_batch {
     uint32_t a[SCREE_LANES], b[SCREE_LANES]; /* the constraints' rows */
     scree_wide_symmetric inertias[2];        /* inverse */
     scree_mask swapped, kinematic;           /* in an anchored run */
+    scree_wide_softness softness;            /* of the locks */
     scree_wide3 arms[2];
-    scree_wide3 offset; /* from a's position to b's */
-    scree_wide3 total;  /* of the step's impulses on b */
+    scree_lanes crowding[2]; /* the joint has one part in this many of the body's mass */
+    scree_wide3 offset;      /* from a's position to b's */
+    scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
 } scree_joint_batch;
+
+/* As softness_of, at `cycles` or, between crowded bodies, fewer. */
+SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, float cycles,
+                                                float substep)
+{
+    scree_lanes phase = 2 * SCREE_PI *
+                        lanes_max(cycles / lanes_max(batch->crowding[0], batch->crowding[1]),
+                                  lanes_splat(SCREE_CROWDED_CYCLES));
+    scree_lanes spread = 2 * SCREE_JOINT_DAMPING_RATIO + phase;
+    return (scree_wide_softness){phase / (spread * substep), phase * spread / (1 + phase * spread)};
+}
 
 /* Fills one in. `frames`, unless NULL, gets the rotations of both frames. */
 void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames,

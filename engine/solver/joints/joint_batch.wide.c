@@ -72,6 +72,34 @@ static void anchor(scree_joint_batch *batch, scree_wide4 *frames, const scree_bo
     batch->inertias[1] = keep_inertia(~batch->swapped, batch->inertias[1]);
 }
 
+/* A body bears two joints' whole claims, as along a chain. */
+SCREE_INLINE scree_lanes crowding_of(const scree_pass *pass, const uint32_t *rows, scree_lanes own,
+                                     scree_lanes other)
+{
+    scree_lanes burden = lanes_zero();
+    SCREE_UNROLL
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        burden[lane] = pass->burdens[rows[lane]];
+    }
+    scree_lanes claim = 1 + SCREE_WHOLE_CLAIM * own / (own + other);
+    return lanes_max(burden / claim - 1, lanes_splat(1));
+}
+
+static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool anchored)
+{
+    const scree_velocity *velocities = pass->bodies->rows.velocity;
+    scree_lanes b = gather_linear(velocities, batch->b).w;
+    if (anchored) {
+        batch->crowding[0] = batch->crowding[1] = crowding_of(pass, batch->b, b, lanes_zero());
+    } else {
+        scree_lanes a = gather_linear(velocities, batch->a).w;
+        batch->crowding[0] = crowding_of(pass, batch->a, a, b);
+        batch->crowding[1] = crowding_of(pass, batch->b, b, a);
+    }
+    batch->softness = joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES,
+                                     pass->step->substep);
+}
+
 /* A slot is found through its record, so the records are fetched a batch earlier still. */
 SCREE_INLINE void prefetch_lane(const scree_run *run, uint32_t index, uint32_t lane)
 {
@@ -98,6 +126,7 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     load_side(batch, frames, bodies, 1, rows[1]);
     batch->offset = wide3_between(bodies->rows.position, rows[1], bodies->rows.position, rows[0]);
     batch->total = wide3_zero();
+    share_masses(batch, pass, run->anchored);
     batch->inertias[1] = inertia_of(pass, batch->b);
     if (run->anchored) {
         anchor(batch, frames, bodies);

@@ -6,6 +6,7 @@ typedef struct full_batch {
     scree_axis_counts counts; /* with the drives that any lane uses */
     scree_wide4 frames[2];
     scree_lanes lengths; /* of rods; else zero */
+    scree_wide_softness limit_softness;
     scree_axes set;
     scree_drive drives[SCREE_MAX_DRIVES];
 } full_batch;
@@ -15,6 +16,11 @@ static scree_joint_kind run_joint_kind(const scree_run *run)
     return (scree_joint_kind)(run->kind - SCREE_FIRST_JOINT_KIND);
 }
 
+static void factor(full_batch *batch, const scree_joined *two, const scree_lanes crowding[2])
+{
+    factor_axes(&batch->set, batch->counts, &batch->joints, two, crowding);
+}
+
 static void aim(full_batch *batch, const scree_run *run, const scree_joined *shifts,
                 const scree_joined *two, const scree_step *step)
 {
@@ -22,8 +28,7 @@ static void aim(full_batch *batch, const scree_run *run, const scree_joined *shi
     SCREE_WIDE(scree_aim_axes)
     (batch->set.axes, run_joint_kind(run), batch->counts.all - batch->counts.locks, &now,
      batch->frames, &batch->lengths);
-    factor_axes(&batch->set, batch->counts, &batch->joints,
-                two->a.inverse_mass + two->b.inverse_mass);
+    factor(batch, two, batch->joints.crowding);
 }
 
 static scree_wrench whole_wrench(const full_batch *batch)
@@ -81,16 +86,39 @@ static void load_impulses(full_batch *batch, float substep)
     }
 }
 
+/* A spring's frequency is that of the bodies' whole masses, however crowded they are. */
+static void load_springs(full_batch *batch, const scree_joined *two, float substep)
+{
+    const scree_lanes *crowding = batch->joints.crowding;
+    const scree_lanes alone[2] = {lanes_splat(1), lanes_splat(1)};
+    const scree_axis *axis = &batch->set.axes[batch->counts.locks];
+    scree_lanes heft = alone[0];
+    if (mask_any(lanes_greater(crowding[0] * crowding[1], heft))) {
+        factor(batch, two, alone);
+        heft = axis->mass;
+        factor(batch, two, crowding);
+        heft *= axis->response;
+    }
+    SCREE_WIDE(scree_load_springs)(batch->drives, &batch->joints, &heft, substep);
+}
+
 static void prepare(const scree_pass *pass, const scree_run *run)
 {
+    float substep = pass->step->substep;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
         SCREE_WIDE(scree_load_joints)(&batch->joints, batch->frames, pass, run, index);
         load_layout(batch, run_joint_kind(run));
-        load_impulses(batch, pass->step->substep);
+        load_impulses(batch, substep);
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
         aim(batch, run, NULL, &two, pass->step);
+        if (batch->counts.all > batch->counts.locks) {
+            load_springs(batch, &two, substep);
+            batch->limit_softness = joint_softness(
+                &batch->joints, run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_CONTACT_CYCLES,
+                substep);
+        }
         warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
     }
 }
@@ -119,9 +147,11 @@ static void store(const scree_pass *pass, const full_batch *batch)
 
 /* Returns the linear impulse that it adds. */
 static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
-                               bool anchored, const scree_manner *how)
+                               bool anchored, bool biased)
 {
-    scree_wrench push = solve_axes(&batch->set, batch->counts, batch->drives, two, how);
+    const scree_manner how = {&batch->joints.softness, &batch->limit_softness,
+                              pass->inverse_substep, biased};
+    scree_wrench push = solve_axes(&batch->set, batch->counts, batch->drives, two, &how);
     push_joined(two, &batch->joints, push);
     scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
     return push.linear;
@@ -129,19 +159,17 @@ static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_
 
 static bool solve(const scree_pass *pass, const scree_run *run)
 {
-    scree_manner how = manner_of(pass, run, true);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
         scree_joined two =
             gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
-        solve_batch(pass, batch, &two, run->anchored, &how);
+        solve_batch(pass, batch, &two, run->anchored, true);
     }
     return false;
 }
 
 static bool relax(const scree_pass *pass, const scree_run *run)
 {
-    scree_manner how = manner_of(pass, run, false);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
         scree_joint_batch *joints = &batch->joints;
@@ -153,7 +181,7 @@ static bool relax(const scree_pass *pass, const scree_run *run)
         if (!pass->last) {
             redirect_warm_start(pass, joints, old, whole_wrench(batch), run->anchored);
         }
-        scree_wide3 added = solve_batch(pass, batch, &two, run->anchored, &how);
+        scree_wide3 added = solve_batch(pass, batch, &two, run->anchored, false);
         joints->total = wide3_add(joints->total, wide3_add(old.linear, added));
         if (pass->last) {
             store(pass, batch);

@@ -33,7 +33,7 @@ SCREE_INLINE void aim(scree_axes *set, pin_batch *batch, const scree_joined *shi
 {
     scree_stance now = stance_of(&batch->joints, shifts, two, step);
     lock_origins(set->axes, &now);
-    factor_axes(set, PIN_COUNTS, &batch->joints, two->a.inverse_mass + two->b.inverse_mass);
+    factor_axes(set, PIN_COUNTS, &batch->joints, two, batch->joints.crowding);
     batch->arm_a = now.arm_a;
     batch->arm_b = now.arm_b;
     SCREE_UNROLL
@@ -78,9 +78,10 @@ static void prepare(const scree_pass *pass, const scree_run *run)
 }
 
 SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_axes *set,
-                              scree_joined *two, bool anchored, const scree_manner *how)
+                              scree_joined *two, bool anchored, bool biased)
 {
-    push_joined(two, &batch->joints, solve_axes(set, PIN_COUNTS, NULL, two, how));
+    const scree_manner how = {.locks = &batch->joints.softness, .biased = biased};
+    push_joined(two, &batch->joints, solve_axes(set, PIN_COUNTS, NULL, two, &how));
     scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
     SCREE_UNROLL
     for (int i = 0; i < PIN_AXES; i++) {
@@ -90,7 +91,6 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_ax
 
 static bool solve(const scree_pass *pass, const scree_run *run)
 {
-    const scree_manner how = manner_of(pass, run, true);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
         prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(pin_batch, joints.arms));
@@ -98,14 +98,13 @@ static bool solve(const scree_pass *pass, const scree_run *run)
             gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
         scree_axes set;
         unpack(&set, batch, pass->step->settings.planar);
-        solve_batch(pass, batch, &set, &two, run->anchored, &how);
+        solve_batch(pass, batch, &set, &two, run->anchored, true);
     }
     return false;
 }
 
 static bool relax(const scree_pass *pass, const scree_run *run)
 {
-    const scree_manner how = manner_of(pass, run, false);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
         scree_joint_batch *joints = &batch->joints;
@@ -119,7 +118,7 @@ static bool relax(const scree_pass *pass, const scree_run *run)
         if (!pass->last) {
             redirect_warm_start(pass, joints, old, whole_wrench(batch), run->anchored);
         }
-        solve_batch(pass, batch, &set, &two, run->anchored, &how);
+        solve_batch(pass, batch, &set, &two, run->anchored, false);
         joints->total = wide3_add(joints->total, whole_impulse(batch));
         if (pass->last) {
             write_forces(pass, joints, whole_impulse(batch));

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/sort.h"
 
-enum { PREFETCH_AHEAD = 16 }; /* joints */
+enum { PREFETCH_AHEAD = 16 }; /* bodies or joints */
 
 typedef SCREE_ARRAY(scree_sort_item) found_joints; /* key: an end; value: its body's row */
 
@@ -15,19 +15,36 @@ SCREE_INLINE uint32_t partner_row(const scree_colliding *scene, uint32_t end)
 }
 
 /* Anchored bodies have later rows than all the dynamic ones. */
-static scree_status find_owned(found_joints *found, const scree_colliding *scene, scree_range block,
-                               scree_arena *scratch)
+static scree_status visit_body(found_joints *found, const scree_colliding *scene, uint32_t row,
+                               float *burden, scree_arena *scratch)
 {
-    for (uint32_t row = block.first; row < block.end; row++) {
-        if (!(scene->bodies->rows.tag[row].flags & SCREE_HAS_JOINTS)) {
-            continue;
+    const scree_velocity *velocities = scene->bodies->rows.velocity;
+    uint64_t claims = 0;
+    uint32_t count = 0;
+    for (uint32_t end = bodies_slot_of(scene->bodies, row)->first_joint; end != SCREE_NONE;
+         end = joints_next_end(scene->joints, end), count++) {
+        uint32_t other = partner_row(scene, end);
+        claims += joint_claim(velocities[row].inverse_mass,
+                              other == SCREE_NONE ? 0 : velocities[other].inverse_mass);
+        if (other > row) {
+            SCREE_TRY(SCREE_EXTEND(scratch, found, 1));
+            found->items[found->count++] = (scree_sort_item){row, end};
         }
-        for (uint32_t end = bodies_slot_of(scene->bodies, row)->first_joint; end != SCREE_NONE;
-             end = joints_next_end(scene->joints, end)) {
-            if (partner_row(scene, end) > row) {
-                SCREE_TRY(SCREE_EXTEND(scratch, found, 1));
-                found->items[found->count++] = (scree_sort_item){row, end};
-            }
+    }
+    *burden = count > 2 ? (float)claims : 0;
+    return SCREE_OK;
+}
+
+static scree_status find_owned(found_joints *found, const scree_colliding *scene, scree_range block,
+                               float *burdens, scree_arena *scratch)
+{
+    const scree_bodies *bodies = scene->bodies;
+    for (uint32_t row = block.first; row < block.end; row++) {
+        if (bodies->rows.tag[row].flags & SCREE_HAS_JOINTS) {
+            __builtin_prefetch(
+                &bodies_slot_of(bodies, index_min(row + PREFETCH_AHEAD, block.end - 1))
+                     ->first_joint);
+            SCREE_TRY(visit_body(found, scene, row, &burdens[row], scratch));
         }
     }
     return SCREE_OK;
@@ -53,12 +70,13 @@ static scree_constraint constraint_for(scree_joint_record *record, const scree_c
 
 /* In order of slot and before the contacts, a joint mostly keeps its colour from step to step. */
 scree_status scree_roster_draw_up(scree_roster *roster, scree_constraints *constraints,
-                                  const scree_colliding *scene, scree_range block,
+                                  const scree_colliding *scene, scree_range block, float *burdens,
                                   scree_arena *store, scree_arena *scratch)
 {
     *roster = (scree_roster){0};
     found_joints found = {0};
-    SCREE_TRY(scene->joints->count > 0 ? find_owned(&found, scene, block, scratch) : SCREE_OK);
+    SCREE_TRY(scene->joints->count > 0 ? find_owned(&found, scene, block, burdens, scratch)
+                                       : SCREE_OK);
     if (found.count == 0) {
         return SCREE_OK;
     }

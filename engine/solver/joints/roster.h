@@ -13,6 +13,18 @@ typedef struct scree_joint_record {
     bool swapped;
 } scree_joint_record;
 
+/* Three or more joints that each took a light body's whole mass for their own would overcorrect
+ * each other without bound. So they share it out, each by this claim, and the body's burden is the
+ * sum of the claims on it; or zero, with fewer joints. Claims are whole numbers, to add up in any
+ * order. */
+#define SCREE_WHOLE_CLAIM 65536.0F
+
+static inline uint32_t joint_claim(float own_inverse_mass, float other_inverse_mass)
+{
+    return 1 + (uint32_t)(SCREE_WHOLE_CLAIM * own_inverse_mass /
+                          (own_inverse_mass + other_inverse_mass));
+}
+
 typedef struct scree_roster {
     scree_joint_record *records; /* in order of slot */
     uint32_t count;
@@ -20,9 +32,10 @@ typedef struct scree_roster {
 } scree_roster;
 
 /* Finds the joints whose earlier dynamic body is in the block, and puts them before its contacts.
- * If a joint's other end is the world, its constraint names the one body twice. */
+ * If a joint's other end is the world, its constraint names the one body twice. It also sets the
+ * block's `burdens`. */
 scree_status scree_roster_draw_up(scree_roster *roster, scree_constraints *constraints,
-                                  const scree_colliding *scene, scree_range block,
+                                  const scree_colliding *scene, scree_range block, float *burdens,
                                   scree_arena *store, scree_arena *scratch);
 
 /* After the solve: the slots of those that bore more than their break force. */
