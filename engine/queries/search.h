@@ -36,7 +36,7 @@ typedef struct scree_flight {
     uint32_t count;
 } scree_flight;
 
-/* The same for several boxes, in about half the time. A body may be visited twice. */
+/* The same for several boxes, and quicker than one by one. A body may be visited twice. */
 void SCREE_WIDE(scree_search_flight)(const scree_search *search, const scree_flight *flight,
                                      scree_row_visitor visit);
 
