@@ -20,6 +20,14 @@ typedef struct scree_wide_nearest {
     scree_wide3 point;
 } scree_wide_nearest;
 
+SCREE_INLINE scree_wide_nearest nearest_select(scree_mask mask, const scree_wide_nearest *yes,
+                                               const scree_wide_nearest *no)
+{
+    return (scree_wide_nearest){wide3_select(mask, yes->normal, no->normal),
+                                lanes_select(mask, yes->distance, no->distance),
+                                wide3_select(mask, yes->point, no->point)};
+}
+
 typedef struct scree_wide_limits {
     scree_lanes slop, reach;
 } scree_wide_limits;

@@ -1,5 +1,5 @@
-/* Eight pairs of hulls. Each finds its normal alone, from its hint, and their faces are then
- * clipped together. Everything is in B's form frame. */
+/* Eight pairs of hulls. Their hints are tried together, those that fail search alone, and their
+ * faces are then clipped together. Everything is in B's form frame. */
 #ifndef SCREE_GEOMETRY_HULLS_H
 #define SCREE_GEOMETRY_HULLS_H
 

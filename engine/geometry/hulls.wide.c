@@ -2,6 +2,12 @@
 
 #include "geometry/clip.h"
 
+/* A hinted triangle is too thin for floats if its height is below about this share of its length.
+ */
+#define LEAST_PLUMPNESS 0.02F
+
+static const float nothing[4] = {0};
+
 /* The face that each lane's hull turns to the other. */
 typedef struct faces {
     const void *planes[SCREE_LANES], *x[SCREE_LANES], *y[SCREE_LANES], *z[SCREE_LANES];
@@ -10,8 +16,122 @@ typedef struct faces {
 
 typedef struct couple {
     scree_convex a, b;
-    scree_nearest nearest;
 } couple;
+
+/* ---- Hints ---- */
+
+/* Last time's face of the difference A - B. Lanes that have none hold one point three times. */
+typedef struct hinted_face {
+    scree_wide3 on_b[3], corners[3];
+} hinted_face;
+
+SCREE_INLINE void read_hints(hinted_face *face, const scree_hull_pairs *pairs)
+{
+    const void *on_a[3][SCREE_LANES];
+    const void *on_b[3][SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        on_a[0][lane] = on_a[1][lane] = on_a[2][lane] = nothing;
+        on_b[0][lane] = on_b[1][lane] = on_b[2][lane] = nothing;
+        if (pairs->bits >> lane & 1) {
+            const scree_patch_hint *hint = pairs->hints[lane];
+            const scree_hull *a = pairs->a.hulls[lane];
+            const scree_hull *b = pairs->b.hulls[lane];
+            uint32_t used = -(uint32_t)(hint->count == 3);
+            SCREE_UNROLL
+            for (int k = 0; k < 3; k++) {
+                on_a[k][lane] = &a->vertices[index_min(hint->a[k] & used, a->vertex_count - 1)];
+                on_b[k][lane] = &b->vertices[index_min(hint->b[k] & used, b->vertex_count - 1)];
+            }
+        }
+    }
+    for (int k = 0; k < 3; k++) {
+        scree_wide3 local = wide3_scale(wide3_of(wide4_read(on_a[k], 0)), pairs->a.scale);
+        face->on_b[k] = wide3_scale(wide3_of(wide4_read(on_b[k], 0)), pairs->b.scale);
+        face->corners[k] =
+            wide3_sub(wide3_add(axes_apply(&pairs->axes, local), pairs->position), face->on_b[k]);
+    }
+}
+
+/* How far each hull reaches along its own direction, and its inner radius. */
+SCREE_INLINE scree_lanes reach_along(const scree_wide_hull *wide, scree_wide3 directions,
+                                     uint32_t bits, scree_lanes *thickness)
+{
+    float reaches[SCREE_LANES] = {0};
+    float radii[SCREE_LANES] = {0};
+    for (; bits != 0; bits &= bits - 1) {
+        uint32_t lane = lowest_bit(bits);
+        const scree_hull *hull = wide->hulls[lane];
+        scree_wide3 along = wide3_splat(wide3_lane(&directions, lane));
+        scree_lanes heights = wide3_dot(hull->groups[0], along);
+        for (uint32_t group = 1; group < hull->group_count; group++) {
+            heights = lanes_max(wide3_dot(hull->groups[group], along), heights);
+        }
+        reaches[lane] = lanes_largest(heights);
+        radii[lane] = hull->inner_radius;
+    }
+    *thickness = lanes_load(radii) * wide->scale;
+    return lanes_load(reaches) * wide->scale;
+}
+
+/* As origin_is_over_face in nearest.wide.c. It also sets the nearest point. */
+SCREE_INLINE scree_mask origin_is_over_face(const hinted_face *face, scree_wide3 area,
+                                            scree_lanes slop, scree_wide_nearest *nearest)
+{
+    scree_lanes square = wide3_dot(area, area);
+    scree_mask deep = lanes_less(nearest->distance, -(float)SCREE_HARMLESS_DEPTH * slop);
+    scree_lanes margin = lanes_keep(deep, -1.42F * nearest->distance);
+    scree_mask over = lanes_greater(square, lanes_splat(SCREE_TINY));
+    scree_lanes length = lanes_sqrt(square);
+    nearest->point = wide3_zero();
+    for (uint32_t k = 0; k < 3; k++) {
+        scree_wide3 side = wide3_sub(face->corners[next_corner(k)], face->corners[k]);
+        scree_lanes side_square = wide3_dot(side, side);
+        scree_lanes weight = wide3_dot(wide3_cross(face->corners[k], side), nearest->normal);
+        over &= lanes_at_most(margin * lanes_sqrt(side_square), weight) &
+                lanes_at_most(LEAST_PLUMPNESS * side_square, length);
+        scree_wide3 opposite = wide3_sub(face->on_b[next_corner(next_corner(k))], face->on_b[0]);
+        nearest->point = wide3_add_scaled(nearest->point, opposite, weight);
+    }
+    nearest->point = wide3_add_scaled(face->on_b[0], nearest->point, 1 / (length + SCREE_TINY));
+    return over;
+}
+
+/* Step 1 of nearest.wide.c. Returns the lanes that last time's face or normal settles. */
+static scree_mask try_hints(const scree_hull_pairs *pairs, const scree_wide_limits *limits,
+                            scree_wide3 guess, scree_wide_nearest *nearest)
+{
+    hinted_face face;
+    read_hints(&face, pairs);
+    scree_wide3 area = wide3_cross(wide3_sub(face.corners[1], face.corners[0]),
+                                   wide3_sub(face.corners[2], face.corners[0]));
+    guess = wide3_unit_or(guess, wide3_length(guess), wide3_splat(vec3(0, 1, 0)));
+    scree_wide3 normal = wide3_unit_or(area, wide3_length(area), guess);
+    scree_lanes thickness_a;
+    scree_lanes thickness_b;
+    scree_lanes reach_a =
+        reach_along(&pairs->a, axes_unapply(&pairs->axes, normal), pairs->bits, &thickness_a);
+    scree_lanes reach_b = reach_along(&pairs->b, wide3_negate(normal), pairs->bits, &thickness_b);
+    nearest->normal = normal;
+    nearest->distance = -(reach_a + wide3_dot(pairs->position, normal) + reach_b);
+    scree_lanes rise = -wide3_dot(face.corners[0], normal) - nearest->distance;
+    scree_mask holds =
+        origin_is_over_face(&face, area, limits->slop, nearest) &
+        lanes_at_most(rise, (float)SCREE_FACE_TOLERANCE * limits->slop) &
+        lanes_at_most(-nearest->distance, (float)SCREE_SHALLOW_SHARE * (thickness_a + thickness_b));
+    return holds | lanes_greater(nearest->distance, limits->reach);
+}
+
+/* Two of a hint's vertices on one hull, which differ if any do. */
+SCREE_INLINE scree_touch touch_of(const uint8_t vertices[3], uint32_t count, const scree_hull *hull)
+{
+    uint8_t second = vertices[count > 1];
+    uint8_t last = count > 2 ? vertices[2] : second;
+    uint32_t most = hull->vertex_count - 1;
+    return (scree_touch){(uint8_t)index_min(vertices[0], most),
+                         (uint8_t)index_min(last == vertices[0] ? second : last, most)};
+}
+
+/* ---- One lane ---- */
 
 SCREE_INLINE void read_hull(scree_convex *c, const scree_wide_hull *wide, uint32_t lane)
 {
@@ -34,9 +154,58 @@ SCREE_INLINE void read_couple(couple *own, const scree_hull_pairs *pairs, uint32
     own->b.position = vec3_splat(0);
 }
 
+/* Lanes that are not in `bits` repeat one that is. */
+static scree_wide_nearest search_alone(const scree_hull_pairs *pairs,
+                                       const scree_wide_limits *limits, scree_wide3 guess,
+                                       uint32_t bits)
+{
+    couple couples[SCREE_LANES];
+    scree_nearest found[SCREE_LANES];
+    for (uint32_t left = bits; left != 0; left &= left - 1) {
+        uint32_t lane = lowest_bit(left);
+        read_couple(&couples[lane], pairs, lane);
+        found[lane] = (scree_nearest){.normal = wide3_lane(&guess, lane)};
+    }
+    const void *answers[SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        answers[lane] = &found[lowest_bit(bits)];
+    }
+    for (; bits != 0; bits &= bits - 1) {
+        uint32_t lane = lowest_bit(bits);
+        scree_patch_limits own = {limits->slop[lane], limits->reach[lane]};
+        SCREE_WIDE(scree_find_nearest)
+        (&couples[lane].a, &couples[lane].b, own, pairs->hints[lane], &found[lane]);
+        answers[lane] = &found[lane];
+    }
+    scree_wide4 head = wide4_read(answers, offsetof(scree_nearest, normal));
+    return (scree_wide_nearest){wide3_of(head), head.w,
+                                wide3_of(wide4_read(answers, offsetof(scree_nearest, point)))};
+}
+
+static void clip_alone(const scree_hull_pairs *pairs, const scree_wide_limits *limits,
+                       const scree_wide_nearest *found, uint32_t lane, scree_wide_patch *wide)
+{
+    couple own;
+    read_couple(&own, pairs, lane);
+    const scree_patch_hint *hint = pairs->hints[lane];
+    scree_nearest nearest = {wide3_lane(&found->normal, lane), found->distance[lane],
+                             wide3_lane(&found->point, lane),
+                             touch_of(hint->a, hint->count, pairs->a.hulls[lane]),
+                             touch_of(hint->b, hint->count, pairs->b.hulls[lane])};
+    scree_patch patch;
+    SCREE_WIDE(scree_clip_faces)
+    (&own.a, &own.b, &nearest, true, (scree_patch_limits){limits->slop[lane], limits->reach[lane]},
+     &patch);
+    for (int k = 0; k < SCREE_MAX_POINTS; k++) {
+        wide3_set_lane(&wide->arms[k], lane, patch.points[k]);
+        wide->separations[k][lane] = k < patch.count ? patch.separations[k] : SCREE_UNUSED;
+    }
+}
+
+/* ---- Faces ---- */
+
 SCREE_INLINE void clear_faces(faces *all)
 {
-    static const float nothing[4] = {0};
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         all->planes[lane] = all->x[lane] = all->y[lane] = all->z[lane] = nothing;
     }
@@ -71,7 +240,7 @@ SCREE_INLINE void read_facet(scree_wide_facet *facet, const faces *all, scree_la
 }
 
 /* Returns the lanes that are left for the scalar routine. */
-static uint32_t clip_together(const scree_hull_pairs *pairs, const couple *couples, uint32_t near,
+static uint32_t clip_together(const scree_hull_pairs *pairs, uint32_t near,
                               const scree_wide_nearest *nearest, const scree_wide_limits *limits,
                               scree_wide_patch *patch)
 {
@@ -83,11 +252,12 @@ static uint32_t clip_together(const scree_hull_pairs *pairs, const couple *coupl
     uint32_t small = 0;
     for (uint32_t bits = near; bits != 0; bits &= bits - 1) {
         uint32_t lane = lowest_bit(bits);
-        const couple *own = &couples[lane];
-        bool a =
-            find_face(&of_a, lane, own->a.hull, wide3_lane(&toward_a, lane), own->nearest.touch_a);
-        bool b = find_face(&of_b, lane, own->b.hull, vec3_negate(own->nearest.normal),
-                           own->nearest.touch_b);
+        const scree_patch_hint *hint = pairs->hints[lane];
+        bool a = find_face(&of_a, lane, pairs->a.hulls[lane], wide3_lane(&toward_a, lane),
+                           touch_of(hint->a, hint->count, pairs->a.hulls[lane]));
+        bool b = find_face(&of_b, lane, pairs->b.hulls[lane],
+                           vec3_negate(wide3_lane(&nearest->normal, lane)),
+                           touch_of(hint->b, hint->count, pairs->b.hulls[lane]));
         small |= (uint32_t)(a & b) << lane;
     }
     scree_wide_facet a;
@@ -103,48 +273,21 @@ static uint32_t clip_together(const scree_hull_pairs *pairs, const couple *coupl
     return near & ~(small & mask_bits(settled));
 }
 
-static void clip_alone(const couple *own, scree_patch_limits limits, uint32_t lane,
-                       scree_wide_patch *wide)
-{
-    scree_patch patch;
-    SCREE_WIDE(scree_clip_faces)(&own->a, &own->b, &own->nearest, true, limits, &patch);
-    for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        wide3_set_lane(&wide->arms[k], lane, patch.points[k]);
-        wide->separations[k][lane] = k < patch.count ? patch.separations[k] : SCREE_UNUSED;
-    }
-}
-
 void SCREE_WIDE(scree_collide_hulls)(const scree_hull_pairs *pairs, const scree_wide_limits *limits,
                                      scree_wide_patch *patch)
 {
-    couple couples[SCREE_LANES];
-    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        couples[lane].nearest = (scree_nearest){
-            wide3_lane(&patch->normal, lane), SCREE_UNUSED, {0, 0, 0}, {0, 0}, {0, 0}};
+    scree_wide_nearest nearest;
+    scree_mask settled = try_hints(pairs, limits, patch->normal, &nearest);
+    uint32_t unsettled = pairs->bits & ~mask_bits(settled);
+    if (unsettled != 0) {
+        scree_wide_nearest found = search_alone(pairs, limits, patch->normal, unsettled);
+        nearest = nearest_select(settled, &nearest, &found);
     }
-    for (uint32_t bits = pairs->bits; bits != 0; bits &= bits - 1) {
-        read_couple(&couples[lowest_bit(bits)], pairs, lowest_bit(bits));
-    }
-    const void *answers[SCREE_LANES];
-    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        couple *own = &couples[lane];
-        answers[lane] = &own->nearest;
-        if (pairs->bits >> lane & 1) {
-            scree_patch_limits own_limits = {limits->slop[lane], limits->reach[lane]};
-            SCREE_WIDE(scree_find_nearest)
-            (&own->a, &own->b, own_limits, pairs->hints[lane], &own->nearest);
-        }
-    }
-    scree_wide4 head = wide4_read(answers, offsetof(scree_nearest, normal));
-    scree_wide_nearest nearest = {wide3_of(head), head.w,
-                                  wide3_of(wide4_read(answers, offsetof(scree_nearest, point)))};
     patch->distance = nearest.distance;
     patch->ghost = ints_splat(0);
     uint32_t near = pairs->bits & mask_bits(lanes_at_most(nearest.distance, limits->reach));
-    for (uint32_t left = clip_together(pairs, couples, near, &nearest, limits, patch); left != 0;
+    for (uint32_t left = clip_together(pairs, near, &nearest, limits, patch); left != 0;
          left &= left - 1) {
-        uint32_t lane = lowest_bit(left);
-        clip_alone(&couples[lane], (scree_patch_limits){limits->slop[lane], limits->reach[lane]},
-                   lane, patch);
+        clip_alone(pairs, limits, &nearest, lowest_bit(left), patch);
     }
 }

@@ -5,6 +5,14 @@
 #include "geometry/collide.h"
 #include "geometry/simplex.h"
 
+/* An overlap counts as shallow up to this share of the cores' summed inner radii. */
+#define SCREE_SHALLOW_SHARE 0.25
+/* In slops: how far a vertex may rise above last time's face before another is sought, the depth
+ * at which any face will do, and the same for a cylinder, which has no faces to judge by. */
+#define SCREE_FACE_TOLERANCE 0.02
+#define SCREE_HARMLESS_DEPTH 0.5
+#define SCREE_CURVED_DEPTH 8.0
+
 typedef struct scree_nearest {
     scree_vec3 normal; /* from A to B; on entry a guess, or zero */
     float distance;    /* between the surfaces, along the normal */

@@ -11,14 +11,6 @@
 
 enum { MOST_ITERATIONS = 48, MOST_LIFTS = 3 };
 
-/* An overlap counts as shallow up to this share of the cores' summed inner radii. */
-#define SHALLOW_SHARE 0.25
-/* In slops: how far a vertex may rise above last time's face before another is sought, the depth
- * at which any face will do, and the same for a cylinder, which has no faces to judge by. */
-#define FACE_TOLERANCE 0.02
-#define HARMLESS_DEPTH 0.5
-#define CURVED_DEPTH 8.0
-
 typedef struct search {
     const scree_convex *a, *b;
     scree_simplex simplex;
@@ -122,7 +114,7 @@ SCREE_INLINE bool origin_is_over_face(search *s, scree_precise normal)
     if (!(w[0] >= 0 && w[1] >= 0 && w[2] >= 0) || depth > s->shallow) {
         return false;
     }
-    if (depth > HARMLESS_DEPTH * s->slop) {
+    if (depth > SCREE_HARMLESS_DEPTH * s->slop) {
         double limit = 2 * depth * depth * precise_dot(normal, normal);
         for (uint32_t k = 0; k < 3; k++) {
             scree_precise side = precise_sub(v[next_corner(k)].point, v[k].point);
@@ -156,7 +148,7 @@ SCREE_INLINE bool face_holds(search *s)
     s->best = (scree_axis){normal, separation_at(&furthest, normal)};
     double rise = separation_at(&s->simplex.vertices[0], normal) - s->best.separation;
     return s->best.separation > s->reach ||
-           (rise <= FACE_TOLERANCE * s->slop + difference_rounding(&furthest) &&
+           (rise <= SCREE_FACE_TOLERANCE * s->slop + difference_rounding(&furthest) &&
             origin_is_over_face(s, area));
 }
 
@@ -183,7 +175,8 @@ static bool climb_out(search *s)
         bool resting = lift(s);
         if (s->curved) {
             if (resting) {
-                return s->best.separation <= 0 && -s->best.separation <= CURVED_DEPTH * s->slop;
+                return s->best.separation <= 0 &&
+                       -s->best.separation <= SCREE_CURVED_DEPTH * s->slop;
             }
         } else if (s->simplex.count == 3 && origin_is_over_face(s, face_normal(&s->simplex))) {
             return true;
@@ -274,7 +267,7 @@ void SCREE_WIDE(scree_find_nearest)(const scree_convex *a, const scree_convex *b
     s.best = (scree_axis){vec3(0, 1, 0), -(double)SCREE_HUGE};
     s.reach = (double)float_max(limits.reach, 0) + radii;
     s.slop = (double)limits.slop;
-    s.shallow = SHALLOW_SHARE * (double)(a->thickness + b->thickness);
+    s.shallow = SCREE_SHALLOW_SHARE * (double)(a->thickness + b->thickness);
     s.curved = a->kind == SCREE_PIECE_CYLINDER || b->kind == SCREE_PIECE_CYLINDER;
     run_search(&s, hint, nearest->normal);
     nearest->normal = s.best.normal;

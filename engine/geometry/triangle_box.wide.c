@@ -128,14 +128,6 @@ SCREE_INLINE void facet_of_box(scree_wide_facet *facet, scree_wide3 core, scree_
     facet->count = 4;
 }
 
-SCREE_INLINE scree_wide_nearest nearest_select(scree_mask mask, const scree_wide_nearest *yes,
-                                               const scree_wide_nearest *no)
-{
-    return (scree_wide_nearest){wide3_select(mask, yes->normal, no->normal),
-                                lanes_select(mask, yes->distance, no->distance),
-                                wide3_select(mask, yes->point, no->point)};
-}
-
 SCREE_INLINE void make_ghosts(scree_wide_patch *patch, const scree_wide_nearest *nearest,
                               scree_mask ghost)
 {
