@@ -5,9 +5,6 @@
 
 #include "solver/joints/axes.h"
 
-/* In a planar world, a unit direction with a smaller square that can act is taken to have none. */
-#define SCREE_LEAST_PLANAR_SQUARE 0.01F
-
 /* The joints as they are now, in world axes. */
 typedef struct scree_stance {
     scree_wide4 turn_a, turn_b; /* since the step began */
@@ -57,63 +54,10 @@ SCREE_INLINE scree_wide3 gap_drift(const scree_stance *now)
                      curving(now, now->velocities->a.angular, now->arm_a));
 }
 
-SCREE_INLINE scree_wide3 gap_velocity(const scree_stance *now)
+SCREE_INLINE scree_wide3 gap_velocity(const scree_joined *two, scree_wide3 arm_a, scree_wide3 arm_b)
 {
-    const scree_joined *two = now->velocities;
-    return wide3_sub(wide3_add(two->b.linear, wide3_cross(two->b.angular, now->arm_b)),
-                     wide3_add(two->a.linear, wide3_cross(two->a.angular, now->arm_a)));
-}
-
-/* The gap along a unit direction, all but its position and drift. */
-SCREE_INLINE void point_axis(scree_axis *axis, scree_wide3 arm_a, scree_wide3 arm_b,
-                             scree_wide3 direction, bool planar)
-{
-    if (planar) {
-        direction.z = lanes_zero();
-        direction = wide3_keep(
-            lanes_greater(wide3_dot(direction, direction), lanes_splat(SCREE_LEAST_PLANAR_SQUARE)),
-            direction);
-    }
-    axis->linear = direction;
-    axis->lever_a = wide3_cross(arm_a, direction);
-    axis->lever_b = wide3_cross(arm_b, direction);
-}
-
-SCREE_INLINE void aim_linear(scree_axis *axis, const scree_stance *now, scree_wide3 direction,
-                             scree_wide3 drift)
-{
-    point_axis(axis, now->arm_a, now->arm_b, direction, now->planar);
-    axis->position = wide3_dot(now->gap, direction);
-    axis->drift = wide3_dot(drift, direction);
-}
-
-/* An angle, which grows at the relative spin . direction. */
-SCREE_INLINE void aim_angular(scree_axis *axis, const scree_stance *now, scree_wide3 direction,
-                              scree_lanes angle)
-{
-    if (now->planar) {
-        scree_mask acts =
-            lanes_greater(direction.z * direction.z, lanes_splat(SCREE_LEAST_PLANAR_SQUARE));
-        direction = (scree_wide3){.z = lanes_keep(acts, direction.z)};
-    }
-    axis->position = angle;
-    axis->drift = lanes_zero();
-    axis->linear = wide3_zero();
-    axis->lever_a = axis->lever_b = direction;
-}
-
-SCREE_INLINE scree_wide3 world_axis(int index)
-{
-    return wide3_splat(vec3(index == 0 ? 1 : 0, index == 1 ? 1 : 0, index == 2 ? 1 : 0));
-}
-
-SCREE_INLINE void lock_origins(scree_axis axes[3], const scree_stance *now)
-{
-    scree_wide3 drift = gap_drift(now);
-    SCREE_UNROLL
-    for (int i = 0; i < 3; i++) {
-        aim_linear(&axes[i], now, world_axis(i), drift);
-    }
+    return wide3_sub(wide3_add(two->b.linear, wide3_cross(two->b.angular, arm_b)),
+                     wide3_add(two->a.linear, wide3_cross(two->a.angular, arm_a)));
 }
 
 /* The axes of any kind but a pin. `frames` are as the step began, and `lengths` are a rod's. An

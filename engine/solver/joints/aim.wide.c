@@ -1,6 +1,9 @@
 /* Each kind of joint as a list of axes. */
 #include "solver/joints/aim.h"
 
+/* In a planar world, a unit direction with a smaller square that can act is taken to have none. */
+#define LEAST_PLANAR_SQUARE 0.01F
+
 /* ---- Angles ---------------------------------------------------------------------------------- */
 
 /* 2 atan(sine / cosine), for cosine >= 0. Halved twice, the angle is small enough for a series. */
@@ -62,6 +65,51 @@ static bearing bearing_of(const scree_wide4 frames[2])
 
 /* ---- The kinds ------------------------------------------------------------------------------- */
 
+/* The gap along a unit direction. */
+static void aim_linear(scree_axis *axis, const scree_stance *now, scree_wide3 direction,
+                       scree_wide3 drift)
+{
+    axis->position = wide3_dot(now->gap, direction);
+    axis->drift = wide3_dot(drift, direction);
+    if (now->planar) {
+        direction.z = lanes_zero();
+        direction = wide3_keep(
+            lanes_greater(wide3_dot(direction, direction), lanes_splat(LEAST_PLANAR_SQUARE)),
+            direction);
+    }
+    axis->linear = direction;
+    axis->lever_a = wide3_cross(now->arm_a, direction);
+    axis->lever_b = wide3_cross(now->arm_b, direction);
+}
+
+/* An angle, which grows at the relative spin . direction. */
+static void aim_angular(scree_axis *axis, const scree_stance *now, scree_wide3 direction,
+                        scree_lanes angle)
+{
+    if (now->planar) {
+        scree_mask acts =
+            lanes_greater(direction.z * direction.z, lanes_splat(LEAST_PLANAR_SQUARE));
+        direction = (scree_wide3){.z = lanes_keep(acts, direction.z)};
+    }
+    axis->position = angle;
+    axis->drift = lanes_zero();
+    axis->linear = wide3_zero();
+    axis->lever_a = axis->lever_b = direction;
+}
+
+SCREE_INLINE scree_wide3 world_axis(int index)
+{
+    return wide3_splat(vec3(index == 0 ? 1 : 0, index == 1 ? 1 : 0, index == 2 ? 1 : 0));
+}
+
+static void lock_origins(scree_axis axes[3], const scree_stance *now)
+{
+    scree_wide3 drift = gap_drift(now);
+    for (int i = 0; i < 3; i++) {
+        aim_linear(&axes[i], now, world_axis(i), drift);
+    }
+}
+
 static void lock_rotation(scree_axis axes[3], const scree_stance *now, const scree_wide4 frames[2])
 {
     scree_wide4 q = wide_quat_mul(frames[1], wide_quat_conjugate(frames[0]));
@@ -102,7 +150,8 @@ static void aim_hinge(scree_axis axes[3], const scree_stance *now, const scree_w
 static void aim_slider(scree_axis axes[6], scree_stance now, const scree_wide4 frames[2])
 {
     now.arm_a = wide3_add(now.arm_a, now.gap);
-    scree_wide3 coriolis = wide3_cross(gap_velocity(&now), now.velocities->a.angular);
+    scree_wide3 coriolis =
+        wide3_cross(gap_velocity(now.velocities, now.arm_a, now.arm_b), now.velocities->a.angular);
     scree_wide3 drift = wide3_add_scaled(gap_drift(&now), coriolis, 2 * now.half_substep);
     scree_wide3 rail = wide_axes_of(frames[0]).x;
     scree_wide3 across[2];
@@ -119,7 +168,8 @@ static void aim_distance(scree_axis *axis, const scree_stance *now)
     scree_lanes length = wide3_length(now->gap);
     scree_wide3 direction = wide3_unit_or(now->gap, length, world_axis(0));
     aim_linear(axis, now, direction, gap_drift(now));
-    scree_lanes sideways = wide3_length(wide3_across(gap_velocity(now), direction));
+    scree_lanes sideways = wide3_length(
+        wide3_across(gap_velocity(now->velocities, now->arm_a, now->arm_b), direction));
     scree_lanes half_travel = sideways * now->half_substep;
     axis->drift += sideways * half_travel / (length + half_travel + SCREE_TINY);
 }

@@ -49,67 +49,26 @@ SCREE_INLINE scree_lanes *axes_share(scree_axes *set, uint32_t row, uint32_t col
     return &set->shares[row * (row - 1) / 2 + column];
 }
 
-SCREE_INLINE scree_lanes axis_speed(const scree_axis *axis, const scree_joined *two)
+/* Takes row i of the response matrix, up to its diagonal, into L and D. A drive is freed of the
+ * locks alone, not of the other drive, which may give way. */
+SCREE_INLINE void factor_row(scree_axes *set, scree_axis_counts counts, uint32_t i,
+                             scree_lanes *row)
 {
-    return wide3_dot(axis->linear, wide3_sub(two->b.linear, two->a.linear)) +
-           wide3_dot(axis->lever_b, two->b.angular) - wide3_dot(axis->lever_a, two->a.angular);
-}
-
-SCREE_INLINE scree_wrench wrench_add(scree_wrench sum, const scree_axis *axis, scree_lanes impulse)
-{
-    return (scree_wrench){wide3_add_scaled(sum.linear, axis->linear, impulse),
-                          wide3_add_scaled(sum.on_a, axis->lever_a, impulse),
-                          wide3_add_scaled(sum.on_b, axis->lever_b, impulse)};
-}
-
-/* Of every axis's whole impulse. */
-SCREE_INLINE scree_wrench axes_wrench(const scree_axes *set, scree_axis_counts counts)
-{
-    scree_wrench sum = {0};
+    scree_lanes least = SCREE_LEAST_INDEPENDENCE * row[i];
     SCREE_UNROLL_AXES
-    for (uint32_t i = 0; i < counts.all; i++) {
-        sum = wrench_add(sum, &set->axes[i], set->axes[i].impulse);
-    }
-    return sum;
-}
-
-/* L D L^T of the response matrix. A drive is freed of the locks alone, not of the other drive,
- * which may give way. */
-SCREE_INLINE void factor_axes(scree_axes *set, scree_axis_counts counts,
-                              const scree_joint_batch *batch, const scree_joined *two,
-                              const scree_lanes crowding[2])
-{
-    scree_lanes inverse_mass =
-        two->a.inverse_mass * crowding[0] + two->b.inverse_mass * crowding[1];
-    SCREE_UNROLL_AXES
-    for (uint32_t i = 0; i < counts.all; i++) {
-        scree_axis *axis = &set->axes[i];
-        scree_wide3 motion = wide3_scale(axis->linear, inverse_mass);
-        scree_wide3 spin_a =
-            wide3_scale(symmetric_apply(&batch->inertias[0], axis->lever_a), crowding[0]);
-        scree_wide3 spin_b =
-            wide3_scale(symmetric_apply(&batch->inertias[1], axis->lever_b), crowding[1]);
-        scree_lanes row[SCREE_MAX_AXES];
-        scree_lanes whole = lanes_zero();
+    for (uint32_t j = 0; j <= i; j++) {
+        uint32_t locks = index_min(j, counts.locks);
         SCREE_UNROLL_AXES
-        for (uint32_t j = 0; j <= i; j++) {
-            const scree_axis *other = &set->axes[j];
-            row[j] = whole = wide3_dot(motion, other->linear) + wide3_dot(spin_a, other->lever_a) +
-                             wide3_dot(spin_b, other->lever_b);
-            uint32_t locks = index_min(j, counts.locks);
-            SCREE_UNROLL_AXES
-            for (uint32_t k = 0; k < locks; k++) {
-                row[j] -= row[k] * *axes_share(set, j, k);
-            }
-            if (j < i) {
-                *axes_share(set, i, j) = row[j] * other->mass;
-            }
+        for (uint32_t k = 0; k < locks; k++) {
+            row[j] -= row[k] * *axes_share(set, j, k);
         }
-        scree_lanes least = SCREE_LEAST_INDEPENDENCE * whole;
-        scree_mask acts = i < counts.locks ? lanes_positive(least) : lanes_greater(row[i], least);
-        axis->response = lanes_max(row[i], least);
-        axis->mass = lanes_keep(acts, 1.0F / axis->response);
+        if (j < i) {
+            *axes_share(set, i, j) = row[j] * set->axes[j].mass;
+        }
     }
+    scree_mask acts = i < counts.locks ? lanes_positive(least) : lanes_greater(row[i], least);
+    set->axes[i].response = lanes_max(row[i], least);
+    set->axes[i].mass = lanes_keep(acts, 1.0F / set->axes[i].response);
 }
 
 /* `speeds` holds those of the locks before it, and gets this one's. Returns its change. */
@@ -117,9 +76,6 @@ SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, u
                                     scree_lanes *speeds, const scree_manner *how)
 {
     const scree_axis *axis = &set->axes[i];
-    if (how->biased) {
-        speeds[i] += axis->drift + axis->position * how->locks->bias_rate;
-    }
     SCREE_UNROLL_AXES
     for (uint32_t j = 0; j < i; j++) {
         speeds[i] -= *axes_share(set, i, j) * speeds[j];
@@ -136,28 +92,24 @@ SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, u
 }
 
 /* L^-1 turns the axes into ones that do not disturb each other, and L^T their impulses. Each is
- * then solved alone, and the changes are turned back. Returns their sum, for the bodies. */
-SCREE_INLINE scree_wrench solve_axes(scree_axes *set, scree_axis_counts counts, scree_drive *drives,
-                                     const scree_joined *two, const scree_manner *how)
+ * then solved alone, and the changes are turned back. It uses up the axes' `speeds`, to which a
+ * biased pass has added each drift and each lock's bias. */
+SCREE_INLINE void solve_axes(scree_axes *set, scree_axis_counts counts, scree_drive *drives,
+                             scree_lanes *speeds, scree_lanes *changes, const scree_manner *how)
 {
     scree_axis *axes = set->axes;
-    scree_lanes speeds[SCREE_MAX_AXES];
-    scree_lanes changes[SCREE_MAX_AXES];
     SCREE_UNROLL_AXES
     for (uint32_t i = 0; i < counts.locks; i++) {
-        speeds[i] = axis_speed(&axes[i], two);
         changes[i] = solve_lock(set, counts, i, speeds, how);
     }
     for (uint32_t i = counts.locks; i < counts.all; i++) {
-        scree_lanes speed = axis_speed(&axes[i], two);
+        scree_lanes speed = speeds[i];
         for (uint32_t j = 0; j < i; j++) {
             speed += *axes_share(set, i, j) * axes[j].response * changes[j];
         }
-        scree_coordinate now = {axes[i].position, how->biased ? speed + axes[i].drift : speed,
-                                axes[i].response, axes[i].mass};
+        scree_coordinate now = {axes[i].position, speed, axes[i].response, axes[i].mass};
         changes[i] = solve_drive(&drives[i - counts.locks], now, how) - axes[i].impulse;
     }
-    scree_wrench push = {0};
     SCREE_UNROLL_AXES
     for (uint32_t left = counts.all; left > 0; left--) {
         uint32_t i = left - 1;
@@ -167,9 +119,7 @@ SCREE_INLINE scree_wrench solve_axes(scree_axes *set, scree_axis_counts counts, 
             changes[i] -= *axes_share(set, j, i) * changes[j];
         }
         axes[i].impulse += changes[i];
-        push = wrench_add(push, &axes[i], changes[i]);
     }
-    return push;
 }
 
 #endif

@@ -72,29 +72,53 @@ static void anchor(scree_joint_batch *batch, scree_wide4 *frames, const scree_bo
     batch->inertias[1] = keep_inertia(~batch->swapped, batch->inertias[1]);
 }
 
-/* A body bears two joints' whole claims, as along a chain. */
-SCREE_INLINE scree_lanes crowding_of(const scree_pass *pass, const uint32_t *rows, scree_lanes own,
-                                     scree_lanes other)
+/* The speed that a unit impulse along each world axis gives the end of the arm, and in w a measure
+ * of the spin that a unit angular impulse gives the body. */
+SCREE_INLINE scree_wide4 yield_of(const scree_joint_batch *batch, int side,
+                                  scree_lanes inverse_mass)
+{
+    const scree_wide_symmetric *m = &batch->inertias[side];
+    scree_wide3 r = batch->arms[side];
+    scree_wide3 square = wide3_mul(r, r);
+    return (scree_wide4){inverse_mass + m->yy * square.z + m->zz * square.y - 2 * m->yz * r.y * r.z,
+                         inverse_mass + m->xx * square.z + m->zz * square.x - 2 * m->xz * r.x * r.z,
+                         inverse_mass + m->xx * square.y + m->yy * square.x - 2 * m->xy * r.x * r.y,
+                         m->xx + m->yy + m->zz};
+}
+
+/* How many times heavier one body is than the other, in the way that it is least so. */
+SCREE_INLINE scree_lanes least_ratio(scree_wide4 own, scree_wide4 other)
+{
+    return lanes_min(lanes_min(other.x / own.x, other.y / own.y),
+                     lanes_min(other.z / own.z, other.w / own.w));
+}
+
+/* The body's burden is that of some number of joints like this one. However light it is, it bears
+ * two, as along a chain; and two more for each time that it outweighs the other body. */
+SCREE_INLINE scree_lanes crowding_of(const scree_pass *pass, const uint32_t *rows,
+                                     scree_lanes share, scree_lanes outweighs)
 {
     scree_lanes burden = lanes_zero();
     SCREE_UNROLL
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         burden[lane] = pass->burdens[rows[lane]];
     }
-    scree_lanes claim = 1 + SCREE_WHOLE_CLAIM * own / (own + other);
-    return lanes_max(burden / claim - 1, lanes_splat(1));
+    scree_lanes joints = burden / (1 + SCREE_WHOLE_CLAIM * share);
+    return lanes_max(joints - 1 - 2 * outweighs, lanes_splat(1));
 }
 
 static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool anchored)
 {
-    const scree_velocity *velocities = pass->bodies->rows.velocity;
-    scree_lanes b = gather_linear(velocities, batch->b).w;
+    scree_lanes *crowding = batch->crowding;
     if (anchored) {
-        batch->crowding[0] = batch->crowding[1] = crowding_of(pass, batch->b, b, lanes_zero());
+        crowding[0] = crowding[1] = crowding_of(pass, batch->b, lanes_splat(1), lanes_zero());
     } else {
-        scree_lanes a = gather_linear(velocities, batch->a).w;
-        batch->crowding[0] = crowding_of(pass, batch->a, a, b);
-        batch->crowding[1] = crowding_of(pass, batch->b, b, a);
+        scree_lanes a = gather_linear(pass->bodies->rows.velocity, batch->a).w;
+        scree_lanes b = gather_linear(pass->bodies->rows.velocity, batch->b).w;
+        scree_wide4 yield_a = yield_of(batch, 0, a);
+        scree_wide4 yield_b = yield_of(batch, 1, b);
+        crowding[0] = crowding_of(pass, batch->a, a / (a + b), least_ratio(yield_a, yield_b));
+        crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
     batch->softness = joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES,
                                      pass->step->substep);
@@ -126,11 +150,11 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     load_side(batch, frames, bodies, 1, rows[1]);
     batch->offset = wide3_between(bodies->rows.position, rows[1], bodies->rows.position, rows[0]);
     batch->total = wide3_zero();
-    share_masses(batch, pass, run->anchored);
     batch->inertias[1] = inertia_of(pass, batch->b);
     if (run->anchored) {
         anchor(batch, frames, bodies);
     } else {
         batch->inertias[0] = inertia_of(pass, batch->a);
     }
+    share_masses(batch, pass, run->anchored);
 }

@@ -18,7 +18,23 @@ static scree_joint_kind run_joint_kind(const scree_run *run)
 
 static void factor(full_batch *batch, const scree_joined *two, const scree_lanes crowding[2])
 {
-    factor_axes(&batch->set, batch->counts, &batch->joints, two, crowding);
+    const scree_wide_symmetric *inertias = batch->joints.inertias;
+    const scree_axis *axes = batch->set.axes;
+    scree_lanes inverse_mass =
+        two->a.inverse_mass * crowding[0] + two->b.inverse_mass * crowding[1];
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        scree_wide3 motion = wide3_scale(axes[i].linear, inverse_mass);
+        scree_wide3 spin_a =
+            wide3_scale(symmetric_apply(&inertias[0], axes[i].lever_a), crowding[0]);
+        scree_wide3 spin_b =
+            wide3_scale(symmetric_apply(&inertias[1], axes[i].lever_b), crowding[1]);
+        scree_lanes row[SCREE_MAX_AXES];
+        for (uint32_t j = 0; j <= i; j++) {
+            row[j] = wide3_dot(motion, axes[j].linear) + wide3_dot(spin_a, axes[j].lever_a) +
+                     wide3_dot(spin_b, axes[j].lever_b);
+        }
+        factor_row(&batch->set, batch->counts, i, row);
+    }
 }
 
 static void aim(full_batch *batch, const scree_run *run, const scree_joined *shifts,
@@ -31,9 +47,20 @@ static void aim(full_batch *batch, const scree_run *run, const scree_joined *shi
     factor(batch, two, batch->joints.crowding);
 }
 
+SCREE_INLINE scree_wrench wrench_add(scree_wrench sum, const scree_axis *axis, scree_lanes impulse)
+{
+    return (scree_wrench){wide3_add_scaled(sum.linear, axis->linear, impulse),
+                          wide3_add_scaled(sum.on_a, axis->lever_a, impulse),
+                          wide3_add_scaled(sum.on_b, axis->lever_b, impulse)};
+}
+
 static scree_wrench whole_wrench(const full_batch *batch)
 {
-    return axes_wrench(&batch->set, batch->counts);
+    scree_wrench sum = {0};
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        sum = wrench_add(sum, &batch->set.axes[i], batch->set.axes[i].impulse);
+    }
+    return sum;
 }
 
 /* ---- Loading and storing --------------------------------------------------------------------- */
@@ -151,7 +178,23 @@ static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_
 {
     const scree_manner how = {&batch->joints.softness, &batch->limit_softness,
                               pass->inverse_substep, biased};
-    scree_wrench push = solve_axes(&batch->set, batch->counts, batch->drives, two, &how);
+    const scree_axis *axes = batch->set.axes;
+    scree_lanes speeds[SCREE_MAX_AXES] = {0};
+    scree_lanes changes[SCREE_MAX_AXES] = {0};
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        speeds[i] = wide3_dot(axes[i].linear, wide3_sub(two->b.linear, two->a.linear)) +
+                    wide3_dot(axes[i].lever_b, two->b.angular) -
+                    wide3_dot(axes[i].lever_a, two->a.angular);
+        if (biased) {
+            scree_lanes error = i < batch->counts.locks ? axes[i].position : lanes_zero();
+            speeds[i] += axes[i].drift + error * how.locks->bias_rate;
+        }
+    }
+    solve_axes(&batch->set, batch->counts, batch->drives, speeds, changes, &how);
+    scree_wrench push = {0};
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        push = wrench_add(push, &axes[i], changes[i]);
+    }
     push_joined(two, &batch->joints, push);
     scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
     return push.linear;

@@ -1,5 +1,6 @@
-/* Batches of pins: the free ball joints that chains and nets are made of. They are solved as the
- * other kinds are, but their axes follow from their arms, so a batch is a third of the size. */
+/* Batches of pins: the free ball joints that chains and nets are made of. Their axes are the
+ * world's, so the rows follow from the arms and are never stored: a batch is a third of the size.
+ */
 #include "solver/joints/aim.h"
 
 enum { PIN_AXES = 3, PREFETCH_AHEAD = 2 /* batches */ };
@@ -9,40 +10,53 @@ enum { PIN_AXES = 3, PREFETCH_AHEAD = 2 /* batches */ };
 /* The biased pass reads only up to the joints' arms. */
 typedef struct pin_batch {
     scree_wide3 arm_a, arm_b; /* as they are now */
-    scree_lanes positions[PIN_AXES], drifts[PIN_AXES], impulses[PIN_AXES], masses[PIN_AXES];
-    scree_lanes shares[PIN_AXES];
+    scree_wide3 bias;         /* the speed that closes the gap, and offsets its drift */
+    scree_lanes impulses[PIN_AXES], masses[PIN_AXES], shares[PIN_AXES];
     scree_joint_batch joints;
 } pin_batch;
 
-SCREE_INLINE void unpack(scree_axes *set, const pin_batch *batch, bool planar)
+/* Adds what a body's turning does to the response at the end of its arm r: -[r]x I [r]x. */
+SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const scree_wide_symmetric *m,
+                              scree_wide3 r, scree_lanes crowding)
 {
-    SCREE_UNROLL
-    for (int i = 0; i < PIN_AXES; i++) {
-        point_axis(&set->axes[i], batch->arm_a, batch->arm_b, world_axis(i), planar);
-        set->axes[i].position = batch->positions[i];
-        set->axes[i].drift = batch->drifts[i];
-        set->axes[i].impulse = batch->impulses[i];
-        set->axes[i].mass = batch->masses[i];
-        set->shares[i] = batch->shares[i];
-    }
+    scree_wide3 x = {m->xy * r.z - m->xz * r.y, m->yy * r.z - m->yz * r.y,
+                     m->yz * r.z - m->zz * r.y};
+    scree_wide3 y = {m->xz * r.x - m->xx * r.z, m->yz * r.x - m->xy * r.z,
+                     m->zz * r.x - m->xz * r.z};
+    scree_wide3 z = {.x = m->xx * r.y - m->xy * r.x, .y = m->xy * r.y - m->yy * r.x};
+    r = wide3_scale(r, crowding);
+    sum->xx += x.y * r.z - x.z * r.y;
+    sum->xy += x.z * r.x - x.x * r.z;
+    sum->xz += x.x * r.y - x.y * r.x;
+    sum->yy += y.z * r.x - y.x * r.z;
+    sum->yz += y.x * r.y - y.y * r.x;
+    sum->zz += z.x * r.y - z.y * r.x;
 }
 
-/* Leaves the axes in `set`, and packed in the batch. */
-SCREE_INLINE void aim(scree_axes *set, pin_batch *batch, const scree_joined *shifts,
-                      const scree_joined *two, const scree_step *step)
+SCREE_INLINE void aim(pin_batch *batch, const scree_joined *shifts, const scree_joined *two,
+                      const scree_step *step)
 {
-    scree_stance now = stance_of(&batch->joints, shifts, two, step);
-    lock_origins(set->axes, &now);
-    factor_axes(set, PIN_COUNTS, &batch->joints, two, batch->joints.crowding);
+    const scree_joint_batch *joints = &batch->joints;
+    scree_stance now = stance_of(joints, shifts, two, step);
     batch->arm_a = now.arm_a;
     batch->arm_b = now.arm_b;
+    batch->bias = wide3_add_scaled(gap_drift(&now), now.gap, joints->softness.bias_rate);
+
+    scree_lanes plain =
+        two->a.inverse_mass * joints->crowding[0] + two->b.inverse_mass * joints->crowding[1];
+    scree_wide_symmetric k = {.xx = plain, .yy = plain, .zz = now.planar ? lanes_zero() : plain};
+    add_turning(&k, &joints->inertias[0], now.arm_a, joints->crowding[0]);
+    add_turning(&k, &joints->inertias[1], now.arm_b, joints->crowding[1]);
+    scree_lanes rows[PIN_AXES][PIN_AXES] = {{k.xx}, {k.xy, k.yy}, {k.xz, k.yz, k.zz}};
+    scree_axes set;
     SCREE_UNROLL
-    for (int i = 0; i < PIN_AXES; i++) {
-        batch->positions[i] = set->axes[i].position;
-        batch->drifts[i] = set->axes[i].drift;
-        batch->masses[i] = set->axes[i].mass;
-        batch->shares[i] = set->shares[i];
-        set->axes[i].impulse = batch->impulses[i];
+    for (uint32_t i = 0; i < PIN_AXES; i++) {
+        factor_row(&set, PIN_COUNTS, i, rows[i]);
+        batch->masses[i] = set.axes[i].mass;
+    }
+    SCREE_UNROLL
+    for (uint32_t i = 0; i < PIN_AXES; i++) {
+        batch->shares[i] = set.shares[i];
     }
 }
 
@@ -51,9 +65,8 @@ SCREE_INLINE scree_wide3 whole_impulse(const pin_batch *batch)
     return (scree_wide3){batch->impulses[0], batch->impulses[1], batch->impulses[2]};
 }
 
-SCREE_INLINE scree_wrench whole_wrench(const pin_batch *batch)
+SCREE_INLINE scree_wrench wrench_of(const pin_batch *batch, scree_wide3 impulse)
 {
-    scree_wide3 impulse = whole_impulse(batch);
     return (scree_wrench){impulse, wide3_cross(batch->arm_a, impulse),
                           wide3_cross(batch->arm_b, impulse)};
 }
@@ -71,22 +84,46 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         batch->impulses[2] = pass->step->settings.planar ? lanes_zero() : forces.z * substep;
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
-        scree_axes set;
-        aim(&set, batch, NULL, &two, pass->step);
-        warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
+        aim(batch, NULL, &two, pass->step);
+        warm_start(pass, &batch->joints, wrench_of(batch, whole_impulse(batch)), run->anchored);
     }
 }
 
-SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_axes *set,
-                              scree_joined *two, bool anchored, bool biased)
+SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_joined *two,
+                              bool anchored, bool biased)
 {
     const scree_manner how = {.locks = &batch->joints.softness, .biased = biased};
-    push_joined(two, &batch->joints, solve_axes(set, PIN_COUNTS, NULL, two, &how));
-    scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
+    scree_wide3 speed = gap_velocity(two, batch->arm_a, batch->arm_b);
+    speed = biased ? wide3_add(speed, batch->bias) : speed;
+    scree_lanes speeds[PIN_AXES] = {speed.x, speed.y, speed.z};
+    scree_lanes changes[PIN_AXES];
+    scree_axes set;
     SCREE_UNROLL
     for (int i = 0; i < PIN_AXES; i++) {
-        batch->impulses[i] = set->axes[i].impulse;
+        set.axes[i].impulse = batch->impulses[i];
+        set.axes[i].mass = batch->masses[i];
+        set.shares[i] = batch->shares[i];
     }
+    solve_axes(&set, PIN_COUNTS, NULL, speeds, changes, &how);
+    SCREE_UNROLL
+    for (int i = 0; i < PIN_AXES; i++) {
+        batch->impulses[i] = set.axes[i].impulse;
+    }
+    push_joined(two, &batch->joints,
+                wrench_of(batch, (scree_wide3){changes[0], changes[1], changes[2]}));
+    scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
+}
+
+/* As redirect_warm_start, for one side of joints whose impulse has only moved by `shift`. */
+SCREE_INLINE void redirect_side(const scree_pass *pass, const uint32_t *rows,
+                                const scree_wide_symmetric *inertia, scree_wide3 shift,
+                                scree_wide3 impulse)
+{
+    scree_velocity *previous = pass->motions.previous;
+    scree_wide4 old = gather_angular(previous, rows);
+    scree_wide3 spin =
+        wide3_sub(wide3_of(old), symmetric_apply(inertia, wide3_cross(shift, impulse)));
+    wide4_scatter(&previous->angular, sizeof *previous, rows, wide4_of(spin, old.w));
 }
 
 static bool solve(const scree_pass *pass, const scree_run *run)
@@ -96,9 +133,7 @@ static bool solve(const scree_pass *pass, const scree_run *run)
         prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(pin_batch, joints.arms));
         scree_joined two =
             gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
-        scree_axes set;
-        unpack(&set, batch, pass->step->settings.planar);
-        solve_batch(pass, batch, &set, &two, run->anchored, true);
+        solve_batch(pass, batch, &two, run->anchored, true);
     }
     return false;
 }
@@ -109,16 +144,23 @@ static bool relax(const scree_pass *pass, const scree_run *run)
         pin_batch *batch = (pin_batch *)run->batches + index;
         scree_joint_batch *joints = &batch->joints;
         prefetch_bytes(batch + 1, sizeof *batch);
-        scree_wrench old = whole_wrench(batch);
+        scree_wide3 impulse = whole_impulse(batch);
+        scree_wide3 old_a = batch->arm_a;
+        scree_wide3 old_b = batch->arm_b;
         scree_joined shifts =
             gather_joined(pass, pass->motions.shift, joints, run->anchored, pass->elapsed);
         scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
-        scree_axes set;
-        aim(&set, batch, &shifts, &two, pass->step);
-        if (!pass->last) {
-            redirect_warm_start(pass, joints, old, whole_wrench(batch), run->anchored);
+        aim(batch, &shifts, &two, pass->step);
+        if (!pass->last && run->anchored) {
+            scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
+            redirect_warm_start(pass, joints, old, wrench_of(batch, impulse), true);
+        } else if (!pass->last) {
+            redirect_side(pass, joints->a, &joints->inertias[0], wide3_sub(old_a, batch->arm_a),
+                          impulse);
+            redirect_side(pass, joints->b, &joints->inertias[1], wide3_sub(batch->arm_b, old_b),
+                          impulse);
         }
-        solve_batch(pass, batch, &set, &two, run->anchored, false);
+        solve_batch(pass, batch, &two, run->anchored, false);
         joints->total = wide3_add(joints->total, whole_impulse(batch));
         if (pass->last) {
             write_forces(pass, joints, whole_impulse(batch));
