@@ -68,9 +68,10 @@ static pushes pushes_on(const scree_form *mesh, const specimen *body)
             SCREE_WIDE(scree_piece_gap)(&piece, &body->piece, in_body, SCREE_HUGE, &hints[0]);
         result.distance = fminf(result.distance, gap.distance);
         scree_patch patch = {0};
-        if (!uses_lanes || !collide_in_lanes(&piece.triangle, body, &patch))
+        if (!uses_lanes || !collide_in_lanes(&piece.triangle, body, &patch)) {
             SCREE_WIDE(scree_collide_pieces)
             (&piece, &body->piece, in_body, limits, &hints[1], &patch);
+        }
         assert_below(patch.distance, gap.distance + 1e-4);
         if (patch.distance > limits.reach || patch.ghost)
             continue;
