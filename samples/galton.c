@@ -131,7 +131,7 @@ static void print_histogram(const int *counts, int total)
 int main(int argc, char **argv)
 {
     const sample_def def = {"Drops balls through a Galton board, and fits a normal curve.",
-                            .bodies = 1500, 1, 20000};
+                            .bodies = 1000, 1, 20000};
     sample run = sample_start(argc, argv, &def);
     scree_world_def settings = scree_world_def_default();
     settings.planar = true;
@@ -139,7 +139,7 @@ int main(int argc, char **argv)
     settings.restitution_threshold = 0.1F;
     scree_world *world = sample_create_world(&run, settings);
     int balls = run.options.bodies;
-    float bin_height = 0.2F + (float)balls * 0.0007F; /* room for a sixth of them */
+    float bin_height = 0.25F + (float)balls * 0.0006F; /* room for a sixth of them */
     float spout = bin_height + (ROWS + 1) * ROW_HEIGHT;
     run.steps = STEPS_PER_BALL * balls + SETTLING_STEPS;
     run.camera = (camera){{0, spout / 2, 0}, .radius = fmaxf(0.56F * spout, 0.62F * HALF_WIDTH)};
@@ -152,8 +152,11 @@ int main(int argc, char **argv)
     uint64_t seed = 1;
     while (sample_step(&run, DT)) {
         count_balls(world, counts);
-        if (dropped < balls && dropped * STEPS_PER_BALL < run.steps_taken) {
-            dropped += drop_ball(world, ball, spout, palette((float)dropped / (float)balls), &seed);
+        if (dropped < balls && run.steps_taken % STEPS_PER_BALL == 0) {
+            bool fell =
+                drop_ball(world, ball, spout, palette((float)dropped / (float)balls), &seed);
+            dropped += fell;
+            run.steps += fell ? 0 : STEPS_PER_BALL; /* the run waits for a blocked spout */
         }
     }
 

@@ -6,7 +6,7 @@
 static scree_body_def stone(scree_shape ball, scree_shape block, uint64_t *seed)
 {
     scree_body_def def = scree_body_def_default();
-    def.shape = random_between(seed, 0, 1) < 0.8F ? ball : block;
+    def.shape = random_between(seed, 0, 1) < 0.9F ? ball : block;
     def.scale = random_between(seed, 0.75F, 1);
     def.rotation = (scree_quat){random_between(seed, -1, 1), random_between(seed, -1, 1),
                                 random_between(seed, -1, 1), 1};
@@ -73,12 +73,12 @@ static bool report(const scree_world *world, const scree_body *bodies, size_t co
 int main(int argc, char **argv)
 {
     const sample_def def = {"Drops a column of balls and blocks, and times each phase of the step.",
-                            .bodies = 100000, 1, 100000000, .steps = 360};
+                            .bodies = 100000, 1, 100000000, .steps = 300};
     sample run = sample_start(argc, argv, &def);
     scree_world *world = sample_create_world(&run, scree_world_def_default());
     size_t count = (size_t)run.options.bodies;
     float radius = SPACING * cbrtf((float)count / (3 * PI)); /* for a column three radii high */
-    run.camera = (camera){.target.y = 0.25F * radius, .radius = 1.3F * radius + 1, .pitch = 0.3F};
+    run.camera = (camera){{0, 0.05F * radius, 0}, 1.45F * radius + 1, .pitch = 0.3F};
 
     printf("Dropping %zu bodies.\n", count);
     scree_body *bodies = allocate(count, sizeof *bodies);

@@ -138,7 +138,7 @@ static void add_drum(scree_world *world, float radius, float half_length)
     def.type = SCREE_KINEMATIC;
     def.shape = scree_shape_create_compound(world, parts, count);
     def.angular_velocity.z = 0.5F * sqrtf(9.81F / radius);
-    def.user_data = STEEL;
+    def.user_data = SAND;
     add_body(world, &def);
 
     def.shape = scree_shape_create_cylinder(world, radius + DRUM_WALL, DRUM_WALL);
