@@ -30,7 +30,7 @@ typedef struct keying {
 static grid choose_grid(const scree_point *points, const scree_sort_item *from, uint32_t count)
 {
     uint32_t size = sample_size(count);
-    double values[3][SCREE_SAMPLE_COUNT];
+    double values[3][SCREE_SAMPLE_COUNT] = {{0}};
     for (uint32_t i = 0; i < size; i++) {
         uint32_t index = sample_index(i, size, count);
         scree_point point = points[from ? from[index].value : index];

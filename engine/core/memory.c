@@ -24,7 +24,8 @@ static void *map_block(size_t size)
 {
     size = round_up(size, (size_t)sysconf(_SC_PAGESIZE));
     size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0;
-    char *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start =
+        mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) { /* NOLINT(performance-no-int-to-ptr) */
         return NULL;
     }
@@ -42,7 +43,8 @@ static void *map_block(size_t size)
 
 static void *system_allocate(size_t size)
 {
-    return size >= MAPPED_FROM ? map_block(size) : aligned_alloc(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
+    return size >= MAPPED_FROM ? map_block(size)
+                               : aligned_alloc(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
 }
 
 static void system_release(void *block, size_t size)
@@ -71,7 +73,8 @@ static void system_release(void *block, size_t size)
 
 static void *obtain(const scree_runtime *runtime, size_t size)
 {
-    return runtime->allocate ? runtime->allocate(size, SCREE_CACHE_LINE, runtime->context) : system_allocate(size);
+    return runtime->allocate ? runtime->allocate(size, SCREE_CACHE_LINE, runtime->context)
+                             : system_allocate(size);
 }
 
 void *scree_allocate(scree_memory *memory, size_t size)

@@ -94,7 +94,7 @@ void scree_sleep_commit(scree_sleep *sleep, scree_bodies *bodies, scree_forest *
 void scree_sleep_roll_back(scree_sleep *sleep, scree_bodies *bodies, scree_memory *memory);
 
 /* Between waking.c and beds.c. */
-void scree_sleep_free_island(scree_sleep *sleep, scree_memory *memory, uint32_t island);
+void scree_sleep_free_island(scree_sleep *sleep, scree_memory *memory, uint32_t index);
 void scree_sleep_put_to_bed(scree_sleep *sleep, scree_bodies *bodies, scree_forest *sleepers,
                             scree_team *team);
 

@@ -57,15 +57,15 @@ scree_status scree_check_point(const char *field, scree_point point)
                       point.x, point.y, point.z, SCREE_MAX_COORDINATE);
 }
 
-scree_status scree_check_rotation(const char *field, scree_quat q)
+scree_status scree_check_rotation(const char *field, scree_quat rotation)
 {
-    if (vec3_is_finite(quat_axis_part(q)) && isfinite(q.w) &&
-        !(vec3_is_zero(quat_axis_part(q)) && q.w == 0)) {
+    if (vec3_is_finite(quat_axis_part(rotation)) && isfinite(rotation.w) &&
+        !(vec3_is_zero(quat_axis_part(rotation)) && rotation.w == 0)) {
         return SCREE_OK;
     }
-    return scree_fail(SCREE_INVALID_ARGUMENT,
-                      "%s is (%g, %g, %g, %g); it must be finite and not zero", field, (double)q.x,
-                      (double)q.y, (double)q.z, (double)q.w);
+    return scree_fail(
+        SCREE_INVALID_ARGUMENT, "%s is (%g, %g, %g, %g); it must be finite and not zero", field,
+        (double)rotation.x, (double)rotation.y, (double)rotation.z, (double)rotation.w);
 }
 
 scree_status scree_check_body_type(const char *field, scree_body_type type)
