@@ -1,5 +1,7 @@
 /* Any triangles or heights are refused with a cause, or give a surface that keeps each triangle of
  * some width once, stops rays at it, and collides. */
+#include <float.h>
+
 #include "fuzz/input.h"
 #include "support/vector.h"
 
@@ -84,10 +86,11 @@ static bool is_wide(const triangle *t)
     return t->width > 1e-4 * t->reach && t->width > 1e-5;
 }
 
+/* The engine flushes denormals to zero. */
 static bool has_corner(const scree_vec3 *corners, vector corner)
 {
     for (int k = 0; k < 3; k++)
-        if (corners[k].x == corner.x && corners[k].y == corner.y && corners[k].z == corner.z)
+        if (vector_distance(vector_from(corners[k]), corner) < 2.0 * FLT_MIN)
             return true;
     return false;
 }
