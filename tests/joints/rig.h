@@ -97,8 +97,11 @@ static inline rig_reading rig_read(const scree_world *world, scree_joint joint)
     scree_pose b = rig_global(world, def.b, def.frame_b);
     vector offset = vector_unrotate(a.rotation, rig_between(a.position, b.position));
     scree_quat q = rig_compose(rig_undo(a.rotation), b.rotation);
-    return (rig_reading){offset, vector_length(offset), 2 * atan2(hypot(q.y, q.z), hypot(q.x, q.w)),
-                         remainder(2 * atan2(q.x, q.w), 2 * M_PI)};
+    vector axis = {q.x, q.y, q.z};
+    double w = q.w;
+    return (rig_reading){offset, vector_length(offset),
+                         2 * atan2(hypot(axis.y, axis.z), hypot(axis.x, w)),
+                         remainder(2 * atan2(axis.x, w), 2 * M_PI)};
 }
 
 static inline vector rig_force(const scree_world *world, scree_joint joint)
