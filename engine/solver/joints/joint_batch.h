@@ -12,14 +12,14 @@ typedef struct scree_wide_softness {
 /* Index 0 is the joints' a, and 1 their b. Vectors are in world axes, as the step began. */
 typedef struct scree_joint_batch {
     uint32_t a[SCREE_LANES], b[SCREE_LANES]; /* the constraints' rows */
-    scree_wide_symmetric inertias[2];        /* inverse */
-    scree_mask swapped, kinematic;           /* in an anchored run */
     scree_wide_softness softness;            /* of the locks */
     scree_wide3 arms[2];
     scree_lanes crowding[2]; /* the joint has one part in this many of the body's mass */
     scree_wide3 offset;      /* from a's position to b's */
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
+    scree_wide_symmetric inertias[2]; /* inverse */
+    scree_mask swapped, kinematic;    /* in an anchored run */
 } scree_joint_batch;
 
 /* As softness_of, at `cycles` or, between crowded bodies, fewer. */

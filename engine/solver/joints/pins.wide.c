@@ -7,18 +7,49 @@ enum { PIN_AXES = 3, PREFETCH_AHEAD = 2 /* batches */ };
 
 #define PIN_COUNTS ((scree_axis_counts){PIN_AXES, PIN_AXES})
 
-/* The biased pass reads only up to the joints' arms. */
+/* The biased pass reads only up to the joints' arms, and their inertias unless they are round. */
 typedef struct pin_batch {
     scree_wide3 arm_a, arm_b; /* as they are now */
     scree_wide3 bias;         /* the speed that closes the gap, and offsets its drift */
     scree_lanes impulses[PIN_AXES], masses[PIN_AXES], shares[PIN_AXES];
+    scree_lanes round_inertias[2]; /* inverse */
+    bool round;                    /* all its bodies are dynamic, and turn alike about every axis */
     scree_joint_batch joints;
 } pin_batch;
 
-/* Adds what a body's turning does to the response at the end of its arm r: -[r]x I [r]x. */
-SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const scree_wide_symmetric *m,
-                              scree_wide3 r, scree_lanes crowding)
+SCREE_INLINE scree_wide3 spin_from(const pin_batch *batch, int side, scree_wide3 torque)
 {
+    return batch->round ? wide3_scale(torque, batch->round_inertias[side])
+                        : symmetric_apply(&batch->joints.inertias[side], torque);
+}
+
+/* The batches ahead are mostly as round as this one. */
+SCREE_INLINE void prefetch_ahead(const pin_batch *batch, size_t size)
+{
+    const pin_batch *ahead = batch + PREFETCH_AHEAD;
+    prefetch_bytes(ahead, size);
+    if (!batch->round) {
+        prefetch_bytes(ahead->joints.inertias, sizeof ahead->joints.inertias);
+    }
+}
+
+/* Adds what a body's turning does to the response at the end of its arm r: -[r]x I [r]x. */
+SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch, int side,
+                              scree_wide3 r)
+{
+    scree_lanes crowding = batch->joints.crowding[side];
+    if (batch->round) {
+        scree_wide3 scaled = wide3_scale(r, crowding * batch->round_inertias[side]);
+        scree_wide3 square = wide3_mul(scaled, r);
+        sum->xx += square.y + square.z;
+        sum->xy -= scaled.x * r.y;
+        sum->xz -= scaled.x * r.z;
+        sum->yy += square.x + square.z;
+        sum->yz -= scaled.y * r.z;
+        sum->zz += square.x + square.y;
+        return;
+    }
+    const scree_wide_symmetric *m = &batch->joints.inertias[side];
     scree_wide3 x = {m->xy * r.z - m->xz * r.y, m->yy * r.z - m->yz * r.y,
                      m->yz * r.z - m->zz * r.y};
     scree_wide3 y = {m->xz * r.x - m->xx * r.z, m->yz * r.x - m->xy * r.z,
@@ -45,8 +76,8 @@ SCREE_INLINE void aim(pin_batch *batch, const scree_joined *shifts, const scree_
     scree_lanes plain =
         two->a.inverse_mass * joints->crowding[0] + two->b.inverse_mass * joints->crowding[1];
     scree_wide_symmetric k = {.xx = plain, .yy = plain, .zz = now.planar ? lanes_zero() : plain};
-    add_turning(&k, &joints->inertias[0], now.arm_a, joints->crowding[0]);
-    add_turning(&k, &joints->inertias[1], now.arm_b, joints->crowding[1]);
+    add_turning(&k, batch, 0, now.arm_a);
+    add_turning(&k, batch, 1, now.arm_b);
     scree_lanes rows[PIN_AXES][PIN_AXES] = {{k.xx}, {k.xy, k.yy}, {k.xz, k.yz, k.zz}};
     scree_axes set;
     SCREE_UNROLL
@@ -71,6 +102,19 @@ SCREE_INLINE scree_wrench wrench_of(const pin_batch *batch, scree_wide3 impulse)
                           wide3_cross(batch->arm_b, impulse)};
 }
 
+static void find_roundness(pin_batch *batch, const scree_pass *pass, bool anchored)
+{
+    const scree_joint_batch *joints = &batch->joints;
+    const scree_tag *tags = pass->bodies->rows.tag;
+    uint32_t flags = 0;
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        flags |= tags[joints->a[lane]].flags | tags[joints->b[lane]].flags;
+    }
+    batch->round = !(flags & SCREE_IS_LOPSIDED) && !anchored && !pass->step->settings.planar;
+    batch->round_inertias[0] = joints->inertias[0].xx;
+    batch->round_inertias[1] = joints->inertias[1].xx;
+}
+
 static void prepare(const scree_pass *pass, const scree_run *run)
 {
     float substep = pass->step->substep;
@@ -78,6 +122,7 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         pin_batch *batch = (pin_batch *)run->batches + index;
         prefetch_bytes(batch + 1, sizeof *batch);
         SCREE_WIDE(scree_load_joints)(&batch->joints, NULL, pass, run, index);
+        find_roundness(batch, pass, run->anchored);
         scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_state, locks));
         batch->impulses[0] = forces.x * substep;
         batch->impulses[1] = forces.y * substep;
@@ -109,20 +154,23 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_jo
     for (int i = 0; i < PIN_AXES; i++) {
         batch->impulses[i] = set.axes[i].impulse;
     }
-    push_joined(two, &batch->joints,
-                wrench_of(batch, (scree_wide3){changes[0], changes[1], changes[2]}));
+    scree_wrench push = wrench_of(batch, (scree_wide3){changes[0], changes[1], changes[2]});
+    two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
+    two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
+    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, push.on_a));
+    two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, push.on_b));
     scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
 }
 
 /* As redirect_warm_start, for one side of joints whose impulse has only moved by `shift`. */
-SCREE_INLINE void redirect_side(const scree_pass *pass, const uint32_t *rows,
-                                const scree_wide_symmetric *inertia, scree_wide3 shift,
-                                scree_wide3 impulse)
+SCREE_INLINE void redirect_side(const scree_pass *pass, const pin_batch *batch, int side,
+                                scree_wide3 shift, scree_wide3 impulse)
 {
+    const uint32_t *rows = side == 0 ? batch->joints.a : batch->joints.b;
     scree_velocity *previous = pass->motions.previous;
     scree_wide4 old = gather_angular(previous, rows);
     scree_wide3 spin =
-        wide3_sub(wide3_of(old), symmetric_apply(inertia, wide3_cross(shift, impulse)));
+        wide3_sub(wide3_of(old), spin_from(batch, side, wide3_cross(shift, impulse)));
     wide4_scatter(&previous->angular, sizeof *previous, rows, wide4_of(spin, old.w));
 }
 
@@ -130,7 +178,7 @@ static bool solve(const scree_pass *pass, const scree_run *run)
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
-        prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(pin_batch, joints.arms));
+        prefetch_ahead(batch, offsetof(pin_batch, joints.arms));
         scree_joined two =
             gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
         solve_batch(pass, batch, &two, run->anchored, true);
@@ -143,7 +191,7 @@ static bool relax(const scree_pass *pass, const scree_run *run)
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
         scree_joint_batch *joints = &batch->joints;
-        prefetch_bytes(batch + 1, sizeof *batch);
+        prefetch_ahead(batch, offsetof(pin_batch, joints.inertias));
         scree_wide3 impulse = whole_impulse(batch);
         scree_wide3 old_a = batch->arm_a;
         scree_wide3 old_b = batch->arm_b;
@@ -155,10 +203,8 @@ static bool relax(const scree_pass *pass, const scree_run *run)
             scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
             redirect_warm_start(pass, joints, old, wrench_of(batch, impulse), true);
         } else if (!pass->last) {
-            redirect_side(pass, joints->a, &joints->inertias[0], wide3_sub(old_a, batch->arm_a),
-                          impulse);
-            redirect_side(pass, joints->b, &joints->inertias[1], wide3_sub(batch->arm_b, old_b),
-                          impulse);
+            redirect_side(pass, batch, 0, wide3_sub(old_a, batch->arm_a), impulse);
+            redirect_side(pass, batch, 1, wide3_sub(batch->arm_b, old_b), impulse);
         }
         solve_batch(pass, batch, &two, run->anchored, false);
         joints->total = wide3_add(joints->total, whole_impulse(batch));
