@@ -180,8 +180,8 @@ static bool report(const scree_world *world, const doll *dolls, int count, float
     }
     printf("After %.1f s, %d of %d limbs are in the drum, at a mean speed of %.2f m/s.\n",
            scree_world_time(world), inside, count * LIMBS, speed);
-    printf("The %zu joints of the %d dolls are open by %.2f mm on average, and %.1f mm at most.\n",
-           scree_world_list_joints(world, NULL, 0), count, 1e3 * mean_gap, 1e3 * widest_gap);
+    printf("The %zu joints are open by %.2f mm on average, and %.1f mm at most.\n",
+           scree_world_list_joints(world, NULL, 0), 1e3 * mean_gap, 1e3 * widest_gap);
     return inside == count * LIMBS;
 }
 

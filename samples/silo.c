@@ -17,10 +17,8 @@
 #define GRAVITY 9.81F
 #define DT 0.002F /* s: a grain that leaves moves half its width in a step */
 
-#define LOOSE_VOLUME                                                                               \
-    (0.71F * LARGEST_GRAIN * LARGEST_GRAIN * LARGEST_GRAIN) /* a grain, as filled */
-#define SINK_DEPTH (15 * GRAIN)                             /* below the outlet */
-#define POUR_SPEED 0.7F                                     /* m/s */
+#define SINK_DEPTH (15 * GRAIN) /* below the outlet */
+#define POUR_SPEED 0.7F         /* m/s */
 
 /* The steps at which things happen. */
 enum { SETTLED = 110, GATES_OPEN = 150, FEED_STOPS = 230, HALF_WAY = 380, WEIGHING_ENDS = 530 };
@@ -102,7 +100,8 @@ static void build_row(scree_world *world, experiment *lab, int grains)
         widths[i] = (1.5F * outlets[i] + 10) * GRAIN;
         cubes += powf(widths[i], 3);
     }
-    float slenderness = (float)grains * LOOSE_VOLUME / (PI / 4 * cubes);
+    float loose_volume = (float)grains * 0.71F * powf(LARGEST_GRAIN, 3); /* on the lattice */
+    float slenderness = loose_volume / (PI / 4 * cubes);
     float edge = 0;
     for (int i = 0; i < MOST_SILOS; i++) {
         silo *bin = &lab->silos[lab->silo_count++];
