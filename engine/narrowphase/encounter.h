@@ -104,4 +104,9 @@ void SCREE_WIDE(scree_encounter_collide_pieces)(const scree_encounter *pair,
                                                 scree_pieces *const *pieces, uint32_t count,
                                                 scree_wide_patch *patch);
 
+/* For a planar world: gives an in-plane patch to each lane that overlaps deeply along Z. `records`
+ * is NULL unless they have pieces. */
+void scree_encounter_flatten(const scree_encounter *pair, const scree_bodies *bodies,
+                             void *const *records, scree_wide_patch *patch);
+
 #endif

@@ -218,8 +218,9 @@ static void write_records(const group *lanes, const vantage *from, float dt)
     scree_wide4 friction = wide4_read(lanes->old, offsetof(scree_manifold, friction));
     wide4_write(lanes->fresh, offsetof(scree_manifold, offset), head);
     wide4_write(lanes->fresh, offsetof(scree_manifold, rotation), from->start.rotation);
+    /* A discrete pair has a contact only while it overlaps, so it must keep its sag. */
     wide4_write(lanes->fresh, offsetof(scree_manifold, normal),
-                wide4_of(normal, lanes_keep(same, old_normal.w)));
+                wide4_of(normal, lanes_keep(same & ~pair->discrete, old_normal.w)));
     wide4_write(lanes->fresh, offsetof(scree_manifold, friction),
                 wide4_of(wide3_keep(same, wide3_of(friction)), lanes_keep(same, friction.w)));
     wide4_write(lanes->fresh, offsetof(scree_manifold, forces),
@@ -325,6 +326,10 @@ static uint32_t collide_group(group *lanes, const scree_drafting *work, scree_ke
         collide_pieces(lanes, work->scene->bodies, &spare);
     } else {
         kernels[kernel](&pair->shapes, &lanes->patch);
+    }
+    if (work->scene->step->settings.planar) {
+        scree_encounter_flatten(pair, work->scene->bodies,
+                                kernel == SCREE_KERNEL_PIECES ? lanes->fresh : NULL, &lanes->patch);
     }
 
     find_closing_speeds(pair, &lanes->patch, lanes->closing);

@@ -73,7 +73,7 @@ static void spheres_collide_as_discs(void **state)
     scree_world_destroy(world);
 }
 
-/* In three dimensions such thin plates would fall over. */
+/* In three dimensions such thin plates would fall over, or be pushed apart along Z. */
 static void thin_boxes_and_hulls_stack_as_polygons(void **state)
 {
     (void)state;
@@ -90,10 +90,36 @@ static void thin_boxes_and_hulls_stack_as_polygons(void **state)
         scree_body_def def = hull ? scene_body(scree_shape_create_hull(world, corners, 12))
                                   : scene_box(world, (vector){0.5, 0.5, 0.01});
         scree_body top = {0};
+        /* They start with an overlap that is deeper than they are thick. */
         for (int level = 0; level < 4; level++)
-            top = scene_add(world, def, (vector){0, 1.1 * level + 0.5, 0});
+            top = scene_add(world, def, (vector){0, 0.95 * level + 0.5, 0});
         scene_step(world, 3 * STEPS_PER_SECOND);
         assert_near(vector_distance(scene_read(world, top).position, (vector){0, 3.5, 0}), 0, 0.01);
+        scree_world_destroy(world);
+    }
+}
+
+/* Seen from above, each pair must end without overlap; the backboard must move nothing. */
+static void overlapping_plates_part_within_the_plane(void **state)
+{
+    (void)state;
+    test_random random = {9};
+    for (int trial = 0; trial < 30; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_planar((scree_vec3){0, 0, 0});
+        scene_add_static(world, scene_box(world, (vector){9, 9, 1}), (vector){0, 0, -1.048});
+        scree_body_def def = scene_box(world, (vector){0.5, 0.5, 0.05});
+        def.linear_damping = def.angular_damping = 5;
+        def.rotation = rotation_about(z_axis, random_uniform(&random, 0, 6));
+        scree_body plate = scene_add(world, def, (vector){0, 0, 0});
+        def.shape = trial % 2 ? def.shape : scree_shape_create_sphere(world, 0.04F);
+        def.rotation = rotation_about(z_axis, random_uniform(&random, 0, 6));
+        vector place = vector_from(random_in_cube(&random, trial < 2 ? 0 : 0.3F));
+        scree_body other = scene_add(world, def, (vector){place.x, place.y, 0});
+        scene_step(world, STEPS_PER_SECOND);
+        double distance =
+            vector_distance(scene_read(world, plate).position, scene_read(world, other).position);
+        assert_between(distance, trial % 2 ? 0.999 : 0.539, 1.6);
         scree_world_destroy(world);
     }
 }
@@ -122,6 +148,7 @@ int main(void)
         cmocka_unit_test(nothing_drifts_out_of_the_plane),
         cmocka_unit_test(spheres_collide_as_discs),
         cmocka_unit_test(thin_boxes_and_hulls_stack_as_polygons),
+        cmocka_unit_test(overlapping_plates_part_within_the_plane),
         cmocka_unit_test(a_torque_meets_the_moment_about_z),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -99,7 +99,7 @@ static void a_touch_lasts_through_sliding_sleeping_and_waking(void **state)
         scree_body body = scene_add(world, def, (vector){-1, 0.2, 0.3});
         tally *seen = tally_start();
         tally_step(seen, world, 2 * STEPS_PER_SECOND);
-        assert_that(def.ccd == SCREE_CCD_DISCRETE || !scree_body_is_awake(world, body));
+        assert_that(!scree_body_is_awake(world, body));
         assert_ok(scree_world_set_gravity(world, (scree_vec3){0, -9, 0}));
         tally_step(seen, world, STEPS_PER_SECOND);
         assert_touches(seen, 1, 0);
