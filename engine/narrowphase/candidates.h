@@ -20,6 +20,10 @@ typedef enum scree_kernel {
     SCREE_KERNEL_ROUND_BOX,
     SCREE_KERNEL_BOXES,
     SCREE_KERNEL_PIECES,
+    /* These are pieces too, kept apart so that the lanes of a group do the same work. */
+    SCREE_KERNEL_TRIANGLE_SPHERE,
+    SCREE_KERNEL_TRIANGLE_CAPSULE,
+    SCREE_KERNEL_TRIANGLE_BOX,
     SCREE_KERNEL_COUNT
 } scree_kernel;
 
@@ -35,6 +39,12 @@ static inline scree_kernel kernel_for(scree_form_kind a, scree_form_kind b)
     static const scree_kernel with_box[] = {SCREE_KERNEL_BOX_SPHERE, SCREE_KERNEL_BOX_CAPSULE,
                                             SCREE_KERNEL_BOXES};
     return with_box[b];
+}
+
+static inline scree_kernel triangle_kernel_for(scree_form_kind b)
+{
+    return b <= SCREE_FORM_BOX ? (scree_kernel)(SCREE_KERNEL_TRIANGLE_SPHERE + b)
+                               : SCREE_KERNEL_PIECES;
 }
 
 /* All zero: what a pair with no past reads instead. */

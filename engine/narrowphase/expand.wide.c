@@ -224,6 +224,7 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_l
         job.travel_of_a = quat_rotate(job.a_in_b.rotation, vec3_negate(travel));
     }
     if (job.form_a->kind == SCREE_FORM_MESH) {
+        job.candidate.kernel = triangle_kernel_for(job.form_b->kind);
         SCREE_WIDE(scree_form_sweep_pieces)
         (job.form_a, job.scale_a, box, travel, note_triangle, &job);
         if (job.found_count > 0) {

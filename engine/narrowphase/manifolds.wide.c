@@ -322,7 +322,7 @@ static uint32_t collide_group(group *lanes, const scree_drafting *work, scree_ke
         from.turn_a = encounter_advance(pair, march.time);
     }
     scree_manifold spare;
-    if (kernel == SCREE_KERNEL_PIECES) {
+    if (kernel >= SCREE_KERNEL_PIECES) {
         collide_pieces(lanes, work->scene->bodies, &spare);
     } else {
         kernels[kernel](&pair->shapes, &lanes->patch);
@@ -376,7 +376,7 @@ static void start_task(task *own, fresh_record *fresh, const scree_candidate *ca
     own->draft = candidate->draft;
     own->old = old_manifold_of(draft);
     own->fresh = fresh;
-    if (candidate->kernel == SCREE_KERNEL_PIECES) {
+    if (candidate->kernel >= SCREE_KERNEL_PIECES) {
         fresh->pieces = (scree_pieces){.a = candidate->piece_a, .b = candidate->piece_b};
         fresh->pieces.hint = draft->old ? record_pieces(draft->record)->hint : fresh->pieces.hint;
         fresh->manifold.normal = ((const scree_manifold *)draft->record)->normal;
