@@ -22,6 +22,14 @@ SCREE_INLINE scree_wide_principal gather_principal(const scree_bodies *bodies, c
                                   wide4_read(forms, offsetof(scree_form, outer_radius)).x};
 }
 
+/* Divided by a principal moment, this is the body's inverse inertia about that axis. */
+SCREE_INLINE scree_lanes inverse_inertia_factor(const scree_wide_principal *principal,
+                                                const scree_wide_velocity *velocity)
+{
+    scree_lanes inverse_scale = principal->outer_radius / velocity->radius;
+    return velocity->inverse_mass * inverse_scale * inverse_scale;
+}
+
 /* The inverse inertia in world axes. In a planar world a body turns about Z alone. */
 SCREE_INLINE scree_wide_symmetric gather_inverse_inertia(const scree_bodies *bodies,
                                                          const uint32_t *at, scree_wide4 rotation,
@@ -29,8 +37,7 @@ SCREE_INLINE scree_wide_symmetric gather_inverse_inertia(const scree_bodies *bod
                                                          bool planar)
 {
     scree_wide_principal principal = gather_principal(bodies, at);
-    scree_lanes inverse_scale = principal.outer_radius / velocity->radius;
-    scree_lanes factor = velocity->inverse_mass * inverse_scale * inverse_scale;
+    scree_lanes factor = inverse_inertia_factor(&principal, velocity);
     scree_wide3 moments = principal.moments;
     scree_lanes spread = lanes_abs(moments.x - moments.y) + lanes_abs(moments.x - moments.z);
     if (!planar && !mask_any(lanes_positive(spread))) {

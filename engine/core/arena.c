@@ -16,7 +16,7 @@ typedef struct scree_chunk {
 
 static size_t with_headroom(size_t size)
 {
-    return size + size / 12;
+    return size + size / 16;
 }
 
 static bool add_chunk(scree_arena *arena, size_t size)

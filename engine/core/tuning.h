@@ -53,6 +53,7 @@
 #define SCREE_LINEAR_TURN 0.25F      /* rad: the most turning that is taken as a straight line */
 #define SCREE_IMPACT_SPEED 0.25F     /* m/s: a point stopped from a higher speed is an impact */
 #define SCREE_IMPACT_TOLERANCE 1e-4F /* m/s: what an impact's points are iterated to */
+#define SCREE_SHOCK_TOLERANCE 5e-3F  /* m/s: the same for the contacts behind it */
 
 enum {
     SCREE_IMPACT_SWEEPS = 32,       /* over one manifold's points */

@@ -19,7 +19,8 @@ typedef SCREE_ARRAY(scree_draft) scree_drafts;
 enum scree_constraint_flags {
     SCREE_CONSTRAINT_ANCHORED = 1, /* A is static or kinematic */
     SCREE_CONSTRAINT_BOUNCES = 2,
-    SCREE_CONSTRAINT_ROLLS = 4
+    SCREE_CONSTRAINT_ROLLS = 4,
+    SCREE_CONSTRAINT_LOPSIDED = 8 /* either body is */
 };
 
 enum { SCREE_FIRST_JOINT_KIND = SCREE_RECORD_FOUR_POINTS + 1 };

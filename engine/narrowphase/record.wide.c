@@ -38,6 +38,7 @@ SCREE_INLINE scree_constraint constraint_of(const scree_draft *draft, const scre
     uint32_t either = tags[draft->owner].flags | tags[draft->other].flags;
     uint32_t a = code & SCREE_LINK_OWNER_IS_B ? draft->other : draft->owner;
     uint32_t flags = (either & SCREE_IS_ANCHORED ? SCREE_CONSTRAINT_ANCHORED : 0U) |
+                     (either & SCREE_IS_LOPSIDED ? SCREE_CONSTRAINT_LOPSIDED : 0U) |
                      (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U) |
                      (code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U);
     return (scree_constraint){a,

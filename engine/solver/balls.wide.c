@@ -9,9 +9,9 @@ enum { PREFETCH_AHEAD = 4 }; /* batches */
 
 /* In the order of use: the biased pass reads only up to `start`. */
 typedef struct ball_batch {
-    uint32_t a[SCREE_LANES], b[SCREE_LANES];
+    scree_contact_head head;
     scree_wide3 normal;
-    scree_lanes separation, impulse, ceiling;
+    scree_lanes separation, impulse;
 
     scree_lanes start; /* the separation at the start of the step */
     scree_lanes friction_coefficient;
@@ -31,15 +31,15 @@ typedef struct two_balls {
 
 SCREE_INLINE two_balls gather_balls(const scree_velocity *velocities, const ball_batch *batch)
 {
-    return (two_balls){gather_velocity(velocities, batch->a),
-                       gather_velocity(velocities, batch->b)};
+    return (two_balls){gather_velocity(velocities, batch->head.a),
+                       gather_velocity(velocities, batch->head.b)};
 }
 
 SCREE_INLINE void scatter_balls(scree_velocity *velocities, const ball_batch *batch,
                                 const two_balls *balls)
 {
-    scatter_velocity(velocities, batch->a, &balls->a);
-    scatter_velocity(velocities, batch->b, &balls->b);
+    scatter_velocity(velocities, batch->head.a, &balls->a);
+    scatter_velocity(velocities, batch->head.b, &balls->b);
 }
 
 /* B gets `impulse`, whose part across the normal is `friction`, and A the opposite. */
@@ -75,8 +75,8 @@ typedef struct two_centres {
 
 SCREE_INLINE two_centres gather_centres(const scree_velocity *velocities, const ball_batch *batch)
 {
-    scree_wide4 a = gather_linear(velocities, batch->a);
-    scree_wide4 b = gather_linear(velocities, batch->b);
+    scree_wide4 a = gather_linear(velocities, batch->head.a);
+    scree_wide4 b = gather_linear(velocities, batch->head.b);
     return (two_centres){a, b, wide3_dot(wide3_sub(wide3_of(b), wide3_of(a)), batch->normal),
                          1.0F / (a.w + b.w)};
 }
@@ -87,16 +87,16 @@ SCREE_INLINE void push_centres(scree_velocity *velocities, const ball_batch *bat
     scree_wide4 a = centres->a;
     scree_wide4 b = centres->b;
     scree_wide3 normal = batch->normal;
-    scatter_linear(velocities, batch->a,
+    scatter_linear(velocities, batch->head.a,
                    wide4_of(wide3_sub_scaled(wide3_of(a), normal, impulse * a.w), a.w));
-    scatter_linear(velocities, batch->b,
+    scatter_linear(velocities, batch->head.b,
                    wide4_of(wide3_add_scaled(wide3_of(b), normal, impulse * b.w), b.w));
 }
 
 SCREE_INLINE scree_lanes separation_now(const scree_pass *pass, const ball_batch *batch)
 {
-    scree_wide3 shift = wide3_sub(wide3_of(gather_linear(pass->motions.shift, batch->b)),
-                                  wide3_of(gather_linear(pass->motions.shift, batch->a)));
+    scree_wide3 shift = wide3_sub(wide3_of(gather_linear(pass->motions.shift, batch->head.b)),
+                                  wide3_of(gather_linear(pass->motions.shift, batch->head.a)));
     return batch->start + wide3_dot(shift, batch->normal);
 }
 
@@ -122,7 +122,8 @@ SCREE_INLINE void prepare_geometry(const scree_pass *pass, ball_batch *batch)
 {
     const scree_rows *rows = &pass->bodies->rows;
     two_balls balls = gather_balls(rows->velocity, batch);
-    scree_wide3 offset = wide3_between(rows->position, batch->b, rows->position, batch->a);
+    scree_wide3 offset =
+        wide3_between(rows->position, batch->head.b, rows->position, batch->head.a);
     scree_lanes radii = balls.a.radius + balls.b.radius;
     scree_wide3 ahead =
         look_ahead(offset, wide3_sub(balls.b.linear, balls.a.linear), radii, pass->step->dt);
@@ -134,8 +135,8 @@ SCREE_INLINE void prepare_geometry(const scree_pass *pass, ball_batch *batch)
         batch->start = lanes_select(useless, lanes_splat(SCREE_UNUSED), batch->start * stretch);
     }
     batch->separation = batch->start;
-    batch->friction_coefficient =
-        gather_surface(rows, batch->a).friction_root * gather_surface(rows, batch->b).friction_root;
+    batch->friction_coefficient = gather_surface(rows, batch->head.a).friction_root *
+                                  gather_surface(rows, batch->head.b).friction_root;
 }
 
 static void prepare(const scree_pass *pass, const scree_run *run)
@@ -146,8 +147,8 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         SCREE_UNROLL
         for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
             const scree_constraint *contact = run_constraint(run, index, lane);
-            batch->a[lane] = contact->a;
-            batch->b[lane] = contact->b;
+            batch->head.a[lane] = contact->a;
+            batch->head.b[lane] = contact->b;
             batch->records[lane] = contact->record;
         }
         prepare_geometry(pass, batch);
@@ -183,6 +184,7 @@ static bool solve(const scree_pass *pass, const scree_run *run)
     float substep = pass->step->substep;
     ball_extras *extras = run->extras;
     ball_batch *batch = run->batches;
+    scree_mask any_struck = ints_splat(0);
     for (const ball_batch *end = batch + run_batch_count(run); batch < end; batch++) {
         prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(ball_batch, start));
         two_centres centres = gather_centres(velocities, batch);
@@ -191,9 +193,10 @@ static bool solve(const scree_pass *pass, const scree_run *run)
         scree_lanes impulse =
             solve_point(warm, centres.mass, centres.speed, separation, softness, inverse_substep);
         batch->impulse = impulse;
-        batch->ceiling = lanes_select(strikes(centres.speed, separation + centres.speed * substep,
-                                              arrives(pass, separation, warm)),
-                                      warm, lanes_splat(SCREE_NO_CEILING));
+        scree_mask struck = strikes(centres.speed, separation + centres.speed * substep,
+                                    arrives(pass, separation, warm));
+        batch->head.ceiling = lower_ceiling(raised_ceiling(warm), struck);
+        any_struck |= struck;
         if (mask_any(lanes_positive(impulse + warm))) {
             push_centres(velocities, batch, &centres, impulse - warm);
         }
@@ -204,23 +207,27 @@ static bool solve(const scree_pass *pass, const scree_run *run)
             extras++;
         }
     }
-    return false;
+    return mask_any(any_struck);
+}
+
+SCREE_INLINE scree_lanes slop_of(const scree_pass *pass, const ball_batch *batch)
+{
+    const scree_velocity *rows = pass->motions.previous;
+    return wide_slop_for(
+        lanes_min(gather_angular(rows, batch->head.a).w, gather_angular(rows, batch->head.b).w));
 }
 
 static bool undo(const scree_pass *pass, const scree_run *run)
 {
-    const scree_velocity *previous = pass->motions.previous;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         ball_batch *batch = (ball_batch *)run->batches + index;
         ball_extras *extras = (ball_extras *)run->extras + index;
         if (!extras->contact.bounces) {
             continue;
         }
-        scree_lanes size =
-            lanes_min(gather_angular(previous, batch->a).w, gather_angular(previous, batch->b).w);
         batch->separation = separation_now(pass, batch);
         extras->point.active =
-            lanes_positive(batch->impulse) | lanes_less(batch->separation, wide_slop_for(size));
+            lanes_positive(batch->impulse) | lanes_less(batch->separation, slop_of(pass, batch));
         extras->contact.pull =
             lanes_keep(~lanes_positive(extras->point.warm), extras->contact.full_pull);
         scree_lanes excess =
@@ -260,18 +267,47 @@ static bool bounce(const scree_pass *pass, const scree_run *run)
         push_centres(pass->motions.previous, batch, &centres, impulse);
         contact->bounced += impulse;
         contact->pull = lanes_keep(~goes, contact->pull);
-        batch->ceiling = lanes_select(goes, extras->point.warm, batch->ceiling);
+        batch->head.ceiling = lower_ceiling(batch->head.ceiling, goes);
         any = true;
     }
     return any;
 }
 
+/* A ball that was brought to the surface within this sub-step is struck only now. Returns the
+ * ceiling. */
+SCREE_INLINE scree_lanes note_late_strikes(const ball_batch *batch, scree_lanes speed,
+                                           scree_lanes separation, scree_lanes slop)
+{
+    return lower_ceiling(batch->head.ceiling, strikes(speed, separation - 0.1F * slop,
+                                                      lanes_positive(batch->separation)));
+}
+
+static uint32_t absorb(const scree_pass *pass, const scree_run *run, uint32_t index,
+                       scree_mask shaken)
+{
+    ball_batch *batch = (ball_batch *)run->batches + index;
+    two_centres centres = gather_centres(pass->motions.velocity, batch);
+    scree_lanes separation = separation_now(pass, batch);
+    scree_lanes slop = slop_of(pass, batch);
+    scree_lanes impulse =
+        relax_point(batch->impulse, centres.mass, centres.speed, separation,
+                    lanes_greater(separation, lanes_keep(shaken, slop)), pass->inverse_substep);
+    scree_mask changed = shaken & absorbs(impulse - batch->impulse, centres.mass);
+    push_centres(pass->motions.velocity, batch, &centres, impulse - batch->impulse);
+    batch->head.ceiling =
+        lower_ceiling(note_late_strikes(batch, centres.speed, separation, slop), changed);
+    batch->impulse = impulse;
+    return mask_bits(changed);
+}
+
 /* Keeps what is above the ceiling out of the next warm start. */
 static void drop_impact(const scree_pass *pass, ball_batch *batch, scree_contact_extras *extras)
 {
-    scree_lanes kept = lanes_min(batch->impulse, batch->ceiling);
+    scree_lanes kept = lanes_select(in_impact(batch->head.ceiling),
+                                    lanes_min(batch->impulse, batch->head.ceiling), batch->impulse);
     scree_lanes pressed = batch->impulse + (extras ? extras->bounced : lanes_zero());
-    scree_lanes lost = lanes_keep(in_impact(batch->ceiling), 1 - kept / (pressed + SCREE_TINY));
+    scree_lanes lost =
+        lanes_keep(in_impact(batch->head.ceiling), 1 - kept / (pressed + SCREE_TINY));
     scree_wide3 friction = wide3_scale(batch->friction, lost);
     two_balls balls = gather_balls(pass->motions.previous, batch);
     push(&balls, batch->normal, wide3_add_scaled(friction, batch->normal, batch->impulse - kept),
@@ -329,10 +365,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, ball_batch *batch,
     scree_lanes slop = wide_slop_for(lanes_min(balls.a.radius, balls.b.radius));
 
     scree_lanes old = batch->impulse;
-    scree_lanes ceiling = batch->ceiling;
-    ceiling =
-        lanes_select(strikes(speed, separation - 0.1F * slop, lanes_positive(batch->separation)),
-                     lanes_min(ceiling, old), ceiling);
+    scree_lanes ceiling = note_late_strikes(batch, speed, separation, slop);
     scree_mask impact = in_impact(ceiling);
     scree_mask open = lanes_greater(separation, lanes_keep(impact, slop));
     scree_lanes impulse = relax_point(old, mass, speed, separation, open, pass->inverse_substep);
@@ -358,7 +391,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, ball_batch *batch,
     batch->friction = friction;
     batch->total = wide3_add(batch->total, wide3_add_scaled(friction, normal, pressed));
     if (SCREE_RARELY(mask_any(impact))) {
-        batch->ceiling = ceiling;
+        batch->head.ceiling = ceiling;
         drop_impact(pass, batch, extras);
     }
 }
@@ -390,5 +423,8 @@ static bool relax(const scree_pass *shared, const scree_run *run)
     return false;
 }
 
-const scree_kernels SCREE_WIDE(scree_ball_kernels) = {
-    sizeof(ball_batch), sizeof(ball_extras), prepare, {solve, undo, bounce, relax}};
+const scree_kernels SCREE_WIDE(scree_ball_kernels) = {.batch_size = sizeof(ball_batch),
+                                                      .extras_size = sizeof(ball_extras),
+                                                      .prepare = prepare,
+                                                      .passes = {solve, undo, bounce, relax},
+                                                      .absorb = absorb};

@@ -56,7 +56,8 @@ typedef struct scree_pass {
 /* Batches of one kind and colour. */
 typedef struct scree_run {
     void *batches;
-    void *extras; /* NULL, or for each batch the state of bouncing and rolling */
+    void *extras;  /* NULL, or for each batch the state of bouncing and rolling */
+    void *tensors; /* NULL, or for each batch the inertias of bodies that are lopsided */
     const scree_constraint *const *constraints; /* until it is prepared */
     uint32_t count;                             /* of constraints */
     uint8_t kind;
@@ -74,12 +75,23 @@ static inline const scree_constraint *run_constraint(const scree_run *run, uint3
     return run->constraints[index_min(batch * SCREE_LANES + lane, run->count - 1)];
 }
 
+typedef struct scree_contact_head {
+    uint32_t a[SCREE_LANES], b[SCREE_LANES];
+    scree_lanes ceiling; /* see contact_rules.h */
+} scree_contact_head;
+
 typedef struct scree_kernels {
-    size_t batch_size, extras_size;
+    size_t batch_size, extras_size, tensors_size;
     /* Fills the batches from the records, and applies the warm start. */
     void (*prepare)(const scree_pass *pass, const scree_run *run);
-    /* UNDO and BOUNCE see only runs with extras. BOUNCE returns whether anything bounced. */
+    /* UNDO and BOUNCE see only runs with extras. SOLVE returns whether anything was struck, and
+     * BOUNCE whether anything bounced. */
     bool (*passes[SCREE_PASS_COUNT])(const scree_pass *pass, const scree_run *run);
+
+    /* Contacts only, whose batches begin with a scree_contact_head. Relaxes one batch's normals,
+     * and returns those of the `shaken` lanes that this changed. They join the impact. */
+    uint32_t (*absorb)(const scree_pass *pass, const scree_run *run, uint32_t index,
+                       scree_mask shaken);
 } scree_kernels;
 
 extern const scree_kernels SCREE_WIDE(scree_ball_kernels);

@@ -5,9 +5,6 @@
 
 #include "solver/batch.h"
 
-/* The ceiling of a contact that is not in an impact. */
-#define SCREE_NO_CEILING SCREE_HUGE
-
 /* An open point may close its gap in this sub-step and no more, so the body lands on the surface.
  * An overlapping one is pushed out softly. Returns the point's new total impulse. */
 SCREE_INLINE scree_lanes solve_point(scree_lanes impulse, scree_lanes mass, scree_lanes speed,
@@ -52,9 +49,27 @@ SCREE_INLINE scree_mask arrives(const scree_pass *pass, scree_lanes separation, 
                        : lanes_positive(separation);
 }
 
+/* A ceiling is the impulse that the sub-step began with. Its sign bit is set until an impact puts
+ * it in force. */
+SCREE_INLINE scree_lanes lower_ceiling(scree_lanes ceiling, scree_mask struck)
+{
+    return lanes_keep(~(struck & INT32_MIN), ceiling);
+}
+
+SCREE_INLINE scree_lanes raised_ceiling(scree_lanes warm)
+{
+    return (scree_lanes)((scree_ints)warm | INT32_MIN);
+}
+
 SCREE_INLINE scree_mask in_impact(scree_lanes ceiling)
 {
-    return lanes_less(ceiling, lanes_splat(SCREE_NO_CEILING));
+    return ints_less(ints_splat(UINT32_MAX), (scree_ints)ceiling);
+}
+
+/* Whether a change of impulse is large enough to pass a shock on. */
+SCREE_INLINE scree_mask absorbs(scree_lanes change, scree_lanes mass)
+{
+    return lanes_greater(lanes_abs(change), SCREE_SHOCK_TOLERANCE * mass);
 }
 
 /* The factor that shortens a vector of this squared length to `limit`, or 1. */

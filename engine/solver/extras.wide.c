@@ -11,25 +11,38 @@ static float rolling_arm(const scree_bodies *bodies, const scree_constraint *con
     return resistance * (contact->flags & SCREE_CONSTRAINT_ANCHORED ? b : a * b / (a + b));
 }
 
+/* The acceleration that closes the gap. Plain bodies fall alike, and have none. */
+static float pull_along(const scree_pass *pass, const scree_constraint *contact, scree_vec3 normal)
+{
+    const scree_bodies *bodies = pass->bodies;
+    const scree_settings *settings = &pass->step->settings;
+    uint32_t either = bodies->rows.tag[contact->a].flags | bodies->rows.tag[contact->b].flags;
+    if (!(either & (SCREE_IS_ANCHORED | SCREE_HAS_DRIFT | SCREE_HAS_FORCE))) {
+        return 0;
+    }
+    return vec3_dot(vec3_sub(scree_body_acceleration(bodies, contact->a, settings).linear,
+                             scree_body_acceleration(bodies, contact->b, settings).linear),
+                    normal);
+}
+
 void SCREE_WIDE(scree_prepare_extras)(scree_contact_extras *extras, const scree_pass *pass,
                                       const scree_run *run, uint32_t batch,
                                       const scree_wide3 *normal)
 {
     const scree_bodies *bodies = pass->bodies;
     const scree_rows *rows = &bodies->rows;
-    const scree_settings *settings = &pass->step->settings;
-    *extras = (scree_contact_extras){0};
+
+    extras->pull = extras->full_pull = extras->bounced = extras->rolling_arm = lanes_zero();
+    extras->undoable = extras->rolls = ints_splat(0);
+    extras->rolling = wide3_zero();
+    extras->restitution = lanes_zero();
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         const scree_constraint *contact = run_constraint(run, batch, lane);
-        uint32_t a = contact->a;
-        uint32_t b = contact->b;
-        extras->restitution[lane] =
-            float_max(rows->surface[a].restitution, rows->surface[b].restitution);
-        uint32_t either = rows->tag[a].flags | rows->tag[b].flags;
-        if (either & (SCREE_IS_ANCHORED | SCREE_HAS_DRIFT | SCREE_HAS_FORCE)) {
-            scree_vec3 pull = vec3_sub(scree_body_acceleration(bodies, a, settings).linear,
-                                       scree_body_acceleration(bodies, b, settings).linear);
-            extras->full_pull[lane] = vec3_dot(pull, wide3_lane(normal, lane));
+
+        if (contact->flags & SCREE_CONSTRAINT_BOUNCES) {
+            extras->restitution[lane] = float_max(rows->surface[contact->a].restitution,
+                                                  rows->surface[contact->b].restitution);
+            extras->full_pull[lane] = pull_along(pass, contact, wide3_lane(normal, lane));
         }
         if (contact->flags & SCREE_CONSTRAINT_ROLLS) {
             extras->rolls[lane] = -1;

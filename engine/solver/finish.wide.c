@@ -38,18 +38,35 @@ SCREE_INLINE scree_wide4 turn_bodies(const scree_pass *pass, const uint32_t *at,
     return wide4_select(turned, wide_quat_normalise(after), before);
 }
 
+/* Floats are 64 m apart at the limit, so there the doubles decide. */
+static scree_mask ends_in_range(const scree_rows *rows, const uint32_t *at,
+                                const scree_wide3 *shift)
+{
+    uint32_t bits = 0;
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        scree_point end = point_add(rows->position[at[lane]], wide3_lane(shift, lane));
+        bool inside = fabs(end.x) <= SCREE_MAX_COORDINATE && fabs(end.y) <= SCREE_MAX_COORDINATE &&
+                      fabs(end.z) <= SCREE_MAX_COORDINATE;
+        bits |= (uint32_t)inside << lane;
+    }
+    return mask_from_bits(bits);
+}
+
 /* NaN fails every comparison. */
 SCREE_INLINE scree_mask stays_in_range(const scree_rows *rows, const uint32_t *at,
                                        const movement *moved)
 {
     scree_wide3 place = wide3_abs(
         wide3_add(wide3_from_origin(rows->position, at, (scree_point){0, 0, 0}), moved->shift));
-    scree_lanes limit = lanes_splat((float)SCREE_MAX_COORDINATE);
+    scree_mask inside =
+        lanes_less(place.x + place.y + place.z, lanes_splat(0.5F * (float)SCREE_MAX_COORDINATE));
+    if (SCREE_RARELY(mask_any(~inside))) {
+        inside = ends_in_range(rows, at, &moved->shift);
+    }
     scree_lanes squares = wide3_dot(moved->velocity.linear, moved->velocity.linear) +
                           wide3_dot(moved->velocity.angular, moved->velocity.angular) +
                           wide3_dot(moved->turn, moved->turn);
-    return lanes_at_most(place.x, limit) & lanes_at_most(place.y, limit) &
-           lanes_at_most(place.z, limit) & lanes_less(squares, lanes_splat(SCREE_HUGE));
+    return inside & lanes_less(squares, lanes_splat(SCREE_HUGE));
 }
 
 /* Pushing out moves a body without leaving it a velocity, so the shift counts too. */

@@ -27,15 +27,21 @@ typedef struct scree_batch_spread {
     scree_lanes levers[][2];
 } scree_batch_spread;
 
+/* Inverse inertias, in world axes. */
+typedef struct scree_tensors {
+    scree_wide_symmetric of[2];
+} scree_tensors;
+
 typedef struct scree_patch_batch {
-    uint32_t a[SCREE_LANES], b[SCREE_LANES];
+    scree_contact_head head;
+    scree_tensors *tensors; /* NULL: `turn_rates` serve instead */
+    float tilts;            /* 0 in a planar world, where bodies turn about Z alone, and else 1 */
     /* No lane has had an impulse in this step. Such a batch only watches its gaps, and its inertias
      * and masses are not found until it wakes. */
     bool idle;
     scree_wide3 normal, tangent;
-    scree_wide3 arm_a, arm_b; /* to the centre */
-    scree_lanes ceiling;
-    scree_wide_symmetric inertia_a, inertia_b; /* inverse */
+    scree_wide3 arm_a, arm_b;  /* to the centre */
+    scree_lanes turn_rates[2]; /* the inverse inertias of A and B about any axis */
 
     scree_lanes friction_coefficient;
     scree_lanes slip_by_push[2];  /* the response of the slip to a normal impulse at the centre */
@@ -82,17 +88,28 @@ SCREE_INLINE scree_two_bodies gather_two(const scree_pass *pass, const scree_vel
                                          const scree_patch_batch *batch, bool anchored)
 {
     return (scree_two_bodies){
-        gather_velocity(anchored ? pass->bodies->rows.velocity : from, batch->a),
-        gather_velocity(from, batch->b)};
+        gather_velocity(anchored ? pass->bodies->rows.velocity : from, batch->head.a),
+        gather_velocity(from, batch->head.b)};
 }
 
 SCREE_INLINE void scatter_two(scree_velocity *to, const scree_patch_batch *batch,
                               const scree_two_bodies *two, bool anchored)
 {
     if (!anchored) {
-        scatter_velocity(to, batch->a, &two->a);
+        scatter_velocity(to, batch->head.a, &two->a);
     }
-    scatter_velocity(to, batch->b, &two->b);
+    scatter_velocity(to, batch->head.b, &two->b);
+}
+
+/* The spin that an angular impulse gives A (side 0) or B (side 1). */
+SCREE_INLINE scree_wide3 spin_from(const scree_patch_batch *batch, int side, scree_wide3 impulse)
+{
+    if (batch->tensors) {
+        return symmetric_apply(&batch->tensors->of[side], impulse);
+    }
+    scree_lanes rate = batch->turn_rates[side];
+    scree_lanes tilt_rate = rate * batch->tilts;
+    return (scree_wide3){impulse.x * tilt_rate, impulse.y * tilt_rate, impulse.z * rate};
 }
 
 /* B gets `impulse` at the centre and, if `turning`, `torque` too. A gets the opposite. */
@@ -107,22 +124,22 @@ SCREE_INLINE void push_two(scree_two_bodies *two, const scree_patch_batch *batch
     }
     two->a.linear = wide3_sub_scaled(two->a.linear, impulse, two->a.inverse_mass);
     two->b.linear = wide3_add_scaled(two->b.linear, impulse, two->b.inverse_mass);
-    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertia_a, on_a));
-    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertia_b, on_b));
+    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, on_a));
+    two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, on_b));
 }
 
 SCREE_INLINE void turn_two(scree_two_bodies *two, const scree_patch_batch *batch,
                            scree_wide3 torque)
 {
-    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertia_a, torque));
-    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertia_b, torque));
+    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, torque));
+    two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, torque));
 }
 
 SCREE_INLINE scree_lanes batch_slop(const scree_pass *pass, const scree_patch_batch *batch)
 {
     const scree_rows *rows = &pass->bodies->rows;
-    return wide_slop_for(
-        lanes_min(gather_surface(rows, batch->a).size, gather_surface(rows, batch->b).size));
+    return wide_slop_for(lanes_min(gather_surface(rows, batch->head.a).size,
+                                   gather_surface(rows, batch->head.b).size));
 }
 
 SCREE_INLINE scree_wide3 second_tangent(const scree_patch_batch *batch)

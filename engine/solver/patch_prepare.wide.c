@@ -25,7 +25,8 @@ SCREE_INLINE void place_points(const scree_pass *pass, scree_patch_batch *batch,
     scree_mask one_step = lanes_at_most(head.w, lanes_splat(SCREE_ONE_STEP));
     scree_wide3 normal =
         wide_rotate(rotations[0], wide3_of(read_row(batch, offsetof(scree_manifold, normal))));
-    scree_wide3 offset = wide3_between(rows->position, batch->b, rows->position, batch->a);
+    scree_wide3 offset =
+        wide3_between(rows->position, batch->head.b, rows->position, batch->head.a);
     scree_wide_axes axes_b = wide_axes_of(rotations[1]);
     batch->normal = normal;
     scree_mask useless = ints_splat(0);
@@ -125,8 +126,7 @@ SCREE_INLINE leverage leverage_along(const scree_patch_batch *batch, scree_wide3
 {
     scree_wide3 a = wide3_cross(batch->arm_a, direction);
     scree_wide3 b = wide3_cross(batch->arm_b, direction);
-    return (leverage){a, b, symmetric_apply(&batch->inertia_a, a),
-                      symmetric_apply(&batch->inertia_b, b)};
+    return (leverage){a, b, spin_from(batch, 0, a), spin_from(batch, 1, b)};
 }
 
 SCREE_INLINE scree_lanes coupling(const leverage *one, const leverage *other)
@@ -136,8 +136,14 @@ SCREE_INLINE scree_lanes coupling(const leverage *one, const leverage *other)
 
 SCREE_INLINE scree_wide_symmetric both_inertias(const scree_patch_batch *batch)
 {
-    const scree_wide_symmetric *a = &batch->inertia_a;
-    const scree_wide_symmetric *b = &batch->inertia_b;
+    if (!batch->tensors) {
+        scree_lanes rate = batch->turn_rates[0] + batch->turn_rates[1];
+        scree_lanes tilt_rate = rate * batch->tilts;
+        return (scree_wide_symmetric){tilt_rate, lanes_zero(), lanes_zero(),
+                                      tilt_rate, lanes_zero(), rate};
+    }
+    const scree_wide_symmetric *a = &batch->tensors->of[0];
+    const scree_wide_symmetric *b = &batch->tensors->of[1];
     return (scree_wide_symmetric){a->xx + b->xx, a->xy + b->xy, a->xz + b->xz,
                                   a->yy + b->yy, a->yz + b->yz, a->zz + b->zz};
 }
@@ -225,19 +231,37 @@ SCREE_INLINE void find_masses(scree_patch_batch *batch, size_t points, scree_lan
     }
 }
 
+SCREE_INLINE void find_inertia(const scree_pass *pass, scree_patch_batch *batch, int side,
+                               const scree_wide_velocity *velocity)
+{
+    const scree_bodies *bodies = pass->bodies;
+    const uint32_t *at = side == 0 ? batch->head.a : batch->head.b;
+    if (batch->tensors) {
+        batch->tensors->of[side] =
+            gather_inverse_inertia(bodies, at, SCREE_GATHER(bodies->rows.rotation, at), velocity,
+                                   pass->step->settings.planar);
+    } else {
+        scree_wide_principal principal = gather_principal(bodies, at);
+        batch->turn_rates[side] =
+            inverse_inertia_factor(&principal, velocity) / principal.moments.x;
+    }
+}
+
 void SCREE_WIDE(scree_wake_patches)(const scree_pass *pass, scree_patch_batch *batch, size_t points,
                                     bool anchored)
 {
-    const scree_bodies *bodies = pass->bodies;
-    const scree_rows *rows = &bodies->rows;
     bool planar = pass->step->settings.planar;
-    scree_two_bodies two = gather_two(pass, rows->velocity, batch, anchored);
-    batch->inertia_a =
-        anchored ? (scree_wide_symmetric){0}
-                 : gather_inverse_inertia(bodies, batch->a, SCREE_GATHER(rows->rotation, batch->a),
-                                          &two.a, planar);
-    batch->inertia_b = gather_inverse_inertia(
-        bodies, batch->b, SCREE_GATHER(rows->rotation, batch->b), &two.b, planar);
+    scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, anchored);
+    batch->tilts = planar ? 0 : 1;
+    if (!anchored) {
+        find_inertia(pass, batch, 0, &two.a);
+    } else if (batch->tensors) {
+        batch->tensors->of[0] = (scree_wide_symmetric){lanes_zero(), lanes_zero(), lanes_zero(),
+                                                       lanes_zero(), lanes_zero(), lanes_zero()};
+    } else {
+        batch->turn_rates[0] = lanes_zero();
+    }
+    find_inertia(pass, batch, 1, &two.b);
     find_masses(batch, points, two.a.inverse_mass + two.b.inverse_mass);
     if (planar) {
         batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
@@ -251,11 +275,11 @@ void SCREE_WIDE(scree_wake_patches)(const scree_pass *pass, scree_patch_batch *b
 SCREE_INLINE void watch_squeezed(const scree_pass *pass, const scree_patch_batch *batch,
                                  scree_lanes least, scree_lanes size)
 {
-    scree_wide_velocity a = gather_velocity(pass->bodies->rows.velocity, batch->a);
+    scree_wide_velocity a = gather_velocity(pass->bodies->rows.velocity, batch->head.a);
     scree_lanes speed = wide3_length(wide3_add(a.linear, wide3_cross(a.angular, batch->arm_a)));
     scree_mask squeezed = lanes_less(least - speed * pass->step->dt, -0.25F * size);
     for (uint32_t bits = mask_bits(squeezed); bits != 0; bits &= bits - 1) {
-        pass->watched[batch->b[lowest_bit(bits)]] = 1;
+        pass->watched[batch->head.b[lowest_bit(bits)]] = 1;
     }
 }
 
@@ -263,10 +287,10 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_patch_batch *batch, s
                              bool anchored)
 {
     const scree_rows *rows = &pass->bodies->rows;
-    const scree_wide4 rotations[2] = {SCREE_GATHER(rows->rotation, batch->a),
-                                      SCREE_GATHER(rows->rotation, batch->b)};
-    scree_wide_surface surface_a = gather_surface(rows, batch->a);
-    scree_wide_surface surface_b = gather_surface(rows, batch->b);
+    const scree_wide4 rotations[2] = {SCREE_GATHER(rows->rotation, batch->head.a),
+                                      SCREE_GATHER(rows->rotation, batch->head.b)};
+    scree_wide_surface surface_a = gather_surface(rows, batch->head.a);
+    scree_wide_surface surface_b = gather_surface(rows, batch->head.b);
 
     batch->friction_coefficient = surface_a.friction_root * surface_b.friction_root;
 
@@ -287,7 +311,7 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_patch_batch *batch, s
     }
     scree_mask loaded = load_and_take_up_sag(pass, batch, points, shape.slop);
     batch->idle = !mask_any(loaded);
-    batch->ceiling = lanes_splat(SCREE_NO_CEILING);
+    batch->head.ceiling = raised_ceiling(lanes_zero());
 
     scree_wide4 friction = read_row(batch, offsetof(scree_manifold, friction));
     scree_lanes length = lanes_keep(loaded, lanes_splat(pass->step->substep));
@@ -337,8 +361,8 @@ SCREE_INLINE void list_contacts(const scree_run *run, uint32_t index, size_t poi
     SCREE_UNROLL
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         const scree_constraint *contact = run_constraint(run, index, lane);
-        batch->a[lane] = contact->a;
-        batch->b[lane] = contact->b;
+        batch->head.a[lane] = contact->a;
+        batch->head.b[lane] = contact->b;
         batch->records[lane] = contact->record;
     }
 }
@@ -348,6 +372,7 @@ SCREE_INLINE void prepare(const scree_pass *pass, const scree_run *run, size_t p
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         list_contacts(run, index, points);
         scree_patch_batch *batch = patch_batch(run, index, points);
+        batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
         fill_batch(pass, batch, points, run->anchored);
         if (!batch->idle || run->extras) {
             SCREE_WIDE(scree_wake_patches)(pass, batch, points, run->anchored);

@@ -46,7 +46,8 @@ static inline uint32_t take_next_colour(uint32_t *next_a, uint32_t *next_b)
 typedef struct scree_schedule {
     scree_run *runs;
     uint32_t run_count;
-    size_t bytes; /* of its batches */
+    bool isotropic; /* no body in it is lopsided, so its batches need no tensors */
+    size_t bytes;   /* of its batches */
 } scree_schedule;
 
 const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind);
@@ -67,7 +68,7 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
 /* PREPARE is a pass too, for whoever runs the passes. */
 enum { SCREE_PASS_PREPARE = SCREE_PASS_COUNT };
 
-/* Returns whether anything bounced. */
+/* Returns whether anything was struck or bounced, as the pass has it. */
 bool SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const scree_pass *pass,
                                     int kind);
 

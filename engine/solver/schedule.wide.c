@@ -34,7 +34,8 @@ scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree
     for (const scree_run *run = schedule->runs; run < end; run++) {
         const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
         schedule->bytes +=
-            run_batch_count(run) * (kernels->batch_size + (run->extras ? kernels->extras_size : 0));
+            run_batch_count(run) * (kernels->batch_size + (run->extras ? kernels->extras_size : 0) +
+                                    (schedule->isotropic ? 0 : kernels->tensors_size));
     }
     char *next;
     SCREE_TAKE(store, next, schedule->bytes);
@@ -45,6 +46,10 @@ scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree
         if (run->extras) {
             run->extras = next;
             next += run_batch_count(run) * kernels->extras_size;
+        }
+        if (!schedule->isotropic) {
+            run->tensors = next;
+            next += run_batch_count(run) * kernels->tensors_size;
         }
     }
     return SCREE_OK;
@@ -66,9 +71,12 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
     SCREE_TAKE(scratch, sorted, count);
     memset(places, 0, bin_count * sizeof *places);
     size_t run_count = 0;
+    uint32_t flags = 0;
     for (size_t i = 0; i < count; i++) {
         run_count += places[constraint_bin(&constraints[i])]++ == 0;
+        flags |= constraints[i].flags;
     }
+    schedule->isotropic = !(flags & SCREE_CONSTRAINT_LOPSIDED);
     SCREE_TAKE(store, schedule->runs, run_count);
     uint32_t place = 0;
     for (uint32_t bin = 0; bin < bin_count; bin++) {

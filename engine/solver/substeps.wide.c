@@ -1,4 +1,5 @@
-/* The sub-step: accelerate and warm-start, solve, move, bounce, relax. */
+/* The sub-step: accelerate and warm-start, solve, move, bounce, absorb shocks, relax. */
+#include "solver/shocks.h"
 #include "solver/solver.h"
 
 typedef struct substep {
@@ -44,10 +45,11 @@ static void accelerate(void *context, scree_range blocks)
     }
 }
 
-static void solve_and_move(const substep *job, const scree_solver_block *block)
+/* Returns whether anything was struck. */
+static bool solve_and_move(const substep *job, const scree_solver_block *block)
 {
     const scree_pass *pass = &job->solver->pass;
-    SCREE_WIDE(scree_schedule_run)(&block->interior, pass, SCREE_PASS_SOLVE);
+    bool struck = SCREE_WIDE(scree_schedule_run)(&block->interior, pass, SCREE_PASS_SOLVE);
     const scree_velocity *velocities = pass->motions.velocity;
     scree_velocity *shifts = pass->motions.shift;
     float length = pass->step->substep;
@@ -56,27 +58,37 @@ static void solve_and_move(const substep *job, const scree_solver_block *block)
         scree_lanes before = first ? lanes_zero() : lanes_load(shifts + row);
         lanes_store(shifts + row, before + lanes_load(velocities + row) * length);
     }
+    return struck;
+}
+
+static void relax_block(const scree_solver *solver, const scree_solver_block *block, bool struck)
+{
+    if (struck) {
+        /* Colouring is over, so its masks are free. */
+        SCREE_WIDE(scree_absorb_shocks)
+        (&block->interior, &solver->pass, block->rows, solver->colour_masks.items);
+    }
+    SCREE_WIDE(scree_schedule_run)(&block->interior, &solver->pass, SCREE_PASS_RELAX);
 }
 
 static void relax(void *context, scree_range blocks)
 {
     const substep *job = context;
-    SCREE_WIDE(scree_schedule_run)
-    (&job->solver->blocks[blocks.first].interior, &job->solver->pass, SCREE_PASS_RELAX);
+    relax_block(job->solver, &job->solver->blocks[blocks.first], true);
 }
 
 static void solve_move_and_relax(void *context, scree_range blocks)
 {
     const substep *job = context;
-    solve_and_move(job, &job->solver->blocks[blocks.first]);
-    relax(context, blocks);
+    const scree_solver_block *block = &job->solver->blocks[blocks.first];
+    relax_block(job->solver, block, solve_and_move(job, block));
 }
 
 static void solve_move_and_undo(void *context, scree_range blocks)
 {
     const substep *job = context;
     const scree_solver_block *block = &job->solver->blocks[blocks.first];
-    solve_and_move(job, block);
+    (void)solve_and_move(job, block);
     SCREE_WIDE(scree_schedule_run)(&block->interior, &job->solver->pass, SCREE_PASS_UNDO);
 }
 
