@@ -37,9 +37,10 @@
  * three times as fast. Without it the frequency below would make chains shake; above 1.6 whips
  * gain energy. A limit cannot overshoot, or it would bounce, so it has a contact's frequency. */
 #define SCREE_JOINT_OVERSHOOT 1.5F
-#define SCREE_JOINT_CYCLES 0.35F  /* a sub-step; chains shake from 0.4 */
-#define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass; hubs shake at 0.25   \
-                                   */
+#define SCREE_JOINT_CYCLES 0.35F /* a sub-step; chains shake from 0.4 */
+#define SCREE_CROWDED_CYCLES                                                                       \
+    0.2F /* for joints that share out a body's mass; hubs shake at 0.25                            \
+          */
 #define SCREE_JOINT_DAMPING_RATIO 5.0F
 
 /* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.
@@ -54,6 +55,8 @@
 #define SCREE_IMPACT_SPEED 0.25F     /* m/s: a point stopped from a higher speed is an impact */
 #define SCREE_IMPACT_TOLERANCE 1e-4F /* m/s: what an impact's points are iterated to */
 #define SCREE_SHOCK_TOLERANCE 5e-3F  /* m/s: the same for the contacts behind it */
+#define SCREE_BOUNCE_CLEARANCE                                                                     \
+    8.0F /* a body bounces only if its speed would lift it this many overlaps */
 
 enum {
     SCREE_IMPACT_SWEEPS = 32,       /* over one manifold's points */

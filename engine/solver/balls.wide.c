@@ -254,7 +254,8 @@ static bool bounce(const scree_pass *pass, const scree_run *run)
         }
         two_centres centres = gather_centres(pass->motions.velocity, batch);
         scree_mask goes =
-            extras->point.active & fast_enough_to_bounce(contact, centres.speed, pass->step);
+            extras->point.active &
+            fast_enough_to_bounce(contact, centres.speed, extras->point.before, pass->step);
         if (!mask_any(goes)) {
             continue;
         }

@@ -124,12 +124,18 @@ SCREE_INLINE scree_mask may_bounce(scree_lanes speed, scree_lanes warm, float th
     return lanes_less(speed, lanes_splat(-0.05F * threshold)) | ~lanes_positive(warm);
 }
 
+/* `before` is the separation that the sub-step began with. A bounce that could hardly lift a body
+ * out of its overlap is none: under a low threshold a pile would else bounce for ever, and never
+ * learn its load. */
 SCREE_INLINE scree_mask fast_enough_to_bounce(const scree_contact_extras *extras, scree_lanes speed,
-                                              const scree_step *step)
+                                              scree_lanes before, const scree_step *step)
 {
     float threshold = float_max(step->settings.restitution_threshold, SCREE_IMPACT_TOLERANCE);
     scree_lanes approach = -speed - lanes_max(extras->pull, lanes_zero()) * step->substep;
-    return lanes_greater(approach, lanes_splat(threshold)) & lanes_positive(extras->restitution);
+    float per_overlap = 2 * SCREE_BOUNCE_CLEARANCE * vec3_length(step->settings.gravity);
+    return lanes_greater(approach, lanes_splat(threshold)) &
+           lanes_greater(approach * approach, -per_overlap * before) &
+           lanes_positive(extras->restitution);
 }
 
 /* A bounce is the impulse that reaches this speed, applied 1 + e times. The speed is zero but for

@@ -39,7 +39,8 @@ static bool bounce_batch(const scree_pass *pass, scree_patch_batch *batch,
     for (size_t k = 0; k < points; k++) {
         const scree_point_extras *own = &extras->points[k];
         scree_lanes speed = point_speed(batch, points, k, state.x);
-        scree_mask fast = own->active & fast_enough_to_bounce(contact, speed, pass->step);
+        scree_mask fast =
+            own->active & fast_enough_to_bounce(contact, speed, own->before, pass->step);
         targets[k] = lanes_keep(fast, bounce_target(contact, speed,
                                                     own->before - batch->points[k].separation,
                                                     pass->step->substep));

@@ -10,10 +10,9 @@ typedef struct landing {
 static landing drop(float ratio, int light_count, int substeps)
 {
     test_context("mass ratio %g, %d light, %d sub-steps", (double)ratio, light_count, substeps);
-    scree_world *world = scene_create();
-    scree_settings settings = scree_world_settings(world);
+    scree_world_def settings = scene_def();
     settings.substeps = substeps;
-    assert_int_equal(scree_world_set_settings(world, &settings), SCREE_OK);
+    scree_world *world = scene_create_from(settings);
     scene_add_ground(world);
     scree_body_def def = scene_cube(world, 0.5);
     scree_body heavy = scene_add(world, def, (vector){0, light_count + 1, 0});
