@@ -202,8 +202,7 @@ static bool solve(const scree_pass *pass, const scree_run *run)
         }
         if (SCREE_RARELY(extras)) {
             extras->point = (scree_point_extras){.warm = warm, .before = separation};
-            extras->contact.undoable =
-                may_bounce(centres.speed, warm, pass->step->settings.restitution_threshold);
+            extras->contact.undoable = may_bounce(centres.speed, separation, warm, pass->step);
             extras++;
         }
     }

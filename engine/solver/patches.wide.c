@@ -23,13 +23,15 @@ SCREE_INLINE void note_start(const scree_pass *pass, const scree_patch_batch *ba
                              scree_patch_extras *extras, size_t points, scree_wide3 x)
 {
     scree_lanes least_speed = lanes_splat(SCREE_HUGE);
+    scree_lanes least_separation = least_speed;
     for (size_t k = 0; k < points; k++) {
         extras->points[k].warm = batch->points[k].impulse;
         extras->points[k].before = batch->points[k].separation;
         least_speed = lanes_min(least_speed, point_speed(batch, points, k, x));
+        least_separation = lanes_min(least_separation, batch->points[k].separation);
     }
-    extras->contact.undoable = may_bounce(least_speed, total_impulse(batch, points),
-                                          pass->step->settings.restitution_threshold);
+    extras->contact.undoable =
+        may_bounce(least_speed, least_separation, total_impulse(batch, points), pass->step);
 }
 
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_patch_batch *batch,
