@@ -21,7 +21,7 @@
 #define POUR_SPEED 0.7F         /* m/s */
 
 /* The steps at which things happen. */
-enum { SETTLED = 110, GATES_OPEN = 150, FEED_STOPS = 230, HALF_WAY = 380, WEIGHING_ENDS = 530 };
+enum { SETTLED = 150, GATES_OPEN = 190, FEED_STOPS = 270, HALF_WAY = 420, WEIGHING_ENDS = 570 };
 
 enum { MOST_SILOS = 4, STEPS_PER_CHECKPOINT = 100, TRIES_PER_GRAIN = 4 };
 
