@@ -120,7 +120,8 @@ static scree_status open_contacts(scree_loading *load, uint32_t count)
     const scree_contents *world = &load->world;
     SCREE_EXPECT(count == bodies_count(world->bodies), "there are %u lists for %zu bodies", count,
                  bodies_count(world->bodies));
-    return scree_arenas_open_homes(world->links, world->memory, 1, 1);
+    return scree_arenas_open_homes(world->links, world->memory, load->team.threads,
+                                   divide_up(count, SCREE_LARGE_ITEMS_PER_BLOCK));
 }
 
 /* Checks one body's links, and adds the memory that they need to `total`. */
@@ -227,7 +228,7 @@ static scree_status read_contacts(scree_loading *load, scree_portion *portion)
         SCREE_TRY(survey_links(&portion->in, bodies, numbered_row(bodies, i), &sizes, &size));
     }
     char *place;
-    SCREE_TAKE(load->world.links->all.items, place, size);
+    SCREE_TAKE(arenas_home(load->world.links, items.first, bodies_count(bodies)), place, size);
     memset(place, 0, size);
     for (uint32_t i = items.first; i < items.end; i++) {
         place = get_links(&in, bodies, numbered_row(bodies, i), place);
