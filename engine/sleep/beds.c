@@ -133,7 +133,7 @@ scree_status scree_sleep_make_beds(scree_sleep *sleep, const scree_bodies *bodie
     return SCREE_OK;
 }
 
-static void move_links(scree_history *history, scree_link *to)
+void scree_sleep_move_links(scree_history *history, scree_link *to)
 {
     const scree_link *end = history->links + history->link_count;
     uint32_t count = 0;
@@ -167,7 +167,7 @@ static void move_bodies(void *context, scree_range range)
         rows_copy(rows, row, rows, job->rows[i]);
         rows->velocity[row].linear = rows->velocity[row].angular = vec3_splat(0);
         row_set_resting_reach(&rows->tag[row], &rows->surface[row], rows->velocity[row].radius);
-        move_links(&rows->history[row], job->sleep->beds[i].links);
+        scree_sleep_move_links(&rows->history[row], job->sleep->beds[i].links);
 
         uint32_t slot = rows->tag[row].slot;
         bodies->locations.items[slot] = location;

@@ -84,6 +84,8 @@ scree_status scree_sleep_find_islands(scree_sleep *sleep, const scree_bodies *bo
 /* The second half of that, for `sleepers` sorted by island. */
 scree_status scree_sleep_make_beds(scree_sleep *sleep, const scree_bodies *bodies,
                                    const scree_step *step);
+/* Copies a body's contacts to its bed. */
+void scree_sleep_move_links(scree_history *history, scree_link *to);
 
 /* ---- The end of a step ----------------------------------------------------------------------- */
 

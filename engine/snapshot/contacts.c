@@ -185,9 +185,7 @@ SCREE_INLINE bool get_link(scree_reader *in, const scree_bodies *bodies, uint32_
     link->code = get_u8(in);
     bool usable = bodies_slot_lives(bodies, link->other);
     form_pair forms = usable ? forms_of(bodies, row, *link) : (form_pair){0};
-    bool is_stale_gap =
-        code_kind(link->code) == SCREE_RECORD_GAP && row >= bodies->rows.first_resting;
-    usable = usable && !is_stale_gap && suits_forms(link->code, forms);
+    usable = usable && suits_forms(link->code, forms);
     char *record = place + code_prefix_size(link->code);
     if (link->code & SCREE_LINK_PIECES) {
         *record_pieces(record) = get_pieces(in);

@@ -92,27 +92,13 @@ static scree_status read_islands(scree_loading *load, scree_portion *portion)
     return SCREE_OK;
 }
 
-static void move_to_bed(scree_history *history, scree_link *bed)
-{
-    char *next = (char *)(bed + history->link_count);
-    for (uint32_t i = 0; i < history->link_count; i++) {
-        const scree_link *link = &history->links[i];
-        size_t prefix = code_prefix_size(link->code);
-        memcpy(next, (const char *)link_record(link) - prefix, code_size(link->code));
-        bed[i].other = link->other;
-        link_point_to(&bed[i], link->code, next + prefix);
-        next += code_size(link->code);
-    }
-    history->links = bed;
-}
-
 static void tuck_in(void *context, scree_range range)
 {
     const scree_contents *world = context;
     scree_bodies *bodies = world->bodies;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = world->sleep->sleepers[i].value;
-        move_to_bed(&bodies->rows.history[row], world->sleep->beds[i].links);
+        scree_sleep_move_links(&bodies->rows.history[row], world->sleep->beds[i].links);
         bodies_slot_of(bodies, row)->island = world->sleep->beds[i].island;
         scree_forest_fill(&world->broadphase->sleepers, bodies, i, bodies->rows.tag[row].slot);
     }
