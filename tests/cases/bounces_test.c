@@ -154,27 +154,32 @@ static void bouncy_balls_come_to_rest(void **state)
     scree_world_destroy(world);
 }
 
-static void bouncy_column_keeps_its_height_with_no_threshold(void **state)
+static double height_of_column(float restitution)
 {
-    (void)state;
     enum { COUNT = 20 };
     const double radius = 0.05;
-    test_context("restitution 0.5");
+    test_context("restitution %g", (double)restitution);
     scree_world_def settings = scene_def();
     settings.restitution_threshold = 0;
     scree_world *world = scene_create_from(settings);
     scene_add_ground(world);
     scree_body_def def = scene_ball(world, radius);
-    def.material.restitution = 0.5f;
+    def.material.restitution = restitution;
     scree_body top = {0};
     for (int i = 0; i < COUNT; i++)
         top = scene_add(world, def, (vector){0, radius * (2 + 2.5 * i), 0});
 
     scene_step(world, 5 * STEPS_PER_SECOND);
     body_state end = scene_read(world, top);
-    assert_near(end.position.y, (2 * COUNT - 1) * radius, 0.01 * 2 * COUNT * radius);
     assert_below(end.speed, 0.01);
     scree_world_destroy(world);
+    return end.position.y;
+}
+
+static void bouncy_column_keeps_its_height_with_no_threshold(void **state)
+{
+    (void)state;
+    assert_near(height_of_column(0.5f), height_of_column(0), 1e-3);
 }
 
 static void free_spin(void **state)
