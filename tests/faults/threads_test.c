@@ -121,9 +121,11 @@ static void one_world_is_read_by_several_threads_at_once(void **state)
     scree_world_destroy(world);
 }
 
-/* OpenMP keeps its threads, and so their modes, from one region to the next. */
+/* GCC's OpenMP keeps each thread's mode from one region to the next. Clang's gives them all the
+ * caller's, and undoes a change that was made inside the region. */
 static void set_rounding_on_all_threads(int rounding)
 {
+    fesetround(rounding);
 #pragma omp parallel num_threads(3)
     fesetround(rounding);
 }
