@@ -1,13 +1,13 @@
-# One test for each way in which a user's project can take Scree.
+# One test for each way in which a user's project can take an installed Scree. The ways that compile
+# the engine again are too slow for this suite: `.ci/run subproject` checks them.
 
 add_executable(packaging_drop outside/drop.c)
 target_link_libraries(packaging_drop PRIVATE scree::scree)
 
-set(ways add_subdirectory fetch_content)
-if(SCREE_INSTALL)
-    list(APPEND ways find_package pkg_config)
+if(NOT SCREE_INSTALL)
+    return()
 endif()
-foreach(way IN LISTS ways)
+foreach(way find_package pkg_config)
     add_test(NAME packaging_${way}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${way} ${PROJECT_BINARY_DIR})
     set_tests_properties(packaging_${way} PROPERTIES LABELS packaging SKIP_RETURN_CODE 77

@@ -22,6 +22,6 @@ target_compile_options(drop PRIVATE -Wall -Wextra -Wpedantic -Werror)
 target_link_libraries(drop PRIVATE scree::scree)
 
 # Where the engine is compiled with this project's flags, the tour checks that no bit changes.
-if(LANGUAGE STREQUAL "C" AND WAY STREQUAL "add_subdirectory")
+if(LANGUAGE STREQUAL "C" AND NOT WAY STREQUAL "find_package")
     add_subdirectory(../../tour tour)
 endif()
