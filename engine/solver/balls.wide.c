@@ -201,8 +201,11 @@ static bool solve(const scree_pass *pass, const scree_run *run)
             push_centres(velocities, batch, &centres, impulse - warm);
         }
         if (SCREE_RARELY(extras)) {
-            extras->point = (scree_point_extras){.warm = warm, .before = separation};
-            extras->contact.undoable = may_bounce(centres.speed, separation, warm, pass->step);
+            extras->point.warm = warm;
+            extras->point.before = separation;
+            extras->contact.undoable =
+                may_bounce(&extras->point, centres.speed, centres.mass, pass->step) |
+                ~lanes_positive(warm);
             extras++;
         }
     }
@@ -253,8 +256,7 @@ static bool bounce(const scree_pass *pass, const scree_run *run)
         }
         two_centres centres = gather_centres(pass->motions.velocity, batch);
         scree_mask goes =
-            extras->point.active &
-            fast_enough_to_bounce(contact, centres.speed, extras->point.before, pass->step);
+            fast_enough_to_bounce(contact, &extras->point, centres.speed, centres.mass, pass->step);
         if (!mask_any(goes)) {
             continue;
         }

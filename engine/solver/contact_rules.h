@@ -118,32 +118,33 @@ void SCREE_WIDE(scree_prepare_extras)(scree_contact_extras *extras, const scree_
 void SCREE_WIDE(scree_store_rolling)(const scree_contact_extras *extras, void *const *records,
                                      scree_record_kind kind, float inverse_substep);
 
-/* A bounce that could hardly lift a body out of its overlap is none. Under a low threshold a pile
- * would else bounce for ever, and never learn its load. */
-SCREE_INLINE scree_mask clears_overlap(scree_lanes speed, scree_lanes separation,
-                                       const scree_step *step)
+/* A blow that is less than the point's steady load, or could hardly lift the body out of its
+ * overlap, is no bounce. Under a low threshold a pile would else bounce for ever, and never learn
+ * its load. */
+SCREE_INLINE scree_mask stands_out(const scree_point_extras *point, scree_lanes approach,
+                                   scree_lanes mass, const scree_step *step)
 {
     float per_overlap = 2 * SCREE_BOUNCE_CLEARANCE * vec3_length(step->settings.gravity);
-    return lanes_greater(speed * speed, -per_overlap * separation);
+    return lanes_greater(approach * mass, point->warm) &
+           lanes_greater(approach * approach, -per_overlap * point->before);
 }
 
 /* A resting contact keeps what it solved for, or bouncy piles would be softer than others. */
-SCREE_INLINE scree_mask may_bounce(scree_lanes speed, scree_lanes separation, scree_lanes warm,
-                                   const scree_step *step)
+SCREE_INLINE scree_mask may_bounce(const scree_point_extras *point, scree_lanes speed,
+                                   scree_lanes mass, const scree_step *step)
 {
-    scree_mask closes =
-        lanes_less(speed, lanes_splat(-0.05F * step->settings.restitution_threshold));
-    return (closes & clears_overlap(speed, separation, step)) | ~lanes_positive(warm);
+    return lanes_less(speed, lanes_splat(-0.05F * step->settings.restitution_threshold)) &
+           stands_out(point, -speed, mass, step);
 }
 
-/* `before` is the separation that the sub-step began with. */
-SCREE_INLINE scree_mask fast_enough_to_bounce(const scree_contact_extras *extras, scree_lanes speed,
-                                              scree_lanes before, const scree_step *step)
+SCREE_INLINE scree_mask fast_enough_to_bounce(const scree_contact_extras *extras,
+                                              const scree_point_extras *point, scree_lanes speed,
+                                              scree_lanes mass, const scree_step *step)
 {
     float threshold = float_max(step->settings.restitution_threshold, SCREE_IMPACT_TOLERANCE);
     scree_lanes approach = -speed - lanes_max(extras->pull, lanes_zero()) * step->substep;
-    return lanes_greater(approach, lanes_splat(threshold)) &
-           clears_overlap(approach, before, step) & lanes_positive(extras->restitution);
+    return point->active & lanes_greater(approach, lanes_splat(threshold)) &
+           stands_out(point, approach, mass, step) & lanes_positive(extras->restitution);
 }
 
 /* A bounce is the impulse that reaches this speed, applied 1 + e times. The speed is zero but for

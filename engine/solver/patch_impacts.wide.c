@@ -40,7 +40,7 @@ static bool bounce_batch(const scree_pass *pass, scree_patch_batch *batch,
         const scree_point_extras *own = &extras->points[k];
         scree_lanes speed = point_speed(batch, points, k, state.x);
         scree_mask fast =
-            own->active & fast_enough_to_bounce(contact, speed, own->before, pass->step);
+            fast_enough_to_bounce(contact, own, speed, batch->points[k].mass, pass->step);
         targets[k] = lanes_keep(fast, bounce_target(contact, speed,
                                                     own->before - batch->points[k].separation,
                                                     pass->step->substep));

@@ -22,16 +22,15 @@ SCREE_INLINE void note_strikes(const scree_pass *pass, scree_patch_batch *batch,
 SCREE_INLINE void note_start(const scree_pass *pass, const scree_patch_batch *batch,
                              scree_patch_extras *extras, size_t points, scree_wide3 x)
 {
-    scree_lanes least_speed = lanes_splat(SCREE_HUGE);
-    scree_lanes least_separation = least_speed;
+    scree_mask undoable = ~lanes_positive(total_impulse(batch, points));
     for (size_t k = 0; k < points; k++) {
-        extras->points[k].warm = batch->points[k].impulse;
-        extras->points[k].before = batch->points[k].separation;
-        least_speed = lanes_min(least_speed, point_speed(batch, points, k, x));
-        least_separation = lanes_min(least_separation, batch->points[k].separation);
+        const scree_batch_point *point = &batch->points[k];
+        extras->points[k].warm = point->impulse;
+        extras->points[k].before = point->separation;
+        undoable |= may_bounce(&extras->points[k], point_speed(batch, points, k, x), point->mass,
+                               pass->step);
     }
-    extras->contact.undoable =
-        may_bounce(least_speed, least_separation, total_impulse(batch, points), pass->step);
+    extras->contact.undoable = undoable;
 }
 
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_patch_batch *batch,
