@@ -197,6 +197,9 @@ static void fill_gaps(void *context, scree_range range)
 void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting, uint32_t *rows,
                               uint32_t count)
 {
+    if (count == 0) {
+        return;
+    }
     uint32_t set = resting ? SCREE_RESTING : 0;
     uint32_t *set_count = resting ? &bodies->resting_count : &bodies->awake_count;
     *set_count -= count;
