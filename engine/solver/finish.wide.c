@@ -69,6 +69,27 @@ SCREE_INLINE scree_mask stays_in_range(const scree_rows *rows, const uint32_t *a
     return inside & lanes_less(squares, lanes_splat(SCREE_HUGE));
 }
 
+/* A turn of some 1e8 radians in one step overflows its quaternion. */
+SCREE_INLINE scree_mask is_rotation(scree_wide4 q)
+{
+    scree_lanes square = wide3_dot(wide3_of(q), wide3_of(q)) + q.w * q.w;
+    return lanes_less(lanes_abs(square - 1), lanes_splat(1e-4F));
+}
+
+/* Returns whether any body was frozen. */
+SCREE_INLINE bool freeze_unless(scree_mask sound, movement *moved, scree_ints *flags)
+{
+    if (!SCREE_RARELY(mask_any(~sound))) {
+        return false;
+    }
+    moved->velocity.linear = wide3_keep(sound, moved->velocity.linear);
+    moved->velocity.angular = wide3_keep(sound, moved->velocity.angular);
+    moved->shift = wide3_keep(sound, moved->shift);
+    moved->turn = wide3_keep(sound, moved->turn);
+    *flags |= ~sound & SCREE_IS_FROZEN;
+    return true;
+}
+
 /* Pushing out moves a body without leaving it a velocity, so the shift counts too. */
 SCREE_INLINE uint32_t still_lanes(const movement *moved, float dt)
 {
@@ -122,14 +143,13 @@ scree_outcome SCREE_WIDE(scree_solver_finish_block)(const scree_solver *solver, 
         scree_ints flags = gather_tag(&rows, at).flags;
         movement moved = read_movement(pass, at, kinematic);
         scree_mask sound = stays_in_range(&rows, at, &moved) & ~ints_have(flags, SCREE_IS_FROZEN);
-        if (SCREE_RARELY(mask_any(~sound))) {
-            moved.velocity.linear = wide3_keep(sound, moved.velocity.linear);
-            moved.velocity.angular = wide3_keep(sound, moved.velocity.angular);
-            moved.shift = wide3_keep(sound, moved.shift);
-            moved.turn = wide3_keep(sound, moved.turn);
-            flags |= ~sound & SCREE_IS_FROZEN;
+        freeze_unless(sound, &moved, &flags);
+        scree_wide4 rotation = turn_bodies(pass, at, flags, &moved);
+        sound = is_rotation(rotation);
+        if (freeze_unless(sound, &moved, &flags)) {
+            rotation = wide4_select(sound, rotation, SCREE_GATHER(rows.rotation, at));
         }
-        SCREE_SCATTER(rows.rotation, at, turn_bodies(pass, at, flags, &moved));
+        SCREE_SCATTER(rows.rotation, at, rotation);
         scatter_velocity(rows.velocity, at, &moved.velocity);
 
         uint32_t watch = lanes_to_watch(pass, at, flags, &moved);
