@@ -59,6 +59,17 @@ static void choose_frame(sorting *job, uint32_t count)
     job->outsized_reach = OUTSIZED_RATIO * (float)median(values[3], size);
 }
 
+/* A manifold takes four times the cache of two spheres' contact. */
+static bool few_are_spheres(const scree_rows *rows, uint32_t count)
+{
+    uint32_t size = sample_size(count);
+    uint32_t spheres = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        spheres += flags_kind(rows->tag[sample_index(i, size, count)].flags) == SCREE_FORM_SPHERE;
+    }
+    return 4 * spheres < 3 * size;
+}
+
 static void classify(const void *context, scree_range range, scree_sort_item *items)
 {
     const sorting *job = context;
@@ -91,6 +102,7 @@ scree_status SCREE_WIDE(scree_broadphase_sort)(scree_broadphase *broadphase,
     sorting job = {.rows = &bodies->rows, .dt = step->dt};
     choose_frame(&job, count);
     broadphase->frame_velocity = job.frame_velocity;
+    broadphase->tree.bulky = few_are_spheres(job.rows, count);
     return SCREE_WIDE(scree_morton_sort)(&broadphase->order, step->team, step->memory,
                                          bodies->rows.position, count, classify, &job);
 }
