@@ -218,6 +218,17 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_patch_batch *batch,
     }
 }
 
+/* A block is relaxed from the cache, so memory is idle meanwhile. The next block's batches lie
+ * about this far on, and are fetched now for its solve pass. */
+SCREE_INLINE void prefetch_next_block(const void *from, size_t size)
+{
+    enum { BLOCK_BYTES = 384 << 10 };
+    SCREE_UNROLL
+    for (size_t done = 0; done < size; done += SCREE_CACHE_LINE) {
+        __builtin_prefetch((const char *)from + BLOCK_BYTES + done, 0, 1);
+    }
+}
+
 /* ---- Runs ------------------------------------------------------------------------------------ */
 
 SCREE_INLINE bool solve(const scree_pass *shared, const scree_run *run, size_t points)
@@ -243,6 +254,10 @@ SCREE_INLINE bool relax(const scree_pass *shared, const scree_run *run, size_t p
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_patch_batch *batch = patch_batch(run, index, points);
         scree_patch_extras *extras = patch_extras(run, index, points);
+        prefetch_next_block(batch, SCREE_PATCH_BATCH_SIZE(points));
+        if (run->tensors) {
+            prefetch_next_block(batch->tensors, sizeof *batch->tensors);
+        }
         relax_batch(&pass, batch, extras, points, run->anchored);
         if (pass.last) {
             store(&pass, batch, points);
