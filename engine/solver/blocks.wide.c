@@ -14,6 +14,7 @@ scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bo
     SCREE_TRY(SCREE_RENEW(step->memory, &solver->colour_masks, count));
     solver->block_count = broadphase_dynamic_blocks(broadphase);
     solver->stage_count = 0;
+    solver->hubs.round_count = 0;
     solver->crossing_count = 0;
     SCREE_TAKE(step->homes->all.items, solver->blocks, solver->block_count);
     for (uint32_t i = 0; i < solver->block_count; i++) {

@@ -117,7 +117,7 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
     return SCREE_OK;
 }
 
-/* Those that found no colour free are solved last, one after the other. */
+/* Of those that found no colour free, what no hub takes is solved last, one after the other. */
 static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
 {
     scree_solver *solver = work->solver;
@@ -125,9 +125,17 @@ static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
     size_t count = (size_t)(work->sorted + solver->crossing_count - first);
     scree_constraint *constraints;
     SCREE_TAKE(store, constraints, count);
-    uint32_t *next = solver->colour_masks.items;
     for (size_t i = 0; i < count; i++) {
         constraints[i] = *first[i];
+    }
+    uint32_t *next = solver->colour_masks.items;
+    scree_constraints left = {constraints, count, count};
+    SCREE_TRY(SCREE_WIDE(scree_hubs_take)(&solver->hubs, &left, &solver->pass, next));
+    count = left.count;
+    if (count == 0) {
+        return SCREE_OK;
+    }
+    for (size_t i = 0; i < count; i++) {
         next[constraints[i].a] = next[constraints[i].b] = 0;
     }
     uint32_t colour_count = 0;
@@ -200,6 +208,7 @@ static void run_some(void *context, scree_range runs)
 bool SCREE_WIDE(scree_solver_run_crossings)(const scree_solver *solver, int kind)
 {
     stage_pass job = {.pass = &solver->pass, .kind = kind};
+    bool at_hubs = SCREE_WIDE(scree_hubs_run)(&solver->hubs, &solver->pass, kind);
     for (uint32_t i = 0; i < solver->stage_count; i++) {
         const scree_stage *stage = &solver->stages[i];
         job.schedule = &stage->schedule;
@@ -207,5 +216,5 @@ bool SCREE_WIDE(scree_solver_run_crossings)(const scree_solver *solver, int kind
         scree_parallel_ranges(solver->pass.step->team, count, stage->parallel ? 1 : count, run_some,
                               &job);
     }
-    return atomic_load_explicit(&job.bounced, memory_order_relaxed);
+    return at_hubs || atomic_load_explicit(&job.bounced, memory_order_relaxed);
 }

@@ -3,7 +3,7 @@
 #ifndef SCREE_SOLVER_SOLVER_H
 #define SCREE_SOLVER_SOLVER_H
 
-#include "solver/schedule.h"
+#include "solver/hubs.h"
 
 /* A crossing's level is the highest bit in which its two blocks' numbers differ. */
 enum { SCREE_LEVELS = 18 };
@@ -39,6 +39,7 @@ typedef struct scree_solver {
     uint32_t block_count;
     scree_stage stages[SCREE_MASK_COLOURS + 1];
     uint32_t stage_count;
+    scree_hubs hubs;
     size_t crossing_count;
 } scree_solver;
 
