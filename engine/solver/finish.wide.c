@@ -30,7 +30,8 @@ SCREE_INLINE scree_wide4 turn_bodies(const scree_pass *pass, const uint32_t *at,
         scree_wide_principal principal = gather_principal(pass->bodies, at);
         scree_wide4 tumbled = before;
         scree_wide3 spin = wide3_keep(lopsided, moved->velocity.angular);
-        spin_lopsided(&principal, &tumbled, &spin, turn, pass->step->dt);
+        spin_lopsided(&principal, &tumbled, &spin, turn, ints_have(flags, SCREE_HAS_JOINTS),
+                      pass->step->dt);
         after = wide4_select(lopsided, tumbled, after);
         moved->velocity.angular = wide3_select(lopsided, spin, moved->velocity.angular);
     }

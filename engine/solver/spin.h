@@ -7,6 +7,9 @@
 
 enum { SCREE_MAX_SPIN_PIECES = 16 };
 
+/* The share of a spin's energy that holding its momentum may change in a step. */
+#define SCREE_HELD_SPIN_ENERGY 0.02F
+
 /* In the principal axes. */
 typedef struct scree_tumble {
     scree_wide4 turned; /* since the start of the step */
@@ -42,10 +45,20 @@ SCREE_INLINE scree_tumble tumble_freely(scree_wide3 spin, scree_wide3 moments, f
     return body;
 }
 
+/* Twice the energy. */
+SCREE_INLINE scree_lanes spin_energy(scree_wide3 momentum, scree_wide3 moments)
+{
+    scree_wide3 square = wide3_mul(momentum, momentum);
+    return square.x / moments.x + square.y / moments.y + square.z / moments.z;
+}
+
 /* `rotation` goes from the start of the step to its end. `turn` is the solver's, at fixed inertia:
- * its difference from a steady turn at `spin` is what the contacts did, and is kept. */
+ * its difference from a steady turn at `spin` is what the contacts did, and is kept. The
+ * momentum turns with that difference, which leaves the energy alone. But joints make a difference
+ * in every step, and a `jointed` body's momentum would drift, so it stays put if that costs little.
+ */
 SCREE_INLINE void spin_lopsided(const scree_wide_principal *principal, scree_wide4 *rotation,
-                                scree_wide3 *spin, scree_wide4 turn, float dt)
+                                scree_wide3 *spin, scree_wide4 turn, scree_mask jointed, float dt)
 {
     scree_lanes angle = wide3_length(*spin) * dt;
     float most = float_min(lanes_largest(angle) / SCREE_LINEAR_TURN, SCREE_MAX_SPIN_PIECES - 1);
@@ -53,12 +66,20 @@ SCREE_INLINE void spin_lopsided(const scree_wide_principal *principal, scree_wid
     scree_wide3 local = wide_unrotate(axes, *spin);
     scree_tumble body = tumble_freely(local, principal->moments, dt, 1 + (int)most);
 
+    scree_wide3 moments = principal->moments;
+    scree_wide3 momentum = wide_rotate(axes, wide3_mul(local, moments));
     scree_wide4 steady_undone = wide_quat_from_turn(wide3_scale(*spin, lanes_splat(-dt)));
     axes = wide_quat_normalise(
         wide_quat_mul(wide_quat_mul(turn, steady_undone), wide_quat_mul(axes, body.turned)));
     *rotation = wide_quat_mul(axes, wide_quat_conjugate(principal->rotation));
 
-    scree_wide3 moments = principal->moments;
+    if (mask_any(jointed)) {
+        scree_wide3 held = wide_unrotate(axes, momentum);
+        scree_lanes turned = spin_energy(body.momentum, moments);
+        scree_mask cheap = lanes_less(lanes_abs(spin_energy(held, moments) - turned),
+                                      SCREE_HELD_SPIN_ENERGY * turned);
+        body.momentum = wide3_select(jointed & cheap, held, body.momentum);
+    }
     scree_wide3 after = {body.momentum.x / moments.x, body.momentum.y / moments.y,
                          body.momentum.z / moments.z};
     /* The splitting's small error in energy swings both ways. A fast spin's is not small. */

@@ -364,10 +364,22 @@ static void loaded_chain_stretches_under_one_percent(void **state)
     }
 }
 
+/* Of two boxes of unit mass. */
+static double pair_energy(const scree_world *world, const scree_body bodies[2], vector half)
+{
+    double energy = 0;
+    for (int i = 0; i < 2; i++) {
+        body_state body = scene_read(world, bodies[i]);
+        vector spin_momentum = state_spin_momentum(body, box_moments_per_mass(half));
+        energy += (body.speed * body.speed + vector_dot(body.spin, spin_momentum)) / 2;
+    }
+    return energy;
+}
+
 static void joined_pair_keeps_its_momentum_and_its_joint(void **state)
 {
     (void)state;
-    const vector half = {0.25, 0.25, 0.25};
+    const vector half = {0.3, 0.1, 0.2};
     for (scree_joint_type type = SCREE_JOINT_BALL; type <= SCREE_JOINT_WELD; type++) {
         test_context("type %d", (int)type);
         scree_world *world = scene_create_weightless();
@@ -384,7 +396,11 @@ static void joined_pair_keeps_its_momentum_and_its_joint(void **state)
         joint.limit = (scree_joint_limit){type == SCREE_JOINT_SLIDER, -0.5f, 0.5f};
         scree_joint handle = rig_add(world, joint);
         vector spin = state_spin_momentum(scene_read(world, bodies[0]), box_moments_per_mass(half));
+        scene_step(world, 3); /* the joint's first jerk costs energy, as a slider's stop does */
+        double energy = pair_energy(world, bodies, half);
         scene_step(world, 2 * STEPS_PER_SECOND);
+        if (type != SCREE_JOINT_SLIDER)
+            assert_near(pair_energy(world, bodies, half), energy, 0.01 * energy);
 
         vector momentum = origin;
         vector turning = origin;
@@ -395,7 +411,7 @@ static void joined_pair_keeps_its_momentum_and_its_joint(void **state)
                                  state_spin_momentum(body, box_moments_per_mass(half)));
         }
         assert_below(vector_distance(momentum, (vector){0, 1, 2}), 1e-3);
-        assert_below(vector_distance(turning, spin), 0.05 * vector_length(spin));
+        assert_below(vector_distance(turning, spin), 0.01 * vector_length(spin));
         rig_reading now = rig_read(world, handle);
         double error = type == SCREE_JOINT_SLIDER ? hypot(now.offset.y, now.offset.z) : now.gap;
         assert_near(error, type == SCREE_JOINT_DISTANCE ? 0.5 : 0, 0.002);
