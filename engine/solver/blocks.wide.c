@@ -145,13 +145,14 @@ scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t 
     scree_constraint *anchored = others + total;
     uint32_t flags = 0;
     for (size_t i = 0; i < total; i++) {
-        scree_constraint one = all[i];
-        flags |= one.flags;
-        if (one.flags & SCREE_CONSTRAINT_ANCHORED) {
-            *--anchored = one;
+        const scree_constraint *one = &all[i];
+        flags |= one->flags;
+        if (one->flags & SCREE_CONSTRAINT_ANCHORED) {
+            *--anchored = *one;
         } else {
-            bool crosses = index_max(one.a, one.b) >= rows.end;
-            *inner = *crossing = one;
+            bool crosses = index_max(one->a, one->b) >= rows.end;
+            *crossing = *one;
+            *inner = *one;
             inner += !crosses;
             crossing += crosses;
         }

@@ -18,8 +18,8 @@ typedef struct scree_joint_batch {
     scree_wide3 offset;      /* from a's position to b's */
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
-    scree_wide_symmetric inertias[2]; /* inverse */
-    scree_mask swapped, kinematic;    /* in an anchored run */
+    scree_wide_symmetric *inertias; /* two, inverse */
+    scree_mask swapped, kinematic;  /* in an anchored run */
 } scree_joint_batch;
 
 /* As softness_of, at `cycles` or, between crowded bodies, fewer. */
@@ -33,7 +33,8 @@ SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, 
     return (scree_wide_softness){phase / (spread * substep), phase * spread / (1 + phase * spread)};
 }
 
-/* Fills one in. `frames`, unless NULL, gets the rotations of both frames. */
+/* Fills one in, and the inertias that it points to. `frames`, unless NULL, gets the rotations of
+ * both frames. */
 void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames,
                                    const scree_pass *pass, const scree_run *run, uint32_t index);
 

@@ -128,8 +128,7 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool 
 SCREE_INLINE void prefetch_lane(const scree_run *run, uint32_t index, uint32_t lane)
 {
     const scree_joint_record *next = run_constraint(run, index + 1, lane)->record;
-    prefetch_bytes(&next->joint->def.frame_a, 2 * sizeof(scree_pose) + SCREE_CACHE_LINE / 2);
-    prefetch_bytes(&next->joint->state, sizeof next->state);
+    prefetch_joint(next->joint);
     __builtin_prefetch(run_constraint(run, index + 2, lane)->record);
 }
 

@@ -3,6 +3,7 @@
 
 typedef struct full_batch {
     scree_joint_batch joints;
+    scree_wide_symmetric inertias[2];
     scree_axis_counts counts; /* with the drives that any lane uses */
     scree_wide4 frames[2];
     scree_lanes lengths; /* of rods; else zero */
@@ -134,6 +135,7 @@ static void prepare(const scree_pass *pass, const scree_run *run)
     float substep = pass->step->substep;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
+        batch->joints.inertias = batch->inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, batch->frames, pass, run, index);
         load_layout(batch, run_joint_kind(run));
         load_impulses(batch, substep);

@@ -17,28 +17,39 @@ typedef struct pin_batch {
     scree_joint_batch joints;
 } pin_batch;
 
-SCREE_INLINE scree_wide3 spin_from(const pin_batch *batch, int side, scree_wide3 torque)
+/* A run's inertias follow its batches, where those that are round never touch them. */
+typedef scree_wide_symmetric two_inertias[2];
+
+/* Constant wherever it is inlined, so that round batches get code of their own. */
+typedef struct pin_sort {
+    bool round, anchored;
+} pin_sort;
+
+#define ROUND ((pin_sort){.round = true})
+
+SCREE_INLINE scree_wide3 spin_from(const pin_batch *batch, pin_sort sort, int side,
+                                   scree_wide3 torque)
 {
-    return batch->round ? wide3_scale(torque, batch->round_inertias[side])
-                        : symmetric_apply(&batch->joints.inertias[side], torque);
+    return sort.round ? wide3_scale(torque, batch->round_inertias[side])
+                      : symmetric_apply(&batch->joints.inertias[side], torque);
 }
 
 /* The batches ahead are mostly as round as this one. */
 SCREE_INLINE void prefetch_ahead(const pin_batch *batch, size_t size)
 {
-    const pin_batch *ahead = batch + PREFETCH_AHEAD;
-    prefetch_bytes(ahead, size);
+    prefetch_bytes(batch + PREFETCH_AHEAD, size);
     if (!batch->round) {
-        prefetch_bytes(ahead->joints.inertias, sizeof ahead->joints.inertias);
+        prefetch_bytes((two_inertias *)batch->joints.inertias + PREFETCH_AHEAD,
+                       sizeof(two_inertias));
     }
 }
 
 /* Adds what a body's turning does to the response at the end of its arm r: -[r]x I [r]x. */
-SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch, int side,
-                              scree_wide3 r)
+SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch, pin_sort sort,
+                              int side, scree_wide3 r)
 {
     scree_lanes crowding = batch->joints.crowding[side];
-    if (batch->round) {
+    if (sort.round) {
         scree_wide3 scaled = wide3_scale(r, crowding * batch->round_inertias[side]);
         scree_wide3 square = wide3_mul(scaled, r);
         sum->xx += square.y + square.z;
@@ -64,8 +75,8 @@ SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch,
     sum->zz += z.x * r.y - z.y * r.x;
 }
 
-SCREE_INLINE void aim(pin_batch *batch, const scree_joined *shifts, const scree_joined *two,
-                      const scree_step *step)
+SCREE_INLINE void aim(pin_batch *batch, pin_sort sort, const scree_joined *shifts,
+                      const scree_joined *two, const scree_step *step)
 {
     const scree_joint_batch *joints = &batch->joints;
     scree_stance now = stance_of(joints, shifts, two, step);
@@ -76,8 +87,8 @@ SCREE_INLINE void aim(pin_batch *batch, const scree_joined *shifts, const scree_
     scree_lanes plain =
         two->a.inverse_mass * joints->crowding[0] + two->b.inverse_mass * joints->crowding[1];
     scree_wide_symmetric k = {.xx = plain, .yy = plain, .zz = now.planar ? lanes_zero() : plain};
-    add_turning(&k, batch, 0, now.arm_a);
-    add_turning(&k, batch, 1, now.arm_b);
+    add_turning(&k, batch, sort, 0, now.arm_a);
+    add_turning(&k, batch, sort, 1, now.arm_b);
     scree_lanes rows[PIN_AXES][PIN_AXES] = {{k.xx}, {k.xy, k.yy}, {k.xz, k.yz, k.zz}};
     scree_axes set;
     SCREE_UNROLL
@@ -102,6 +113,17 @@ SCREE_INLINE scree_wrench wrench_of(const pin_batch *batch, scree_wide3 impulse)
                           wide3_cross(batch->arm_b, impulse)};
 }
 
+SCREE_INLINE void push_pins(const scree_pass *pass, const pin_batch *batch, pin_sort sort,
+                            scree_joined *two, scree_wide3 impulse)
+{
+    scree_wrench push = wrench_of(batch, impulse);
+    two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
+    two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
+    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, sort, 0, push.on_a));
+    two->b.angular = wide3_add(two->b.angular, spin_from(batch, sort, 1, push.on_b));
+    scatter_joined(pass->motions.velocity, &batch->joints, two, sort.anchored);
+}
+
 static void find_roundness(pin_batch *batch, const scree_pass *pass, bool anchored)
 {
     const scree_joint_batch *joints = &batch->joints;
@@ -118,24 +140,33 @@ static void find_roundness(pin_batch *batch, const scree_pass *pass, bool anchor
 static void prepare(const scree_pass *pass, const scree_run *run)
 {
     float substep = pass->step->substep;
+    two_inertias *kept = (two_inertias *)((pin_batch *)run->batches + run_batch_count(run));
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
-        prefetch_bytes(batch + 1, sizeof *batch);
+        prefetch_bytes(batch + 2, sizeof *batch);
+        two_inertias inertias;
+        batch->joints.inertias = inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, NULL, pass, run, index);
         find_roundness(batch, pass, run->anchored);
+        batch->joints.inertias = kept[index];
+        if (!batch->round) {
+            memcpy(kept[index], inertias, sizeof inertias);
+        }
         scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_state, locks));
         batch->impulses[0] = forces.x * substep;
         batch->impulses[1] = forces.y * substep;
         batch->impulses[2] = pass->step->settings.planar ? lanes_zero() : forces.z * substep;
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
-        aim(batch, NULL, &two, pass->step);
-        warm_start(pass, &batch->joints, wrench_of(batch, whole_impulse(batch)), run->anchored);
+        pin_sort sort = {batch->round, run->anchored};
+        aim(batch, sort, NULL, &two, pass->step);
+        two = gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
+        push_pins(pass, batch, sort, &two, whole_impulse(batch));
     }
 }
 
-SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_joined *two,
-                              bool anchored, bool biased)
+SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort,
+                              scree_joined *two, bool biased)
 {
     const scree_manner how = {.locks = &batch->joints.softness, .biased = biased};
     scree_wide3 speed = gap_velocity(two, batch->arm_a, batch->arm_b);
@@ -154,68 +185,86 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, scree_jo
     for (int i = 0; i < PIN_AXES; i++) {
         batch->impulses[i] = set.axes[i].impulse;
     }
-    scree_wrench push = wrench_of(batch, (scree_wide3){changes[0], changes[1], changes[2]});
-    two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
-    two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
-    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, push.on_a));
-    two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, push.on_b));
-    scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
+    push_pins(pass, batch, sort, two, (scree_wide3){changes[0], changes[1], changes[2]});
 }
 
 /* As redirect_warm_start, for one side of joints whose impulse has only moved by `shift`. */
-SCREE_INLINE void redirect_side(const scree_pass *pass, const pin_batch *batch, int side,
-                                scree_wide3 shift, scree_wide3 impulse)
+SCREE_INLINE void redirect_side(const scree_pass *pass, const pin_batch *batch, pin_sort sort,
+                                int side, scree_wide3 shift, scree_wide3 impulse)
 {
     const uint32_t *rows = side == 0 ? batch->joints.a : batch->joints.b;
     scree_velocity *previous = pass->motions.previous;
     scree_wide4 old = gather_angular(previous, rows);
     scree_wide3 spin =
-        wide3_sub(wide3_of(old), spin_from(batch, side, wide3_cross(shift, impulse)));
+        wide3_sub(wide3_of(old), spin_from(batch, sort, side, wide3_cross(shift, impulse)));
     wide4_scatter(&previous->angular, sizeof *previous, rows, wide4_of(spin, old.w));
 }
 
-static bool solve(const scree_pass *pass, const scree_run *run)
+SCREE_INLINE void close_gaps(const scree_pass *pass, pin_batch *batch, pin_sort sort)
 {
+    scree_joined two =
+        gather_joined(pass, pass->motions.velocity, &batch->joints, sort.anchored, 1);
+    solve_batch(pass, batch, sort, &two, true);
+}
+
+static bool solve(const scree_pass *shared, const scree_run *run)
+{
+    const scree_pass pass = *shared;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
         prefetch_ahead(batch, offsetof(pin_batch, joints.arms));
-        scree_joined two =
-            gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
-        solve_batch(pass, batch, &two, run->anchored, true);
+        if (batch->round) {
+            close_gaps(&pass, batch, ROUND);
+        } else {
+            close_gaps(&pass, batch, (pin_sort){.anchored = run->anchored});
+        }
     }
     return false;
 }
 
-static bool relax(const scree_pass *pass, const scree_run *run)
+SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort)
 {
+    scree_joint_batch *joints = &batch->joints;
+    scree_wide3 impulse = whole_impulse(batch);
+    scree_wide3 old_a = batch->arm_a;
+    scree_wide3 old_b = batch->arm_b;
+    scree_joined shifts =
+        gather_joined(pass, pass->motions.shift, joints, sort.anchored, pass->elapsed);
+    scree_joined two = gather_joined(pass, pass->motions.velocity, joints, sort.anchored, 1);
+    aim(batch, sort, &shifts, &two, pass->step);
+    if (!pass->last && sort.anchored) {
+        scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
+        redirect_warm_start(pass, joints, old, wrench_of(batch, impulse), true);
+    } else if (!pass->last) {
+        redirect_side(pass, batch, sort, 0, wide3_sub(old_a, batch->arm_a), impulse);
+        redirect_side(pass, batch, sort, 1, wide3_sub(batch->arm_b, old_b), impulse);
+    }
+    solve_batch(pass, batch, sort, &two, false);
+    joints->total = wide3_add(joints->total, whole_impulse(batch));
+}
+
+static bool relax(const scree_pass *shared, const scree_run *run)
+{
+    const scree_pass pass = *shared;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
-        scree_joint_batch *joints = &batch->joints;
-        prefetch_ahead(batch, offsetof(pin_batch, joints.inertias));
-        scree_wide3 impulse = whole_impulse(batch);
-        scree_wide3 old_a = batch->arm_a;
-        scree_wide3 old_b = batch->arm_b;
-        scree_joined shifts =
-            gather_joined(pass, pass->motions.shift, joints, run->anchored, pass->elapsed);
-        scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
-        aim(batch, &shifts, &two, pass->step);
-        if (!pass->last && run->anchored) {
-            scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
-            redirect_warm_start(pass, joints, old, wrench_of(batch, impulse), true);
-        } else if (!pass->last) {
-            redirect_side(pass, batch, 0, wide3_sub(old_a, batch->arm_a), impulse);
-            redirect_side(pass, batch, 1, wide3_sub(batch->arm_b, old_b), impulse);
+        prefetch_ahead(batch, offsetof(pin_batch, joints.swapped));
+        for (uint32_t lane = 0; pass.last && lane < SCREE_LANES; lane++) {
+            __builtin_prefetch(&batch->joints.records[lane]->state);
         }
-        solve_batch(pass, batch, &two, run->anchored, false);
-        joints->total = wide3_add(joints->total, whole_impulse(batch));
-        if (pass->last) {
-            write_forces(pass, joints, whole_impulse(batch));
+        if (batch->round) {
+            relax_batch(&pass, batch, ROUND);
+        } else {
+            relax_batch(&pass, batch, (pin_sort){.anchored = run->anchored});
+        }
+        if (pass.last) {
+            write_forces(&pass, &batch->joints, whole_impulse(batch));
         }
     }
     return false;
 }
 
 const scree_kernels SCREE_WIDE(scree_pin_kernels) = {
-    .batch_size = sizeof(pin_batch),
+    .batch_size = sizeof(pin_batch) + sizeof(two_inertias),
     .prepare = prepare,
     .passes = {[SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};

@@ -14,44 +14,59 @@ SCREE_INLINE uint32_t partner_row(const scree_colliding *scene, uint32_t end)
     return slot == SCREE_NONE ? SCREE_NONE : bodies_row(scene->bodies, slot);
 }
 
-/* Anchored bodies have later rows than all the dynamic ones. */
-static scree_status visit_body(found_joints *found, const scree_colliding *scene, uint32_t row,
-                               float *burden, scree_arena *scratch)
+/* A walk along one body's chain of joints. */
+typedef struct walk {
+    int64_t claims;
+    uint32_t row, end, count;
+} walk;
+
+/* Takes each walk past one joint, and returns how many go on. Anchored bodies have later rows than
+ * all the dynamic ones. */
+static uint32_t advance_walks(walk *walks, uint32_t count, found_joints *found,
+                              const scree_colliding *scene, float *burdens)
 {
     const scree_velocity *velocities = scene->bodies->rows.velocity;
-    uint64_t claims = 0;
-    uint32_t count = 0;
-    for (uint32_t end = bodies_slot_of(scene->bodies, row)->first_joint; end != SCREE_NONE;
-         end = joints_next_end(scene->joints, end), count++) {
-        uint32_t other = partner_row(scene, end);
-        claims += joint_claim(velocities[row].inverse_mass,
-                              other == SCREE_NONE ? 0 : velocities[other].inverse_mass);
-        if (other > row) {
-            SCREE_TRY(SCREE_EXTEND(scratch, found, 1));
-            found->items[found->count++] = (scree_sort_item){row, end};
-        }
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            joints_tie(scene->joints, walks[index_min(i + PREFETCH_AHEAD, count - 1)].end));
+        walk one = walks[i];
+        uint32_t other = partner_row(scene, one.end);
+        found->items[found->count] = (scree_sort_item){one.row, one.end};
+        found->count += other > one.row;
+        one.claims += joint_claim(velocities[one.row].inverse_mass,
+                                  other == SCREE_NONE ? 0 : velocities[other].inverse_mass);
+        burdens[one.row] = ++one.count > 2 ? (float)one.claims : 0;
+        one.end = joints_next_end(scene->joints, one.end);
+        walks[left] = one;
+        left += one.end != SCREE_NONE;
     }
-    *burden = count > 2 ? (float)claims : 0;
-    return SCREE_OK;
+    return left;
 }
 
+/* The chains are walked side by side, so that their waits for memory overlap. */
 static scree_status find_owned(found_joints *found, const scree_colliding *scene, scree_range block,
                                float *burdens, scree_arena *scratch)
 {
     const scree_bodies *bodies = scene->bodies;
+    walk *walks;
+    SCREE_TAKE(scratch, walks, block.end - block.first);
+    uint32_t count = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
         if (bodies->rows.tag[row].flags & SCREE_HAS_JOINTS) {
-            __builtin_prefetch(
-                &bodies_slot_of(bodies, index_min(row + PREFETCH_AHEAD, block.end - 1))
-                     ->first_joint);
-            SCREE_TRY(visit_body(found, scene, row, &burdens[row], scratch));
+            walks[count] = (walk){.row = row, .end = bodies_slot_of(bodies, row)->first_joint};
+            count += walks[count].end != SCREE_NONE;
         }
+    }
+    while (count > 0) {
+        SCREE_TRY(SCREE_EXTEND(scratch, found, count));
+        count = advance_walks(walks, count, found, scene, burdens);
     }
     return SCREE_OK;
 }
 
-static scree_constraint constraint_for(scree_joint_record *record, const scree_colliding *scene,
-                                       uint32_t row, uint32_t end)
+static void enlist(scree_constraint *constraint, scree_joint_record *record,
+                   const scree_colliding *scene, uint32_t row, uint32_t end)
 {
     uint32_t other = partner_row(scene, end);
     bool anchored = other == SCREE_NONE || scene->bodies->rows.tag[other].flags & SCREE_IS_ANCHORED;
@@ -60,12 +75,12 @@ static scree_constraint constraint_for(scree_joint_record *record, const scree_c
                                    .swapped = anchored && owner_is_a};
     other = other == SCREE_NONE ? row : other;
     bool owner_first = owner_is_a && !anchored;
-    return (scree_constraint){
-        .a = owner_first ? row : other,
-        .b = owner_first ? other : row,
-        .record = record,
-        .kind = (uint8_t)(SCREE_FIRST_JOINT_KIND + joints_tie(scene->joints, end)->kind),
-        .flags = anchored ? SCREE_CONSTRAINT_ANCHORED : 0};
+    constraint->a = owner_first ? row : other;
+    constraint->b = owner_first ? other : row;
+    constraint->record = record;
+    constraint->colour = 0;
+    constraint->kind = (uint8_t)(SCREE_FIRST_JOINT_KIND + joints_tie(scene->joints, end)->kind);
+    constraint->flags = anchored ? SCREE_CONSTRAINT_ANCHORED : 0;
 }
 
 /* In order of slot and before the contacts, a joint mostly keeps its colour from step to step. */
@@ -90,8 +105,9 @@ scree_status scree_roster_draw_up(scree_roster *roster, scree_constraints *const
     roster->count = (uint32_t)found.count;
     for (uint32_t i = 0; i < roster->count; i++) {
         scree_joint_record *record = &roster->records[i];
-        all[i] = constraint_for(record, scene, found.items[i].value, found.items[i].key);
+        enlist(&all[i], record, scene, found.items[i].value, found.items[i].key);
         roster->breakable_count += joints_tie(scene->joints, found.items[i].key)->breakable;
+        prefetch_joint(record->joint);
     }
     for (size_t i = 0; i < constraints->count; i++) {
         all[found.count + i] = constraints->items[i];

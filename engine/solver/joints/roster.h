@@ -25,6 +25,14 @@ static inline uint32_t joint_claim(float own_inverse_mass, float other_inverse_m
                           (own_inverse_mass + other_inverse_mass));
 }
 
+/* What every kind of joint reads: its frames and its forces. */
+SCREE_INLINE void prefetch_joint(const scree_joint_slot *joint)
+{
+    __builtin_prefetch(&joint->def.frame_a);
+    __builtin_prefetch(&joint->def.frame_b.rotation);
+    __builtin_prefetch(joint->state.locks);
+}
+
 typedef struct scree_roster {
     scree_joint_record *records; /* in order of slot */
     uint32_t count;
