@@ -141,9 +141,11 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
         prefetch_lane(run, index, lane);
         const scree_constraint *constraint = run_constraint(run, index, lane);
         batch->records[lane] = constraint->record;
-        bool swapped = batch->records[lane]->swapped;
-        rows[swapped][lane] = batch->a[lane] = constraint->a;
-        rows[!swapped][lane] = batch->b[lane] = constraint->b;
+        batch->a[lane] = constraint->a;
+        batch->b[lane] = constraint->b;
+        bool swapped = run->anchored && batch->records[lane]->swapped;
+        rows[0][lane] = swapped ? constraint->b : constraint->a;
+        rows[1][lane] = swapped ? constraint->a : constraint->b;
     }
     load_side(batch, frames, bodies, 0, rows[0]);
     load_side(batch, frames, bodies, 1, rows[1]);

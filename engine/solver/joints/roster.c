@@ -17,29 +17,42 @@ SCREE_INLINE uint32_t partner_row(const scree_colliding *scene, uint32_t end)
 /* A walk along one body's chain of joints. */
 typedef struct walk {
     int64_t claims;
-    uint32_t row, end, count;
+    uint32_t row, count;
+    uint32_t end, other; /* where it is, and the row of the body across that joint */
 } walk;
 
-/* Takes each walk past one joint, and returns how many go on. Anchored bodies have later rows than
- * all the dynamic ones. */
-static uint32_t advance_walks(walk *walks, uint32_t count, found_joints *found,
-                              const scree_colliding *scene, float *burdens)
+static void weigh_joints(walk *walks, uint32_t count, const scree_colliding *scene, float *burdens)
 {
     const scree_velocity *velocities = scene->bodies->rows.velocity;
+    for (uint32_t i = 0; i < count; i++) {
+        walks[i].other = partner_row(scene, walks[i].end);
+    }
+    for (walk *one = walks; one < walks + count; one++) {
+        one->claims +=
+            joint_claim(velocities[one->row].inverse_mass,
+                        one->other == SCREE_NONE ? 0 : velocities[one->other].inverse_mass);
+        burdens[one->row] = ++one->count > 2 ? (float)one->claims : 0;
+    }
+}
+
+/* Takes each walk past its joint, and returns how many go on. Anchored bodies have later rows than
+ * all the dynamic ones. */
+static uint32_t advance_walks(walk *walks, uint32_t count, found_joints *found,
+                              const scree_joints *joints)
+{
+    scree_sort_item *owned = found->items + found->count;
+    for (uint32_t i = 0; i < count; i++) {
+        *owned = (scree_sort_item){walks[i].row, walks[i].end};
+        owned += walks[i].other > walks[i].row;
+    }
+    found->count = (size_t)(owned - found->items);
     uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
-        __builtin_prefetch(
-            joints_tie(scene->joints, walks[index_min(i + PREFETCH_AHEAD, count - 1)].end));
-        walk one = walks[i];
-        uint32_t other = partner_row(scene, one.end);
-        found->items[found->count] = (scree_sort_item){one.row, one.end};
-        found->count += other > one.row;
-        one.claims += joint_claim(velocities[one.row].inverse_mass,
-                                  other == SCREE_NONE ? 0 : velocities[other].inverse_mass);
-        burdens[one.row] = ++one.count > 2 ? (float)one.claims : 0;
-        one.end = joints_next_end(scene->joints, one.end);
-        walks[left] = one;
-        left += one.end != SCREE_NONE;
+        uint32_t next = joints_next_end(joints, walks[i].end);
+        if (next != SCREE_NONE) {
+            walks[left] = walks[i];
+            walks[left++].end = next;
+        }
     }
     return left;
 }
@@ -53,14 +66,17 @@ static scree_status find_owned(found_joints *found, const scree_colliding *scene
     SCREE_TAKE(scratch, walks, block.end - block.first);
     uint32_t count = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
-        if (bodies->rows.tag[row].flags & SCREE_HAS_JOINTS) {
-            walks[count] = (walk){.row = row, .end = bodies_slot_of(bodies, row)->first_joint};
-            count += walks[count].end != SCREE_NONE;
+        uint32_t end = bodies->rows.tag[row].flags & SCREE_HAS_JOINTS
+                           ? bodies_slot_of(bodies, row)->first_joint
+                           : SCREE_NONE;
+        if (end != SCREE_NONE) {
+            walks[count++] = (walk){.row = row, .end = end};
         }
     }
     while (count > 0) {
         SCREE_TRY(SCREE_EXTEND(scratch, found, count));
-        count = advance_walks(walks, count, found, scene, burdens);
+        weigh_joints(walks, count, scene, burdens);
+        count = advance_walks(walks, count, found, scene->joints);
     }
     return SCREE_OK;
 }
