@@ -124,11 +124,5 @@ uint32_t SCREE_WIDE(scree_absorb_in_patches)(const scree_pass *pass, const scree
                         lanes_keep(shaken, batch_slop(pass, batch)));
     apply_sum(&two, batch, points, state.sum);
     scatter_two(pass->motions.velocity, batch, &two, run->anchored);
-
-    scree_mask changed = ints_splat(0);
-    for (size_t k = 0; k < points; k++) {
-        changed |= absorbs(batch->points[k].impulse - old[k], batch->points[k].mass);
-    }
-    batch->head.ceiling = lower_ceiling(batch->head.ceiling, shaken & changed);
-    return mask_bits(shaken & changed);
+    return join_impact(batch, points, old, shaken);
 }

@@ -202,7 +202,21 @@ SCREE_INLINE void note_late_strikes(const scree_pass *pass, scree_patch_batch *b
     batch->head.ceiling = lower_ceiling(batch->head.ceiling, struck);
 }
 
+/* The `shaken` lanes whose impulses now differ from `old` join the impact. Returns them. */
+SCREE_INLINE uint32_t join_impact(scree_patch_batch *batch, size_t points, const scree_lanes *old,
+                                  scree_mask shaken)
+{
+    scree_mask changed = ints_splat(0);
+    for (size_t k = 0; k < points; k++) {
+        changed |= absorbs(batch->points[k].impulse - old[k], batch->points[k].mass);
+    }
+    batch->head.ceiling = lower_ceiling(batch->head.ceiling, shaken & changed);
+    return mask_bits(shaken & changed);
+}
+
 /* The rare passes, for any count of points. */
+uint32_t SCREE_WIDE(scree_solve_patches_again)(const scree_pass *pass, const scree_run *run,
+                                               uint32_t index, scree_mask shaken);
 bool SCREE_WIDE(scree_undo_patches)(const scree_pass *pass, const scree_run *run);
 bool SCREE_WIDE(scree_bounce_patches)(const scree_pass *pass, const scree_run *run);
 uint32_t SCREE_WIDE(scree_absorb_in_patches)(const scree_pass *pass, const scree_run *run,

@@ -57,6 +57,28 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_patch_batch *batch,
     scatter_two(pass->motions.velocity, batch, &two, anchored);
 }
 
+uint32_t SCREE_WIDE(scree_solve_patches_again)(const scree_pass *pass, const scree_run *run,
+                                               uint32_t index, scree_mask shaken)
+{
+    size_t points = (size_t)kind_points(run->kind);
+    scree_patch_batch *batch = patch_batch(run, index, points);
+    scree_lanes old[SCREE_MAX_POINTS];
+    for (size_t k = 0; k < points; k++) {
+        old[k] = batch->points[k].impulse;
+    }
+    if (batch->idle) {
+        solve_batch(pass, batch, patch_extras(run, index, points), points, run->anchored);
+    } else {
+        scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, run->anchored);
+        progress state = project(batch, points, &two);
+        sweep_until_settled(pass, batch, points, run->anchored, &state,
+                            &pass->softness[run->anchored], lanes_zero());
+        apply_sum(&two, batch, points, state.sum);
+        scatter_two(pass->motions.velocity, batch, &two, run->anchored);
+    }
+    return batch->idle ? 0 : join_impact(batch, points, old, shaken);
+}
+
 /* ---- Relaxing -------------------------------------------------------------------------------- */
 
 SCREE_INLINE void solve_twist(scree_patch_batch *batch, size_t points, scree_two_bodies *two,

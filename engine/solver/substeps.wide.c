@@ -1,4 +1,5 @@
 /* The sub-step: accelerate and warm-start, solve, move, bounce, absorb shocks, relax. */
+#include "solver/landings.h"
 #include "solver/shocks.h"
 #include "solver/solver.h"
 
@@ -50,6 +51,11 @@ static bool solve_and_move(const substep *job, const scree_solver_block *block)
 {
     const scree_pass *pass = &job->solver->pass;
     bool struck = SCREE_WIDE(scree_schedule_run)(&block->interior, pass, SCREE_PASS_SOLVE);
+    if (struck) {
+        /* Colouring is over, so its masks are free. */
+        SCREE_WIDE(scree_level_landings)
+        (&block->interior, pass, block->rows, job->solver->colour_masks.items, false);
+    }
     const scree_velocity *velocities = pass->motions.velocity;
     scree_velocity *shifts = pass->motions.shift;
     float length = pass->step->substep;
@@ -64,9 +70,9 @@ static bool solve_and_move(const substep *job, const scree_solver_block *block)
 static void relax_block(const scree_solver *solver, const scree_solver_block *block, bool struck)
 {
     if (struck) {
-        /* Colouring is over, so its masks are free. */
-        SCREE_WIDE(scree_absorb_shocks)
-        (&block->interior, &solver->pass, block->rows, solver->colour_masks.items);
+        uint32_t *marks = solver->colour_masks.items;
+        SCREE_WIDE(scree_level_landings)(&block->interior, &solver->pass, block->rows, marks, true);
+        SCREE_WIDE(scree_absorb_shocks)(&block->interior, &solver->pass, block->rows, marks);
     }
     SCREE_WIDE(scree_schedule_run)(&block->interior, &solver->pass, SCREE_PASS_RELAX);
 }

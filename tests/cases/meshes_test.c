@@ -39,11 +39,44 @@ static void mesh_seams(void **state)
     }
 }
 
+static void land_flat_on_mesh(double cell, double speed, double phase)
+{
+    test_context("cells of %g m, %g m/s, phase %g", cell, speed, phase);
+    const vector target = {0.13, 0.5, 0.21};
+    scree_world *world = scene_create();
+    scene_add_static(world, scene_body(sheet_create(world, 16, 16, cell)), (vector){0, 0, 0});
+    scree_body_def def = scene_cube(world, 0.5);
+    def.linear_velocity.y = (float)-speed;
+    double height = target.y + (1 + phase) * speed * TIME_STEP;
+    scree_body cube = scene_add(world, def, (vector){target.x, height, target.z});
+
+    scene_step(world, 3);
+    for (int step = 0; step < 10; step++) {
+        assert_below(vector_distance(scene_read(world, cube).position, target), 2e-3);
+        scene_step(world, 1);
+    }
+    scree_world_destroy(world);
+}
+
+static void cube_lands_flat_across_triangles(void **state)
+{
+    (void)state;
+    enum { PHASES = 3 };
+    const double speeds[] = {3, 30, 100};
+    for (size_t i = 0; i < sizeof speeds / sizeof *speeds; i++) {
+        for (int phase = 0; phase < PHASES; phase++) {
+            land_flat_on_mesh(4, speeds[i], scene_phase(phase, PHASES));
+            land_flat_on_mesh(0.25, speeds[i], scene_phase(phase, PHASES));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mesh_wall),
         cmocka_unit_test(mesh_seams),
+        cmocka_unit_test(cube_lands_flat_across_triangles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
