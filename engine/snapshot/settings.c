@@ -6,6 +6,7 @@ typedef struct stored_world {
     double time;
     uint32_t steps, awake_rows;
     scree_stats stats;
+    scree_pace pace;
 } stored_world;
 
 #define WORLD_FIELDS(FIELD)                                                                        \
@@ -19,7 +20,9 @@ typedef struct stored_world {
     FIELD(u32, awake_rows)                                                                         \
     FIELD(u64, stats.awake_count)                                                                  \
     FIELD(u64, stats.pair_count)                                                                   \
-    FIELD(u64, stats.contact_count)
+    FIELD(u64, stats.contact_count)                                                                \
+    FIELD(f32, pace.last_dt)                                                                       \
+    FIELD(f32, pace.long_dt)
 SCREE_RECORD(world, stored_world, WORLD_FIELDS)
 
 static void write_settings(const scree_saving *save, scree_range items, scree_writer *out)
@@ -27,7 +30,7 @@ static void write_settings(const scree_saving *save, scree_range items, scree_wr
     (void)items;
     const scree_contents *world = &save->world;
     put_world(out, (stored_world){*world->settings, *world->time, world->bodies->steps,
-                                  world->bodies->awake_count, *world->stats});
+                                  world->bodies->awake_count, *world->stats, *world->pace});
 }
 
 static scree_status read_settings(scree_loading *load, scree_portion *portion)
@@ -37,6 +40,12 @@ static scree_status read_settings(scree_loading *load, scree_portion *portion)
     SCREE_TRY(world->check_settings(&stored.settings));
     SCREE_EXPECT(isfinite(stored.time) && stored.time >= 0,
                  "time is %g; it must be finite and at least 0", stored.time);
+    scree_pace pace = stored.pace;
+    SCREE_EXPECT(pace.last_dt >= 0 && pace.last_dt <= SCREE_MAX_DT && pace.long_dt >= 0 &&
+                     pace.long_dt <= SCREE_LONGEST_PACE,
+                 "the last dt is %g and the longest of late is %g; no steps leave those",
+                 (double)pace.last_dt, (double)pace.long_dt);
+    *world->pace = pace;
     *world->settings = stored.settings;
     *world->time = stored.time;
     *world->stats = stored.stats;

@@ -5,11 +5,13 @@
 #include "events/events.h"
 #include "sleep/sleep.h"
 #include "snapshot/medium.h"
+#include "solver/pace.h"
 
 /* All that lasts from step to step, and the means to work on it. A save changes none of it. */
 typedef struct scree_contents {
     scree_settings *settings;
     double *time;
+    scree_pace *pace;
     scree_stats *stats;
     scree_shape_store *shapes;
     scree_bodies *bodies;

@@ -153,7 +153,7 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         }
         prepare_geometry(pass, batch);
         scree_wide3 warm = wide3_of(wide4_read((const void *const *)batch->records, 0));
-        warm = wide3_scale(warm, lanes_splat(pass->step->substep));
+        warm = wide3_scale(warm, lanes_splat(pass->warm_time));
         scree_lanes along = wide3_dot(warm, batch->normal);
         batch->impulse = lanes_max(along, lanes_zero());
         batch->friction = wide3_sub_scaled(warm, batch->normal, along);

@@ -48,6 +48,9 @@ typedef struct scree_pass {
     float *burdens; /* by row, in a world with joints; see joints/roster.h */
     scree_softness softness[2]; /* between dynamic bodies, and against anchored ones */
     float inverse_substep;
+    /* See pace.h for these two. */
+    float firmness;   /* up to 1: the factor on the frequency of contacts and joints */
+    float warm_time;  /* s, up to a sub-step: how long the last step's forces act at the start */
     float elapsed;    /* s, at the end of this sub-step */
     uint32_t parity;  /* counts sub-steps, to vary the order of a manifold's points */
     bool first, last; /* in the last sub-step the relax pass also writes the records */

@@ -5,7 +5,7 @@
 
 scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bodies *bodies,
                                             const scree_broadphase *broadphase,
-                                            const scree_step *step)
+                                            const scree_step *step, scree_pace pace)
 {
     size_t count = bodies->awake_count;
     SCREE_TRY(SCREE_RENEW(step->memory, &solver->velocities, count));
@@ -20,15 +20,19 @@ scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bo
     for (uint32_t i = 0; i < solver->block_count; i++) {
         solver->blocks[i].rows = broadphase->tree.blocks.items[i].items;
     }
+    float firmness = pace_firmness(pace, step->dt);
     solver->pass = (scree_pass){
         .motions = {solver->velocities.items, bodies->rows.velocity, solver->shifts.items},
         .bodies = bodies,
         .step = step,
         .watched = solver->watched.items,
-        .softness = {softness_of(SCREE_CONTACT_CYCLES, SCREE_CONTACT_DAMPING_RATIO, step->substep),
-                     softness_of(SCREE_ANCHORED_CYCLES, SCREE_CONTACT_DAMPING_RATIO,
+        .softness = {softness_of(firmness * SCREE_CONTACT_CYCLES, SCREE_CONTACT_DAMPING_RATIO,
+                                 step->substep),
+                     softness_of(firmness * SCREE_ANCHORED_CYCLES, SCREE_CONTACT_DAMPING_RATIO,
                                  step->substep)},
-        .inverse_substep = 1.0F / step->substep};
+        .inverse_substep = 1.0F / step->substep,
+        .firmness = firmness,
+        .warm_time = step->substep * pace_warmth(pace, step->dt)};
     return SCREE_OK;
 }
 

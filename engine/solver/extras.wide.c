@@ -48,7 +48,7 @@ void SCREE_WIDE(scree_prepare_extras)(scree_contact_extras *extras, const scree_
             extras->rolls[lane] = -1;
             extras->rolling_arm[lane] = rolling_arm(bodies, contact);
             scree_vec3 torque = record_rolling(contact->record, run->kind)->torque;
-            wide3_set_lane(&extras->rolling, lane, vec3_scale(torque, pass->step->substep));
+            wide3_set_lane(&extras->rolling, lane, vec3_scale(torque, pass->warm_time));
         }
     }
     extras->bounces = mask_any(lanes_positive(extras->restitution));

@@ -99,7 +99,8 @@ static bool run_round(const landing *job, uint32_t round)
 void SCREE_WIDE(scree_level_landings)(const scree_schedule *interior, const scree_pass *pass,
                                       scree_range rows, uint32_t *marks, bool moved)
 {
-    landing job = {.schedule = interior, .pass = pass, .marks = marks, .moved = moved};
+    landing job = {.schedule = interior, .pass = pass, .moved = moved};
+    job.marks = marks;
     bool unsettled = mark_struck(&job, rows) && count_supports(&job);
     for (uint32_t round = FIRST_ROUND; unsettled && round < END_ROUND; round++) {
         unsettled = run_round(&job, round);

@@ -98,7 +98,7 @@ SCREE_INLINE scree_mask load_and_take_up_sag(const scree_pass *pass, scree_patch
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         scree_lanes force = lanes_keep(point_in_use(batch->points[k].start), forces[k]);
-        batch->points[k].impulse = force * pass->step->substep;
+        batch->points[k].impulse = force * pass->warm_time;
         load += force;
         moment += force * batch->points[k].start;
     }
@@ -314,7 +314,7 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_patch_batch *batch, s
     batch->head.ceiling = raised_ceiling(lanes_zero());
 
     scree_wide4 friction = read_row(batch, offsetof(scree_manifold, friction));
-    scree_lanes length = lanes_keep(loaded, lanes_splat(pass->step->substep));
+    scree_lanes length = lanes_keep(loaded, lanes_splat(pass->warm_time));
     scree_wide3 impulse = wide3_scale(wide3_of(friction), length);
     batch->friction[0] = wide3_dot(impulse, batch->tangent);
     batch->friction[1] = wide3_dot(impulse, second_tangent(batch));

@@ -4,6 +4,7 @@
 #define SCREE_SOLVER_SOLVER_H
 
 #include "solver/hubs.h"
+#include "solver/pace.h"
 
 /* A crossing's level is the highest bit in which its two blocks' numbers differ. */
 enum { SCREE_LEVELS = 18 };
@@ -45,7 +46,7 @@ typedef struct scree_solver {
 
 SCREE_WIDE_ENTRY(scree_status, scree_solver_begin,
                  (scree_solver * solver, const scree_bodies *bodies,
-                  const scree_broadphase *broadphase, const scree_step *step));
+                  const scree_broadphase *broadphase, const scree_step *step, scree_pace pace));
 
 /* Inside the block's job: colours, batches and warm-starts its interior, and sets the rest aside.
  */

@@ -54,6 +54,7 @@ void scree_commit(scree_stepping *run)
     }
     scree_bodies_end_step(&world->bodies);
     world->time += (double)run->step.dt;
+    world->pace = pace_after(world->pace, run->step.dt);
 }
 
 void scree_roll_back(scree_stepping *run)

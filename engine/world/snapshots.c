@@ -16,6 +16,7 @@ static scree_contents contents_of(scree_world *world)
 {
     return (scree_contents){.settings = &world->settings,
                             .time = &world->time,
+                            .pace = &world->pace,
                             .stats = &world->stats,
                             .shapes = &world->shapes,
                             .bodies = &world->bodies,

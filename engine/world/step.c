@@ -85,8 +85,8 @@ static scree_status collide(scree_stepping *run)
     SCREE_TRY(scree_arenas_open_homes(&world->homes, &world->memory, world->threads, blocks));
     SCREE_TRY(scree_arenas_open_homes(&world->links[1], &world->memory, world->threads, blocks));
     SCREE_TAKE(world->homes.all.items, run->reports, blocks);
-    SCREE_TRY(
-        WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase, &run->step));
+    SCREE_TRY(WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase,
+                                       &run->step, world->pace));
     if (world->joints.count > 0) {
         SCREE_TAKE(world->homes.all.items, world->solver.pass.burdens, world->bodies.awake_count);
     }

@@ -16,6 +16,7 @@ struct scree_world {
     scree_simd simd;
     scree_settings settings;
     double time;
+    scree_pace pace;
 
     scree_shape_store shapes;
     scree_bodies bodies;

@@ -22,7 +22,7 @@ typedef struct scree_drive {
 
 /* Drive `index` of the batch's joints. Returns the angles that they last had. */
 scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_batch *batch,
-                                         uint32_t index, float substep);
+                                         uint32_t index, const scree_pass *pass);
 
 /* Then its springs. `heft` is the true mass on the axis, over the share that the solver works with.
  */

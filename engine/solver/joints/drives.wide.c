@@ -45,7 +45,7 @@ static scree_joint_limit limit_of(const scree_joint_def *def, uint32_t drive)
 }
 
 scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_batch *batch,
-                                         uint32_t index, float substep)
+                                         uint32_t index, const scree_pass *pass)
 {
     scree_lanes angles = lanes_zero();
     *drive = (scree_drive){0};
@@ -55,14 +55,14 @@ scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_b
         scree_joint_limit limit = limit_of(&joint->def, index);
         drive->lower[lane] = limit.lower;
         drive->upper[lane] = limit.upper;
-        drive->limit[lane] = state->limit * substep;
+        drive->limit[lane] = state->limit * pass->warm_time;
         /* Outside its range, an angle is counted from the nearer end. */
         angles[lane] = float_clamp(state->angle, limit.lower, limit.upper);
-        drive->spring[lane] = state->spring * substep;
+        drive->spring[lane] = state->spring * pass->warm_time;
         if (index == 0 && joint->def.motor.enabled) {
             drive->motor_speed[lane] = joint->def.motor.speed;
-            drive->motor_most[lane] = joint->def.motor.max_force * substep;
-            drive->motor[lane] = state->motor * substep;
+            drive->motor_most[lane] = joint->def.motor.max_force * pass->step->substep;
+            drive->motor[lane] = state->motor * pass->warm_time;
         }
     }
     return angles;

@@ -24,9 +24,10 @@ typedef struct scree_joint_batch {
 
 /* As softness_of, at `cycles` or, between crowded bodies, fewer. */
 SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, float cycles,
-                                                float substep)
+                                                const scree_pass *pass)
 {
-    scree_lanes phase = 2 * SCREE_PI *
+    float substep = pass->step->substep;
+    scree_lanes phase = 2 * SCREE_PI * pass->firmness *
                         lanes_max(cycles / lanes_max(batch->crowding[0], batch->crowding[1]),
                                   lanes_splat(SCREE_CROWDED_CYCLES));
     scree_lanes spread = 2 * SCREE_JOINT_DAMPING_RATIO + phase;

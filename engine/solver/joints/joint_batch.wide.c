@@ -120,8 +120,8 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool 
         crowding[0] = crowding_of(pass, batch->a, a / (a + b), least_ratio(yield_a, yield_b));
         crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
-    batch->softness = joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES,
-                                     pass->step->substep);
+    batch->softness =
+        joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES, pass);
 }
 
 /* A slot is found through its record, so the records are fetched a batch earlier still. */

@@ -97,19 +97,19 @@ static void load_layout(full_batch *batch, scree_joint_kind kind)
     batch->counts = (scree_axis_counts){locks[kind], locks[kind] + drives};
 }
 
-static void load_impulses(full_batch *batch, float substep)
+static void load_impulses(full_batch *batch, const scree_pass *pass)
 {
     scree_wide4 first = read_state(&batch->joints, offsetof(scree_joint_state, locks));
     scree_wide4 last = read_state(&batch->joints, offsetof(scree_joint_state, locks[2]));
     const scree_lanes forces[SCREE_MAX_LOCKS] = {first.x, first.y, last.x, last.y, last.z, last.w};
     for (uint32_t i = 0; i < SCREE_MAX_AXES; i++) {
-        batch->set.axes[i].impulse = forces[i] * substep;
+        batch->set.axes[i].impulse = forces[i] * pass->warm_time;
         batch->set.axes[i].position = lanes_zero();
     }
     for (uint32_t i = 0; i < batch->counts.all - batch->counts.locks; i++) {
         scree_axis *axis = &batch->set.axes[batch->counts.locks + i];
         scree_drive *drive = &batch->drives[i];
-        axis->position = SCREE_WIDE(scree_load_drive)(drive, &batch->joints, i, substep);
+        axis->position = SCREE_WIDE(scree_load_drive)(drive, &batch->joints, i, pass);
         axis->impulse = drive->spring + drive->motor + drive->limit;
     }
 }
@@ -138,15 +138,14 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         batch->joints.inertias = batch->inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, batch->frames, pass, run, index);
         load_layout(batch, run_joint_kind(run));
-        load_impulses(batch, substep);
+        load_impulses(batch, pass);
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
         aim(batch, run, NULL, &two, pass->step);
         if (batch->counts.all > batch->counts.locks) {
             load_springs(batch, &two, substep);
             batch->limit_softness = joint_softness(
-                &batch->joints, run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_CONTACT_CYCLES,
-                substep);
+                &batch->joints, run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_CONTACT_CYCLES, pass);
         }
         warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
     }

@@ -139,7 +139,6 @@ static void find_roundness(pin_batch *batch, const scree_pass *pass, bool anchor
 
 static void prepare(const scree_pass *pass, const scree_run *run)
 {
-    float substep = pass->step->substep;
     two_inertias *kept = (two_inertias *)((pin_batch *)run->batches + run_batch_count(run));
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
@@ -153,9 +152,10 @@ static void prepare(const scree_pass *pass, const scree_run *run)
             memcpy(kept[index], inertias, sizeof inertias);
         }
         scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_state, locks));
-        batch->impulses[0] = forces.x * substep;
-        batch->impulses[1] = forces.y * substep;
-        batch->impulses[2] = pass->step->settings.planar ? lanes_zero() : forces.z * substep;
+        batch->impulses[0] = forces.x * pass->warm_time;
+        batch->impulses[1] = forces.y * pass->warm_time;
+        batch->impulses[2] =
+            pass->step->settings.planar ? lanes_zero() : forces.z * pass->warm_time;
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
         pin_sort sort = {batch->round, run->anchored};
