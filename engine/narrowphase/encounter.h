@@ -23,7 +23,8 @@ typedef struct scree_encounter {
 SCREE_INLINE scree_mask may_be_curved(scree_ints flags)
 {
     scree_ints kind = flags & SCREE_KIND_BITS;
-    return ints_less(kind, ints_splat(SCREE_FORM_BOX)) | ints_equal(kind, ints_splat(SCREE_FORM_CYLINDER)) |
+    return ints_less(kind, ints_splat(SCREE_FORM_BOX)) |
+           ints_equal(kind, ints_splat(SCREE_FORM_CYLINDER)) |
            ints_equal(kind, ints_splat(SCREE_FORM_COMPOUND));
 }
 
