@@ -20,6 +20,7 @@ typedef struct bullet_round {
 typedef struct search {
     const scree_sweeping *scene;
     const scree_path *path;
+    float size_limit; /* only bodies with a smaller inner radius count */
     float time;
     uint32_t slot;
 } search;
@@ -49,7 +50,7 @@ static bool try_row(void *context, uint32_t row)
     const scree_bodies *bodies = job->scene->bodies;
     const scree_rows *rows = &bodies->rows;
     const scree_path *own = job->path;
-    if (rows->tag[row].flags & SCREE_IS_ANCHORED ||
+    if (rows->tag[row].flags & SCREE_IS_ANCHORED || rows->surface[row].size >= job->size_limit ||
         !scree_sweep_may_meet(job->scene, own->row, row)) {
         return true;
     }
@@ -80,21 +81,34 @@ static bool try_sleeper(void *context, uint32_t slot, scree_box box)
     return try_row(context, bodies_row(job->scene->bodies, slot));
 }
 
-static bool cut_bullet(const scree_sweeping *scene, scree_path *path)
+/* Returns the row of the first obstacle, or SCREE_NONE. */
+static uint32_t cut_at_first(const scree_sweeping *scene, scree_path *path, float size_limit)
 {
     const scree_broadphase *broadphase = scene->broadphase;
-    search job = {scene, path, SCREE_NEVER, 0};
+    search job = {scene, path, size_limit, SCREE_NEVER, 0};
     SCREE_WIDE(scree_tree_visit)
     (&broadphase->tree, scree_sweep_path_box(scene, path, broadphase->order.centre), try_row, &job);
     SCREE_WIDE(scree_forest_visit)
     (&broadphase->sleepers, scene->bodies,
      scree_sweep_path_box(scene, path, (scree_point){0, 0, 0}), try_sleeper, &job);
     if (job.time >= ALREADY_THERE) {
-        return false;
+        return SCREE_NONE;
     }
     scree_path other = scree_sweep_path_of(scene, bodies_row(scene->bodies, job.slot));
     bool stops_too = scene->bodies->rows.tag[other.row].flags & SCREE_IS_BULLET;
     scree_sweep_cut(path, job.time, stops_too ? NULL : &other);
+    return other.row;
+}
+
+/* A bullet that is crushed between two bodies must go into one. The thinner has the last word,
+ * since the thicker will push it out again on the side where it went in. */
+static bool cut_bullet(const scree_sweeping *scene, scree_path *path)
+{
+    uint32_t met = cut_at_first(scene, path, INFINITY);
+    if (met == SCREE_NONE) {
+        return false;
+    }
+    (void)cut_at_first(scene, path, scene->bodies->rows.surface[met].size);
     scree_sweep_anchored(scene, path, true);
     return true;
 }

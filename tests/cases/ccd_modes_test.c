@@ -80,9 +80,34 @@ static void bullets_knocked_together_never_swap_sides(void **state)
     }
 }
 
+/* A heavy ball drives a small one against a thin, loose and very heavy wall. */
+static void a_crushed_bullet_stays_on_its_side(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 12; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create_weightless();
+        scree_body_def def = scene_ball(world, 0.05);
+        def.material.restitution = 0.9f;
+        def.ccd = SCREE_CCD_BULLET;
+        scree_body bullet = scene_add(world, def, (vector){0, 0, 0});
+        def = scene_ball(world, 0.2);
+        def.linear_velocity.y = 100;
+        scene_add(world, def, (vector){0, -0.3 - 0.137 * trial, 0});
+        scree_body wall = scene_add(world, scene_box(world, (vector){20, 0.02, 20}),
+                                    (vector){0, 0.9 + 0.05 * trial, 0});
+        for (int step = 0; step < 30; step++) {
+            scene_step(world, 1);
+            assert_below(scene_read(world, bullet).position.y, scene_read(world, wall).position.y);
+        }
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crushed_bullet_stays_on_its_side),
         cmocka_unit_test(discrete_stops_slow_shots_and_misses_fast_ones),
         cmocka_unit_test(speculative_stops_shots_that_fly_as_predicted),
         cmocka_unit_test(speculative_misses_a_ball_knocked_off_its_path),
