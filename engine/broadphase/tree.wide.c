@@ -10,7 +10,7 @@ enum {
     LARGE_BLOCK = 2048,
     MEDIUM_FROM = 1 << 14,
     BULKY_MEDIUM_FROM = 1 << 16,
-    LARGE_FROM = 1 << 19,
+    LARGE_FROM = 1 << 21,
     /* A node is full or holds over 8 items in leaves, so a subtree has under one for 7 items. */
     ITEMS_PER_NODE = 7,
     CUTS_PER_JOB = 64

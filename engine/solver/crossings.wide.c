@@ -104,7 +104,7 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
             }
             size += count;
         }
-        bool parallel = size > 4 * SCREE_LANES * BATCHES_PER_JOB;
+        bool parallel = size > 2 * SCREE_LANES * BATCHES_PER_JOB;
         if (parallel || solver->stage_count == 0 ||
             solver->stages[solver->stage_count - 1].parallel) {
             solver->stages[solver->stage_count++] = (scree_stage){{.runs = runs}, parallel};
