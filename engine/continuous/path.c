@@ -115,8 +115,8 @@ static float visit_piece(void *context, uint32_t index)
     return float_min(job->time, 1);
 }
 
-static scree_motion motion_of(const scree_bodies *bodies, const scree_path *path,
-                              scree_point origin)
+scree_motion scree_path_motion(const scree_bodies *bodies, const scree_path *path,
+                               scree_point origin)
 {
     scree_vec3 pivot = body_centre(bodies, path->row);
     scree_vec3 position =
@@ -131,8 +131,8 @@ float scree_path_meets(const scree_bodies *bodies, const scree_path *mover,
     float size = rows->surface[mover->row].size;
     meeting job = {.form = bodies_form(bodies, obstacle->row),
                    .scale = bodies_slot_of(bodies, obstacle->row)->scale,
-                   .obstacle = motion_of(bodies, obstacle, mover->start),
-                   .mover = motion_of(bodies, mover, mover->start),
+                   .obstacle = scree_path_motion(bodies, obstacle, mover->start),
+                   .mover = scree_path_motion(bodies, mover, mover->start),
                    .slop = slop_for(size),
                    .depth = -1,
                    .time = SCREE_NEVER};

@@ -13,6 +13,10 @@ typedef struct scree_path {
     scree_vec3 travel, turn;
 } scree_path;
 
+/* The same move for the body's shape, relative to `origin`. */
+scree_motion scree_path_motion(const scree_bodies *bodies, const scree_path *path,
+                               scree_point origin);
+
 /* More than 1: the paths do not meet. */
 #define SCREE_NEVER 2.0F
 

@@ -38,15 +38,6 @@ static float try_piece(void *context, uint32_t index)
     return job->met ? -1 : 1;
 }
 
-static scree_motion motion_from(const scree_bodies *bodies, const scree_path *path,
-                                scree_point origin)
-{
-    scree_vec3 pivot = body_centre(bodies, path->row);
-    scree_vec3 position =
-        vec3_sub(point_sub(path->start, origin), quat_rotate(path->rotation, pivot));
-    return (scree_motion){{position, path->rotation}, pivot, path->travel, path->turn};
-}
-
 /* How far a turn can move a point at this distance from its pivot. */
 static float swing_of(const scree_path *path, float radius)
 {
@@ -65,8 +56,8 @@ static bool paths_meet(const scree_bodies *bodies, const scree_path *many, const
     }
     meeting job = {.form = bodies_form(bodies, many->row),
                    .scale = bodies_slot_of(bodies, many->row)->scale,
-                   .few = motion_from(bodies, few, few->start),
-                   .many = motion_from(bodies, many, few->start),
+                   .few = scree_path_motion(bodies, few, few->start),
+                   .many = scree_path_motion(bodies, many, few->start),
                    .distance = distance,
                    .still = distance >= 0};
     scree_transform pose = few_in_many(&job);
