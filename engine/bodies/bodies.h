@@ -4,8 +4,8 @@
 #define SCREE_BODIES_BODIES_H
 
 #include "bodies/rows.h"
-#include "core/step.h"
 #include "shapes/store.h"
+#include "step/step.h"
 
 typedef struct scree_slot {
     uint32_t generation;    /* odd while the body lives */

@@ -37,12 +37,12 @@ enum scree_body_flags {
     SCREE_IS_UNSWEPT = 1 << 6, /* speculative or discrete */
     SCREE_IS_DISCRETE = 1 << 7,
     SCREE_IS_SENSOR = 1 << 8,
-    SCREE_IS_LOPSIDED = 1 << 9, /* its principal moments differ */
-    SCREE_IS_FROZEN = 1 << 10,  /* only within the step that finds it so */
+    SCREE_IS_ANISOTROPIC = 1 << 9, /* its principal moments differ */
+    SCREE_IS_FROZEN = 1 << 10,     /* only within the step that finds it so */
     /* Each of these sends the step to the body's slot. Without them it never goes there. */
     SCREE_HAS_EVENTS = 1 << 11,
     SCREE_HAS_FILTER = 1 << 12, /* a category or mask other than the default */
-    SCREE_HAS_DRIFT = 1 << 13,  /* damping, or a gravity scale other than 1 */
+    SCREE_IS_DAMPED = 1 << 13,  /* damping, or a gravity scale other than 1 */
     SCREE_HAS_FORCE = 1 << 14,
     SCREE_HAS_ROLLING = 1 << 15,
     SCREE_HAS_JOINTS = 1 << 16,
@@ -58,7 +58,7 @@ typedef struct scree_tag {
 
 /* What a body remembers from step to step. */
 typedef struct scree_history {
-    struct scree_link *links; /* the pairs that it found; see narrowphase/records.h */
+    struct scree_link *links; /* the pairs that it found; see narrowphase/contact_cache.h */
     uint32_t link_count;
     float still_time; /* s */
 } scree_history;

@@ -31,15 +31,15 @@ static uint32_t mode_flags(const scree_body_def *def)
 
 static uint32_t feature_flags(const scree_body_def *def)
 {
-    bool drifts = def->linear_damping != 0 || def->angular_damping != 0 || def->gravity_scale != 1;
+    bool damped = def->linear_damping != 0 || def->angular_damping != 0 || def->gravity_scale != 1;
     bool filters = def->category != 1 || def->mask != UINT64_MAX;
     return (def->contact_events ? SCREE_HAS_EVENTS : 0U) | (filters ? SCREE_HAS_FILTER : 0U) |
-           (drifts ? SCREE_HAS_DRIFT : 0U) |
+           (damped ? SCREE_IS_DAMPED : 0U) |
            (def->material.rolling_resistance > 0 ? SCREE_HAS_ROLLING : 0U) |
            (def->material.restitution > 0 ? SCREE_HAS_BOUNCE : 0U);
 }
 
-static bool is_lopsided(const scree_form *form)
+static bool is_anisotropic(const scree_form *form)
 {
     float largest = vec3_largest(form->mass.inertia);
     return largest - vec3_smallest(form->mass.inertia) > 1e-5F * largest;
@@ -92,7 +92,7 @@ scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t 
     if (dynamic) {
         row.velocity.inverse_mass =
             1.0F / (def->material.density * (form->mass.volume * scale * scale * scale));
-        row.tag.flags |= is_lopsided(form) ? SCREE_IS_LOPSIDED : 0U;
+        row.tag.flags |= is_anisotropic(form) ? SCREE_IS_ANISOTROPIC : 0U;
     }
     scree_body_launch(&row.velocity, row.tag.flags, def->linear_velocity, def->angular_velocity,
                       planar);
@@ -185,7 +185,7 @@ scree_acceleration scree_body_acceleration(const scree_bodies *bodies, uint32_t 
         return result;
     }
     result.linear = acting_gravity(settings);
-    if (tag->flags & SCREE_HAS_DRIFT) {
+    if (tag->flags & SCREE_IS_DAMPED) {
         result.linear = vec3_scale(result.linear, bodies_slot_of(bodies, row)->gravity_scale);
     }
     if (tag->flags & SCREE_HAS_FORCE) {

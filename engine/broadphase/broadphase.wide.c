@@ -152,7 +152,7 @@ SCREE_INLINE outlook predict(const rebuilding *job, const uint32_t *at, scree_in
                       wide3_splat(vec3_scale(acting_gravity(&step->settings), step->dt)),
                       wide3_zero()};
     uint32_t odd =
-        mask_bits(ints_have(flags, SCREE_IS_ANCHORED | SCREE_HAS_DRIFT | SCREE_HAS_FORCE));
+        mask_bits(ints_have(flags, SCREE_IS_ANCHORED | SCREE_IS_DAMPED | SCREE_HAS_FORCE));
     for (; SCREE_RARELY(odd != 0); odd &= odd - 1) {
         uint32_t lane = lowest_bit(odd);
         scree_acceleration own = scree_body_acceleration(job->bodies, at[lane], &step->settings);

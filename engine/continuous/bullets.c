@@ -125,7 +125,7 @@ static scree_status cut_block(void *context, size_t index, int worker)
         if (scene->watched[row] && scene->bodies->rows.tag[row].flags & SCREE_IS_BULLET) {
             scree_path path = scree_sweep_path_of(scene, row);
             if (cut_bullet(scene, &path)) {
-                SCREE_TRY(SCREE_EXTEND(scene->step->homes->all.items, cut, 1));
+                SCREE_TRY(SCREE_EXTEND(scene->step->arenas->all.items, cut, 1));
                 cut->items[cut->count++] = path;
             }
         }
@@ -147,7 +147,7 @@ scree_status scree_sweep_bullets(const scree_sweeping *scene)
     scree_team *team = scene->step->team;
     uint32_t block_count = broadphase_dynamic_blocks(scene->broadphase);
     bullet_round job = {.scene = scene};
-    SCREE_TAKE(scene->step->homes->all.items, job.cut, block_count);
+    SCREE_TAKE(scene->step->arenas->all.items, job.cut, block_count);
     memset(job.cut, 0, block_count * sizeof *job.cut);
     size_t cut_count = 1;
     for (int round = 0; round < ROUNDS && cut_count > 0; round++) {

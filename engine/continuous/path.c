@@ -23,7 +23,7 @@ static bool links_touch(const scree_history *history, uint32_t slot)
 {
     for (uint32_t i = 0; i < history->link_count; i++) {
         if (history->links[i].other == slot &&
-            code_kind(history->links[i].code) != SCREE_RECORD_GAP) {
+            code_kind(history->links[i].code) != SCREE_CONTACT_GAP) {
             return true;
         }
     }
@@ -39,7 +39,7 @@ static bool had_contact(const scree_rows *rows, uint32_t a, uint32_t b)
 static scree_gap gap_at_start(const scree_piece *obstacle, const scree_motion *motion,
                               const scree_piece *own, const scree_motion *mover, float reach)
 {
-    scree_patch_hint hint = {0};
+    scree_manifold_hint hint = {0};
     scree_transform pose = transform_mul(transform_invert(mover->start), motion->start);
     return SCREE_WIDE(scree_piece_gap)(obstacle, own, pose, reach, &hint);
 }
@@ -53,8 +53,8 @@ static scree_vec3 travel_of_point(const scree_motion *motion, scree_vec3 point)
 static void sweep(meeting *job, const scree_piece *obstacle, const scree_motion *motion,
                   const scree_piece *own, float target, float tolerance)
 {
-    scree_impact impact;
-    scree_impact_limits limits = {target, tolerance, float_min(job->time, 1)};
+    scree_toi impact;
+    scree_toi_limits limits = {target, tolerance, float_min(job->time, 1)};
     if (scree_time_of_impact(obstacle, motion, own, &job->mover, limits, &impact)) {
         job->time = float_min(job->time, impact.time);
     }

@@ -2,7 +2,7 @@
 #ifndef SCREE_CONTINUOUS_PATH_H
 #define SCREE_CONTINUOUS_PATH_H
 
-#include "geometry/impact.h"
+#include "geometry/toi.h"
 #include "narrowphase/narrowphase.h"
 
 /* A straight move of the body's position, and a steady turn about it. */

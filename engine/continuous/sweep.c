@@ -137,7 +137,7 @@ void scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
         travel.z = turn.x = turn.y = 0;
     }
     scree_quat rotation = quat_normalise(quat_mul(quat_from_turn(turn), path->rotation));
-    if (rows->tag[row].flags & SCREE_IS_LOPSIDED && !scene->step->settings.planar) {
+    if (rows->tag[row].flags & SCREE_IS_ANISOTROPIC && !scene->step->settings.planar) {
         velocity->angular =
             quat_rotate(rotation, quat_unrotate(rows->rotation[row], velocity->angular));
     }

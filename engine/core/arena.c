@@ -6,7 +6,7 @@
 
 enum {
     MIN_CHUNK = 4096,
-    BLOCKS_PER_HOME = 8 /* with fewer, a home's needs swing too much from step to step */
+    BLOCKS_PER_ARENA = 8 /* with fewer, an arena's needs swing too much from step to step */
 };
 
 typedef struct scree_chunk {
@@ -96,10 +96,10 @@ static scree_status use_arenas(scree_arenas *arenas, scree_memory *memory, size_
     return SCREE_OK;
 }
 
-scree_status scree_arenas_open_homes(scree_arenas *arenas, scree_memory *memory, int threads,
-                                     size_t block_count)
+scree_status scree_arenas_open_step(scree_arenas *arenas, scree_memory *memory, int threads,
+                                    size_t block_count)
 {
-    size_t count = size_max(1, size_min((size_t)threads, block_count / BLOCKS_PER_HOME));
+    size_t count = size_max(1, size_min((size_t)threads, block_count / BLOCKS_PER_ARENA));
     /* A count that hovers at a boundary must not reallocate at every step. */
     bool near_enough = arenas->in_use == count + 1 && arenas->in_use <= (size_t)threads;
     SCREE_TRY(use_arenas(arenas, memory, near_enough ? arenas->in_use : count));

@@ -44,11 +44,12 @@ typedef struct scree_arenas {
 } scree_arenas;
 
 /* Empties them for what the blocks of a step keep. */
-scree_status scree_arenas_open_homes(scree_arenas *arenas, scree_memory *memory, int threads,
-                                     size_t block_count);
+scree_status scree_arenas_open_step(scree_arenas *arenas, scree_memory *memory, int threads,
+                                    size_t block_count);
 
-/* A block's home goes by the thread that starts with it, whichever thread then runs it. */
-static inline scree_arena *arenas_home(const scree_arenas *arenas, size_t block, size_t block_count)
+/* A block's arena goes by the thread that starts with it, whichever thread then runs it. */
+static inline scree_arena *arenas_for_block(const scree_arenas *arenas, size_t block,
+                                            size_t block_count)
 {
     return &arenas->all.items[block * arenas->in_use / block_count];
 }

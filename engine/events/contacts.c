@@ -155,7 +155,7 @@ static void enter_owners(void *context, scree_range owners)
             bool is_own = i == history.link_count;
             uint32_t slot = is_own ? owner : history.links[i].other;
             if (is_own ? last == SCREE_NONE
-                       : slot == last || code_kind(history.links[i].code) == SCREE_RECORD_GAP) {
+                       : slot == last || code_kind(history.links[i].code) == SCREE_CONTACT_GAP) {
                 continue;
             }
             if (job->items) {

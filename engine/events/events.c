@@ -12,8 +12,8 @@ static void free_sensors(scree_sensor_set *set, scree_memory *memory)
 
 void scree_events_free(scree_events *events, scree_memory *memory)
 {
-    scree_ledger_free(&events->touches, memory);
-    scree_ledger_free(&events->overlaps, memory);
+    scree_pair_set_free(&events->touches, memory);
+    scree_pair_set_free(&events->overlaps, memory);
     SCREE_FREE(memory, &events->listed);
     SCREE_FREE(memory, &events->pending);
     scree_owner_index_free(&events->owners, memory);
@@ -24,14 +24,14 @@ void scree_events_free(scree_events *events, scree_memory *memory)
 scree_status scree_events_find(scree_events *events, const scree_aftermath *scene)
 {
     if (!events->counted) {
-        SCREE_TRY(scree_events_take_census(events, scene));
+        SCREE_TRY(scree_events_scan_sensors(events, scene));
     }
     if (events->static_body_asks || scene->awake_flags & SCREE_HAS_EVENTS ||
-        ledger_count(&events->touches) > 0) {
+        pair_set_count(&events->touches) > 0) {
         SCREE_TRY(scree_events_find_touches(events, scene));
     }
     if (events->static_sensors.slots.count + events->moving_sensors.slots.count > 0 ||
-        ledger_count(&events->overlaps) > 0) {
+        pair_set_count(&events->overlaps) > 0) {
         SCREE_TRY(scree_events_find_overlaps(events, scene));
     }
     return SCREE_OK;
@@ -52,13 +52,13 @@ void scree_events_commit(scree_events *events)
     events->pending.count = 0;
     events->surveyed = true;
     owner_index_note_step(&events->owners);
-    scree_ledger_commit(&events->touches);
-    scree_ledger_commit(&events->overlaps);
+    scree_pair_set_commit(&events->touches);
+    scree_pair_set_commit(&events->overlaps);
 }
 
 void scree_events_roll_back(scree_events *events)
 {
     events->pending.count = 0;
-    scree_ledger_roll_back(&events->touches);
-    scree_ledger_roll_back(&events->overlaps);
+    scree_pair_set_roll_back(&events->touches);
+    scree_pair_set_roll_back(&events->overlaps);
 }

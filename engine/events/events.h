@@ -4,7 +4,7 @@
 
 #include "continuous/sweep.h"
 #include "events/contacts.h"
-#include "events/ledger.h"
+#include "events/pair_set.h"
 
 typedef struct scree_sensor_set {
     scree_indices slots;
@@ -13,22 +13,22 @@ typedef struct scree_sensor_set {
     scree_tree tree; /* around their paths, relative to the world's origin */
 } scree_sensor_set;
 
-/* All zero is empty. Three things last from step to step, and belong in a snapshot: the two ledgers
- * (see scree_ledger_list and scree_ledger_restore) and the plain array `listed`. The rest is left
- * zero, and the next step rebuilds it. */
+/* All zero is empty. Three things last from step to step, and belong in a snapshot: the two pair
+ * sets (see scree_pair_set_list and scree_pair_set_restore) and the plain array `listed`. The rest
+ * is left zero, and the next step rebuilds it. */
 typedef struct scree_events {
-    scree_ledger touches;    /* a has the lower slot */
-    scree_ledger overlaps;   /* a is the sensor */
+    scree_pair_set touches;  /* a has the lower slot */
+    scree_pair_set overlaps; /* a is the sensor */
     scree_event_list listed; /* of the last step */
 
     scree_event_list pending; /* of the step in progress */
     scree_owner_index owners;
 
-    /* What a census of the bodies found. */
+    /* What a sensor scan of the bodies found. */
     scree_sensor_set static_sensors, moving_sensors;
     bool static_body_asks; /* for contact events */
 
-    bool counted;  /* the census holds */
+    bool counted;  /* the sensor scan holds */
     bool planted;  /* so does the tree of static sensors */
     bool surveyed; /* and those have been tried against the sleepers */
 } scree_events;
@@ -43,13 +43,13 @@ static inline void events_note_move(scree_events *events, uint32_t flags)
     }
 }
 
-/* Whether the census counts a body with these flags. */
+/* Whether the sensor scan counts a body with these flags. */
 static inline bool events_count_body(uint32_t flags)
 {
     return flags & SCREE_IS_SENSOR || (flags & SCREE_HAS_EVENTS && flags & SCREE_IS_STATIC);
 }
 
-static inline void events_forget_census(scree_events *events)
+static inline void events_forget_sensor_scan(scree_events *events)
 {
     events->counted = events->planted = events->surveyed = false;
 }
@@ -58,7 +58,7 @@ static inline void events_forget_census(scree_events *events)
 static inline void events_note_body(scree_events *events, uint32_t flags)
 {
     if (events_count_body(flags)) {
-        events_forget_census(events);
+        events_forget_sensor_scan(events);
     }
 }
 
@@ -81,7 +81,7 @@ void scree_events_commit(scree_events *events);
 void scree_events_roll_back(scree_events *events);
 
 /* The parts of scree_events_find. */
-scree_status scree_events_take_census(scree_events *events, const scree_aftermath *scene);
+scree_status scree_events_scan_sensors(scree_events *events, const scree_aftermath *scene);
 scree_status scree_events_find_touches(scree_events *events, const scree_aftermath *scene);
 scree_status scree_events_find_overlaps(scree_events *events, const scree_aftermath *scene);
 

@@ -23,14 +23,14 @@ static float try_piece(void *context, uint32_t index)
     meeting *job = context;
     scree_piece piece = scree_form_piece(job->form, job->scale, index);
     if (job->still) {
-        scree_patch_hint hint = {0};
+        scree_manifold_hint hint = {0};
         scree_transform pose = transform_mul(transform_invert(job->few.start), job->many.start);
         job->met |=
             SCREE_WIDE(scree_piece_gap)(&piece, &job->piece, pose, job->distance, &hint).distance <=
             job->distance;
     } else {
-        scree_impact impact;
-        scree_impact_limits limits = {job->distance, -0.5F * job->distance, 1};
+        scree_toi impact;
+        scree_toi_limits limits = {job->distance, -0.5F * job->distance, 1};
         job->met |=
             scree_time_of_impact(&piece, &job->many, &job->piece, &job->few, limits, &impact) &&
             impact.distance < 0;

@@ -3,7 +3,7 @@
 #include "events/points.h"
 
 #include "events/overlap.h"
-#include "narrowphase/encounter.h"
+#include "narrowphase/pair_frame.h"
 
 /* A record serves until its bodies have moved this many slops against each other. Its separations
  * are then out by a tenth of a slop at most. */
@@ -21,7 +21,7 @@ typedef struct spread {
     float shares[SCREE_MAX_POINTS]; /* of the force */
 } spread;
 
-static void spread_of_balls(const scree_rows *rows, scree_bond bond, spread *out)
+static void spread_of_spheres(const scree_rows *rows, scree_bond bond, spread *out)
 {
     scree_vec3 offset = point_sub(rows->position[bond.b], rows->position[bond.a]);
     float radius = rows->velocity[bond.b].radius;
@@ -35,7 +35,7 @@ static void spread_of_balls(const scree_rows *rows, scree_bond bond, spread *out
 /* The separations mean nothing in a one-step manifold. */
 static void spread_of_record(const scree_rows *rows, scree_bond bond, spread *out)
 {
-    const scree_manifold *manifold = link_record(bond.link);
+    const scree_cached_manifold *manifold = link_record(bond.link);
     scree_vec3 offset = point_sub(rows->position[bond.b], rows->position[bond.a]);
     float load = link_load(bond.link);
     out->count = 0;
@@ -60,7 +60,8 @@ static scree_transform b_in_a(const scree_rows *rows, scree_bond bond)
 }
 
 /* No point of B has moved further against A since a lasting manifold was made. */
-static float drift_of(const scree_rows *rows, scree_bond bond, const scree_manifold *manifold)
+static float drift_of(const scree_rows *rows, scree_bond bond,
+                      const scree_cached_manifold *manifold)
 {
     scree_transform now = b_in_a(rows, bond);
     scree_quat change = quat_mul(now.rotation, quat_conjugate(manifold->rotation));
@@ -70,12 +71,12 @@ static float drift_of(const scree_rows *rows, scree_bond bond, const scree_manif
 
 /* In the first lane, and in A's axes. */
 static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach,
-                        scree_wide_patch *patch)
+                        scree_wide_manifold *manifold)
 {
     const scree_rows *rows = &bodies->rows;
     scree_transform pose = b_in_a(rows, bond);
     scree_quat turn = pose.rotation;
-    scree_encounter pair = {
+    scree_pair_frame pair = {
         .shapes = {wide3_splat(rows->extent[bond.a].core),
                    wide3_splat(rows->extent[bond.b].core),
                    lanes_splat(rows->extent[bond.a].rounding),
@@ -86,9 +87,9 @@ static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach
                    lanes_splat(reach)},
         .flags_a = ints_splat(rows->tag[bond.a].flags),
         .radius_b = lanes_splat(rows->velocity[bond.b].radius)};
-    const scree_manifold *manifold = link_record(bond.link);
+    const scree_cached_manifold *cached = link_record(bond.link);
     scree_pieces pieces =
-        bond.link->code & SCREE_LINK_PIECES ? *record_pieces(manifold) : (scree_pieces){0};
+        bond.link->code & SCREE_LINK_PIECES ? *record_pieces(cached) : (scree_pieces){0};
     /* The kernels read every lane, in use or not. */
     scree_pieces *lanes[SCREE_LANES];
     for (int lane = 0; lane < SCREE_LANES; lane++) {
@@ -96,11 +97,11 @@ static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach
         pair.b[lane] = bond.b;
         lanes[lane] = &pieces;
     }
-    if (mask_any(encounter_needs_crop(&pair))) {
-        scree_encounter_crop(&pair, 0, rows);
+    if (mask_any(pair_frame_needs_crop(&pair))) {
+        scree_pair_frame_crop(&pair, 0, rows);
     }
-    patch->normal = wide3_splat(manifold->normal);
-    SCREE_WIDE(scree_encounter_collide_pieces)(&pair, bodies, lanes, 1, patch);
+    manifold->normal = wide3_splat(cached->normal);
+    SCREE_WIDE(scree_pair_frame_collide_pieces)(&pair, bodies, lanes, 1, manifold);
 }
 
 static void hand_on_shares(const spread *old, spread *out)
@@ -122,18 +123,18 @@ static void renew_spread(const scree_bodies *bodies, scree_bond bond, spread *po
     const scree_rows *rows = &bodies->rows;
     bool pushed = link_load(bond.link) > 0;
     float reach = margin_for(float_min(rows->surface[bond.a].size, rows->surface[bond.b].size));
-    scree_wide_patch patch;
-    collide_now(bodies, bond, reach, &patch);
-    for (int i = 0; pushed && patch.distance[0] > reach && i < MOST_WIDENINGS; i++) {
-        reach = 2 * patch.distance[0];
-        collide_now(bodies, bond, reach, &patch);
+    scree_wide_manifold manifold;
+    collide_now(bodies, bond, reach, &manifold);
+    for (int i = 0; pushed && manifold.distance[0] > reach && i < MOST_WIDENINGS; i++) {
+        reach = 2 * manifold.distance[0];
+        collide_now(bodies, bond, reach, &manifold);
     }
     scree_quat rotation = rows->rotation[bond.a];
-    spread fresh = {.normal = quat_rotate(rotation, wide3_lane(&patch.normal, 0))};
-    for (int k = 0; k < patch.most_points && (pushed || !patch.ghost[0]); k++) {
-        if (patch.separations[k][0] < SCREE_UNUSED) {
-            fresh.arms[fresh.count] = quat_rotate(rotation, wide3_lane(&patch.arms[k], 0));
-            fresh.separations[fresh.count++] = patch.separations[k][0];
+    spread fresh = {.normal = quat_rotate(rotation, wide3_lane(&manifold.normal, 0))};
+    for (int k = 0; k < manifold.most_points && (pushed || !manifold.inactive_edge[0]); k++) {
+        if (manifold.separations[k][0] < SCREE_UNUSED) {
+            fresh.arms[fresh.count] = quat_rotate(rotation, wide3_lane(&manifold.arms[k], 0));
+            fresh.separations[fresh.count++] = manifold.separations[k][0];
         }
     }
     hand_on_shares(points, &fresh);
@@ -142,7 +143,7 @@ static void renew_spread(const scree_bodies *bodies, scree_bond bond, spread *po
 
 static void spread_of_manifold(const scree_bodies *bodies, scree_bond bond, float slop, spread *out)
 {
-    const scree_manifold *manifold = link_record(bond.link);
+    const scree_cached_manifold *manifold = link_record(bond.link);
     bool lasting = manifold->distance > SCREE_ONE_STEP;
     float drift = lasting ? drift_of(&bodies->rows, bond, manifold) : SCREE_HUGE;
     if (lasting && manifold->distance - drift > slop && link_load(bond.link) <= 0) {
@@ -158,15 +159,15 @@ static void spread_of_manifold(const scree_bodies *bodies, scree_bond bond, floa
 static scree_vec3 mean_force_of(const scree_link *link)
 {
     const void *record = link_record(link);
-    return code_kind(link->code) == SCREE_RECORD_BALL
-               ? ((const scree_ball_record *)record)->mean_force
-               : ((const scree_manifold *)record)->mean_force;
+    return code_kind(link->code) == SCREE_CONTACT_SPHERES
+               ? ((const scree_cached_spheres *)record)->mean_force
+               : ((const scree_cached_manifold *)record)->mean_force;
 }
 
 bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_link *link,
                      scree_bond *bond)
 {
-    if (code_kind(link->code) == SCREE_RECORD_GAP || !bodies_slot_lives(bodies, link->other)) {
+    if (code_kind(link->code) == SCREE_CONTACT_GAP || !bodies_slot_lives(bodies, link->other)) {
         return false;
     }
     *bond = bond_of(bodies, owner, link);
@@ -185,8 +186,8 @@ int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
     const scree_rows *rows = &bodies->rows;
     float slop = pair_slop(rows, bond.a, bond.b);
     spread points;
-    if (code_kind(bond.link->code) == SCREE_RECORD_BALL) {
-        spread_of_balls(rows, bond, &points);
+    if (code_kind(bond.link->code) == SCREE_CONTACT_SPHERES) {
+        spread_of_spheres(rows, bond, &points);
     } else {
         spread_of_manifold(bodies, bond, slop, &points);
     }

@@ -3,7 +3,7 @@
 #define SCREE_EVENTS_POINTS_H
 
 #include "bodies/bodies.h"
-#include "narrowphase/records.h"
+#include "narrowphase/contact_cache.h"
 
 #include <scree/contact.h>
 
@@ -27,11 +27,11 @@ bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_lin
 /* How hard the bodies pushed each other in the last step that moved them, in newtons. */
 static inline float link_load(const scree_link *link)
 {
-    if (code_kind(link->code) == SCREE_RECORD_BALL) {
-        const scree_ball_record *record = link_record(link);
+    if (code_kind(link->code) == SCREE_CONTACT_SPHERES) {
+        const scree_cached_spheres *record = link_record(link);
         return vec3_largest(vec3_abs(record->mean_force));
     }
-    const float *forces = ((const scree_manifold *)link_record(link))->mean_forces;
+    const float *forces = ((const scree_cached_manifold *)link_record(link))->mean_forces;
     return (forces[0] + forces[1]) + (forces[2] + forces[3]);
 }
 

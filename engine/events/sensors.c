@@ -3,8 +3,8 @@
 #include "bodies/state.h"
 #include "core/error.h"
 #include "events/events.h"
+#include "events/hit.h"
 #include "events/overlap.h"
-#include "events/strike.h"
 
 #include <float.h>
 
@@ -125,10 +125,10 @@ static bool try_sensor(void *context, uint32_t item)
         !slots_meet(bodies_slot_of(bodies, sensor), bodies_slot_of(bodies, row))) {
         return true;
     }
-    scree_couple couple = {bodies_handle(bodies, rows->tag[sensor].slot),
-                           bodies_handle(bodies, rows->tag[row].slot)};
+    scree_body_pair body_pair = {bodies_handle(bodies, rows->tag[sensor].slot),
+                                 bodies_handle(bodies, rows->tag[row].slot)};
     float border = BORDER_SLOPS * pair_slop(rows, sensor, row);
-    uint8_t *fate = scree_review_find(&own->survey->review, couple);
+    uint8_t *fate = scree_review_find(&own->survey->review, body_pair);
     if (fate) {
         *fate = scree_bodies_within(bodies, sensor, row, border) ? SCREE_ACTIVE : SCREE_ENDED;
         return true;
@@ -137,7 +137,7 @@ static bool try_sensor(void *context, uint32_t item)
     if (passing && !passed_through(scene, sensor, row, border)) {
         return true;
     }
-    scree_arrival arrival = {{SCREE_SENSOR_ENTER, .a = couple.a, .b = couple.b}, passing};
+    scree_arrival arrival = {{SCREE_SENSOR_ENTER, .a = body_pair.a, .b = body_pair.b}, passing};
     own->status = scree_review_add(&own->survey->review, own->job, arrival);
     return own->status == SCREE_OK;
 }
@@ -248,17 +248,17 @@ static scree_status search_block(void *context, size_t index, int worker)
 }
 
 /* Only a sleeper in a static sensor goes unseen while it is there. */
-static scree_fate judge(const void *context, scree_couple couple)
+static scree_fate judge(const void *context, scree_body_pair body_pair)
 {
     const survey *job = context;
     const scree_bodies *bodies = job->scene->bodies;
-    if (!job->events->surveyed || !bodies_contain(bodies, couple.a) ||
-        !bodies_contain(bodies, couple.b)) {
+    if (!job->events->surveyed || !bodies_contain(bodies, body_pair.a) ||
+        !bodies_contain(bodies, body_pair.b)) {
         return SCREE_ENDED;
     }
-    uint32_t sensor = bodies_row(bodies, handle_slot(couple.a));
+    uint32_t sensor = bodies_row(bodies, handle_slot(body_pair.a));
     bool unseen = bodies->rows.tag[sensor].flags & SCREE_IS_STATIC &&
-                  row_sleeps(&bodies->rows, bodies_row(bodies, handle_slot(couple.b)));
+                  row_sleeps(&bodies->rows, bodies_row(bodies, handle_slot(body_pair.b)));
     return unseen ? SCREE_DORMANT : SCREE_ENDED;
 }
 

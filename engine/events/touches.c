@@ -2,8 +2,8 @@
  * while they push or stay within a slop. Between the two limits nothing flickers. */
 #include "core/error.h"
 #include "events/events.h"
+#include "events/hit.h"
 #include "events/overlap.h"
-#include "events/strike.h"
 
 /* A gap under this many slops is closed: bodies placed side by side are apart by rounding alone. */
 #define CLOSED_SLOPS 0.1F
@@ -25,13 +25,13 @@ static evidence weigh_links(const scree_bodies *bodies, uint32_t owner, const sc
 {
     evidence found = {.nearest.separation = SCREE_HUGE};
     for (const scree_link *link = first; link != end; link++) {
-        if (code_kind(link->code) != SCREE_RECORD_GAP && link_load(link) > found.load) {
+        if (code_kind(link->code) != SCREE_CONTACT_GAP && link_load(link) > found.load) {
             found.bond = bond_of(bodies, owner, link);
             found.load = link_load(link);
         }
     }
     for (const scree_link *link = first; link != end && found.load == 0; link++) {
-        if (code_kind(link->code) == SCREE_RECORD_GAP) {
+        if (code_kind(link->code) == SCREE_CONTACT_GAP) {
             continue;
         }
         scree_contact points[SCREE_MAX_POINTS];
@@ -52,9 +52,9 @@ static scree_status note_pair(const search *job, size_t block, const evidence *f
     scree_bond bond = found->bond;
     uint32_t a = bodies->rows.tag[bond.a].slot;
     uint32_t b = bodies->rows.tag[bond.b].slot;
-    scree_couple couple = {bodies_handle(bodies, index_min(a, b)),
-                           bodies_handle(bodies, index_max(a, b))};
-    uint8_t *fate = scree_review_find(&job->review, couple);
+    scree_body_pair body_pair = {bodies_handle(bodies, index_min(a, b)),
+                                 bodies_handle(bodies, index_max(a, b))};
+    uint8_t *fate = scree_review_find(&job->review, body_pair);
     if (fate) {
         *fate = SCREE_ACTIVE;
         return SCREE_OK;
@@ -63,14 +63,14 @@ static scree_status note_pair(const search *job, size_t block, const evidence *f
         found->nearest.separation > CLOSED_SLOPS * pair_slop(&bodies->rows, bond.a, bond.b)) {
         return SCREE_OK;
     }
-    scree_strike strike = found->load > 0 ? scree_strike_of(job->scene, bond)
-                                          : scree_strike_at(job->scene, bond, &found->nearest);
+    scree_hit hit = found->load > 0 ? scree_hit_of(job->scene, bond)
+                                    : scree_hit_at(job->scene, bond, &found->nearest);
     scree_event event = {.type = SCREE_CONTACT_BEGIN,
-                         .a = couple.a,
-                         .b = couple.b,
-                         .point = strike.point,
-                         .normal = a < b ? strike.normal : vec3_negate(strike.normal),
-                         .approach_speed = strike.speed};
+                         .a = body_pair.a,
+                         .b = body_pair.b,
+                         .point = hit.point,
+                         .normal = a < b ? hit.normal : vec3_negate(hit.normal),
+                         .approach_speed = hit.speed};
     return scree_review_add(&job->review, block, (scree_arrival){event, false});
 }
 
@@ -104,15 +104,15 @@ static bool is_awake_and_dynamic(const scree_rows *rows, uint32_t row)
     return row < rows->first_resting && !(rows->tag[row].flags & SCREE_IS_ANCHORED);
 }
 
-static scree_fate judge(const void *context, scree_couple couple)
+static scree_fate judge(const void *context, scree_body_pair body_pair)
 {
     const scree_bodies *bodies = context;
     const scree_rows *rows = &bodies->rows;
-    if (!bodies_contain(bodies, couple.a) || !bodies_contain(bodies, couple.b)) {
+    if (!bodies_contain(bodies, body_pair.a) || !bodies_contain(bodies, body_pair.b)) {
         return SCREE_ENDED;
     }
-    uint32_t a = bodies_row(bodies, handle_slot(couple.a));
-    uint32_t b = bodies_row(bodies, handle_slot(couple.b));
+    uint32_t a = bodies_row(bodies, handle_slot(body_pair.a));
+    uint32_t b = bodies_row(bodies, handle_slot(body_pair.b));
     if (!is_awake_and_dynamic(rows, a) && !is_awake_and_dynamic(rows, b)) {
         return row_sleeps(rows, a) || row_sleeps(rows, b) ? SCREE_DORMANT : SCREE_ENDED;
     }

@@ -1,6 +1,6 @@
 /* Box against box: the separating axis test on all 15 axes, then one point where two edges cross,
  * or up to four where a face is clipped against another. No lane branches. */
-#include "geometry/wide_patch.h"
+#include "geometry/wide_manifold.h"
 
 /* Edges that are closer to parallel than this give no axis that the faces do not. */
 #define MIN_SINE_SQUARE 1e-5F
@@ -334,7 +334,7 @@ SCREE_INLINE void keep_four(scree_wide3 *points, scree_lanes slop, scree_lanes w
 }
 
 static void clip_faces(const scree_wide_shapes *shapes, const scree_wide_axes *axes,
-                       const best_axes *best, scree_wide_patch *patch)
+                       const best_axes *best, scree_wide_manifold *manifold)
 {
     faces face = find_faces(shapes, axes, best);
     scree_wide3 points[CANDIDATES];
@@ -346,50 +346,51 @@ static void clip_faces(const scree_wide_shapes *shapes, const scree_wide_axes *a
               kept);
 
     /* Where the faces miss each other, the incident face's lowest corner stands in. */
-    patch->ghost = ~point_in_use(kept[0].x);
+    manifold->inactive_edge = ~point_in_use(kept[0].x);
     scree_lanes one = lanes_splat(1);
     scree_wide3 lowest =
         wide3_sub_scaled(face.centre, face.first, lanes_times_sign(one, face.first.x));
     lowest = wide3_sub_scaled(lowest, face.second, lanes_times_sign(one, face.second.x));
     lowest.y = lanes_clamp(lowest.y, -face.half.y, face.half.y);
     lowest.z = lanes_clamp(lowest.z, -face.half.z, face.half.z);
-    kept[0] = wide3_select(patch->ghost, lowest, kept[0]);
+    kept[0] = wide3_select(manifold->inactive_edge, lowest, kept[0]);
 
     scree_mask swap = best->face_of_b;
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        patch->separations[k] = kept[k].x;
+        manifold->separations[k] = kept[k].x;
         scree_lanes height = lanes_keep(~swap & point_in_use(kept[k].x), kept[k].x);
         kept[k].x = lanes_times_sign(face.half.x + height, face.side);
         scree_wide3 point = from_front(best->face, kept[k]);
-        patch->arms[k] =
+        manifold->arms[k] =
             wide3_select(swap, axes_apply(axes, point), wide3_sub(point, shapes->b_in_a.position));
     }
     scree_wide3 outward = wide3_scale(unit_along(best->face), lanes_times_sign(one, face.side));
-    patch->normal = wide3_select(swap, wide3_negate(axes_apply(axes, outward)), outward);
+    manifold->normal = wide3_select(swap, wide3_negate(axes_apply(axes, outward)), outward);
 }
 
-void SCREE_WIDE(scree_collide_boxes)(const scree_wide_shapes *shapes, scree_wide_patch *patch)
+void SCREE_WIDE(scree_collide_boxes)(const scree_wide_shapes *shapes, scree_wide_manifold *manifold)
 {
     scree_wide_axes axes = wide_axes_of(shapes->b_in_a.rotation);
-    best_axes best = find_best_axes(shapes, &axes, &patch->distance);
-    clip_faces(shapes, &axes, &best, patch);
-    patch->most_points = SCREE_MAX_POINTS;
+    best_axes best = find_best_axes(shapes, &axes, &manifold->distance);
+    clip_faces(shapes, &axes, &best, manifold);
+    manifold->most_points = SCREE_MAX_POINTS;
 
     scree_mask edge_wins = lanes_greater(best.edge_gap, best.face_gap + 2 * shapes->slop);
     /* Faces can also miss each other in an overlap so shallow that the edge has not won yet. */
-    scree_mask rescues = patch->ghost & lanes_greater(best.edge_gap, best.face_gap);
+    scree_mask rescues = manifold->inactive_edge & lanes_greater(best.edge_gap, best.face_gap);
     if (!mask_any(edge_wins | rescues)) {
         return;
     }
     crossing edges = cross_edges(shapes, &axes, &best);
     scree_mask distinct =
-        lanes_less(wide3_dot(edges.normal, patch->normal), lanes_splat(FACE_LIKE_COSINE));
+        lanes_less(wide3_dot(edges.normal, manifold->normal), lanes_splat(FACE_LIKE_COSINE));
     scree_mask use = (edge_wins & distinct) | rescues;
-    patch->normal = wide3_select(use, edges.normal, patch->normal);
-    patch->arms[0] = wide3_select(use, edges.arm, patch->arms[0]);
-    patch->separations[0] = lanes_select(use, best.edge_gap, patch->separations[0]);
+    manifold->normal = wide3_select(use, edges.normal, manifold->normal);
+    manifold->arms[0] = wide3_select(use, edges.arm, manifold->arms[0]);
+    manifold->separations[0] = lanes_select(use, best.edge_gap, manifold->separations[0]);
     for (int k = 1; k < SCREE_MAX_POINTS; k++) {
-        patch->separations[k] = lanes_select(use, lanes_splat(SCREE_UNUSED), patch->separations[k]);
+        manifold->separations[k] =
+            lanes_select(use, lanes_splat(SCREE_UNUSED), manifold->separations[k]);
     }
-    patch->ghost &= ~use;
+    manifold->inactive_edge &= ~use;
 }

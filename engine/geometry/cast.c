@@ -2,7 +2,7 @@
 #include "geometry/cast.h"
 
 #include "geometry/collide.h"
-#include "geometry/impact.h"
+#include "geometry/toi.h"
 #include "shapes/find.h"
 
 /* A cast ends this close, as a share of the smaller piece's size, and never closer than rounding
@@ -53,10 +53,10 @@ static float cast_at_piece(void *context, uint32_t number)
     scree_motion still = {.start = transform_identity()};
     scree_motion moving = {.start = m->other->pose, .travel = m->translation};
     float size = float_min(float_min(size_of(&target), size_of(&m->piece)), SCREE_MAX_SIZE);
-    scree_impact_limits limits = {.tolerance = CAST_TOLERANCE * size +
-                                               CAST_ROUNDING * vec3_length(moving.start.position),
-                                  .latest = m->best.fraction};
-    scree_impact impact;
+    scree_toi_limits limits = {.tolerance = CAST_TOLERANCE * size +
+                                            CAST_ROUNDING * vec3_length(moving.start.position),
+                               .latest = m->best.fraction};
+    scree_toi impact;
     if (!scree_time_of_impact(&m->piece, &moving, &target, &still, limits, &impact)) {
         return m->best.fraction;
     }
@@ -109,7 +109,7 @@ static bool misses_piece(void *context, uint32_t number)
 {
     meeting *m = context;
     scree_piece target = scree_form_piece(m->form, m->scale, number);
-    scree_patch_hint hint = {0};
+    scree_manifold_hint hint = {0};
     return SCREE_WIDE(scree_piece_gap)(&m->piece, &target, m->other->pose, 0, &hint).distance > 0;
 }
 

@@ -1,8 +1,8 @@
-/* From a normal to a patch: the two faces that meet along it are clipped against each other. */
+/* From a normal to a manifold: the two faces that meet along it are clipped against each other. */
 #ifndef SCREE_GEOMETRY_CLIP_H
 #define SCREE_GEOMETRY_CLIP_H
 
-#include "geometry/nearest.h"
+#include "geometry/gjk.h"
 
 /* A face whose normal has less than this along the view is edge-on, and only its edges count. */
 #define SCREE_LEAST_FACING 0.1F
@@ -23,20 +23,21 @@ SCREE_INLINE scree_vec3 tie_breaking_direction(void)
     return vec3(0.83F, 0.49F, 0.27F);
 }
 
-/* Sets the patch's normal, count, points and separations. If `witnessed`, the pieces truly are
+/* Sets the manifold's normal, count, points and separations. If `witnessed`, the pieces truly are
  * nearest at nearest->point, and the count is at least 1; if not, it is 0 unless the faces overlap
  * within the reach. A may be a plane. */
 void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
-                                  const scree_nearest *nearest, bool witnessed,
-                                  scree_patch_limits limits, scree_patch *patch);
+                                  const scree_gjk_result *nearest, bool witnessed,
+                                  scree_manifold_limits limits, scree_manifold *manifold);
 
-/* The patch of the nearest point alone. */
-SCREE_INLINE void patch_of_point(const scree_nearest *nearest, float radius_b, scree_patch *patch)
+/* The manifold of the nearest point alone. */
+SCREE_INLINE void manifold_of_point(const scree_gjk_result *nearest, float radius_b,
+                                    scree_manifold *manifold)
 {
-    patch->normal = nearest->normal;
-    patch->count = 1;
-    patch->points[0] = vec3_add_scaled(nearest->point, nearest->normal, -radius_b);
-    patch->separations[0] = nearest->distance;
+    manifold->normal = nearest->normal;
+    manifold->count = 1;
+    manifold->points[0] = vec3_add_scaled(nearest->point, nearest->normal, -radius_b);
+    manifold->separations[0] = nearest->distance;
 }
 
 #endif

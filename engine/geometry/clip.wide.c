@@ -269,7 +269,7 @@ static void thin_out(candidates *c, const scree_view *view, float slop)
     c->count = count;
 }
 
-/* ---- The patch ---- */
+/* ---- The manifold ---- */
 
 static float side_radius(const scree_convex *c)
 {
@@ -277,7 +277,7 @@ static float side_radius(const scree_convex *c)
 }
 
 SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_convex *b,
-                         const scree_nearest *nearest, const scree_view *view, float slop,
+                         const scree_gjk_result *nearest, const scree_view *view, float slop,
                          float overhang)
 {
     scree_outline face_a;
@@ -300,8 +300,8 @@ SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_conve
 }
 
 void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
-                                  const scree_nearest *nearest, bool witnessed,
-                                  scree_patch_limits limits, scree_patch *patch)
+                                  const scree_gjk_result *nearest, bool witnessed,
+                                  scree_manifold_limits limits, scree_manifold *manifold)
 {
     scree_vec3 normal = nearest->normal;
     scree_vec3 across = perpendicular_to(normal);
@@ -327,11 +327,11 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     scree_wide3 on_b = axes_apply(&axes, (scree_wide3){points.x, points.y, points.z - b->radius});
     on_b = wide3_add(on_b, wide3_splat(view.origin));
     scree_lanes separations = lanes_max(points.w - radii, lanes_splat(nearest->distance));
-    patch->normal = normal;
-    patch->count = (int)c.count;
+    manifold->normal = normal;
+    manifold->count = (int)c.count;
     SCREE_UNROLL
     for (uint32_t k = 0; k < SCREE_MAX_POINTS; k++) {
-        patch->points[k] = wide3_lane(&on_b, k);
-        patch->separations[k] = separations[k];
+        manifold->points[k] = wide3_lane(&on_b, k);
+        manifold->separations[k] = separations[k];
     }
 }

@@ -1,22 +1,24 @@
-/* The contact patch of any two convex pieces. */
+/* The contact manifold of any two convex pieces. */
 #ifndef SCREE_GEOMETRY_COLLIDE_H
 #define SCREE_GEOMETRY_COLLIDE_H
 
 #include "core/simd.h"
-#include "geometry/patch.h"
+#include "geometry/manifold.h"
 #include "shapes/piece.h"
 
 /* The vertices that were nearest last time. All zero is none, and any bytes are safe. */
-typedef struct scree_patch_hint {
+typedef struct scree_manifold_hint {
     uint8_t a[3], b[3];
     uint8_t count, unused;
-} scree_patch_hint;
+} scree_manifold_hint;
 
-/* `a_in_b` is A's form frame in B's, and the patch is in B's form frame. On entry patch->normal is
- * the last normal, or zero. The work is least when A's kind is not before B's. */
+/* `a_in_b` is A's form frame in B's, and the manifold is in B's form frame. On entry
+ * manifold->normal is the last normal, or zero. The work is least when A's kind is not before B's.
+ */
 SCREE_WIDE_ENTRY(void, scree_collide_pieces,
                  (const scree_piece *a, const scree_piece *b, scree_transform a_in_b,
-                  scree_patch_limits limits, scree_patch_hint *hint, scree_patch *patch));
+                  scree_manifold_limits limits, scree_manifold_hint *hint,
+                  scree_manifold *manifold));
 
 /* Where two pieces are nearest, or overlap most, in B's form frame. */
 typedef struct scree_gap {
@@ -29,6 +31,6 @@ typedef struct scree_gap {
  * underestimate, along a normal that bears it out, and has no point. */
 SCREE_WIDE_ENTRY(scree_gap, scree_piece_gap,
                  (const scree_piece *a, const scree_piece *b, scree_transform a_in_b, float reach,
-                  scree_patch_hint *hint));
+                  scree_manifold_hint *hint));
 
 #endif

@@ -71,106 +71,107 @@ SCREE_INLINE void make_convexes(const pair *p, scree_convex *a, scree_convex *b)
     }
 }
 
-static scree_nearest nearest_to_half_space(const scree_convex *plane, const scree_convex *b)
+static scree_gjk_result nearest_to_half_space(const scree_convex *plane, const scree_convex *b)
 {
     scree_vec3 normal = plane->basis.y;
     if (b->kind == SCREE_PIECE_PLANE) {
         /* Two half-spaces overlap without end, unless they face each other squarely. */
         bool facing = normal.y < 0 && fabsf(normal.x) + fabsf(normal.z) < 1e-6F;
-        return (scree_nearest){.normal = normal,
-                               .distance = facing ? plane->position.y : -SCREE_MAX_SIZE};
+        return (scree_gjk_result){.normal = normal,
+                                  .distance = facing ? plane->position.y : -SCREE_MAX_SIZE};
     }
     scree_corner lowest = convex_support(b, vec3_negate(normal));
     float distance = vec3_dot(vec3_sub(lowest.point, plane->position), normal) - b->radius;
-    return (scree_nearest){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
+    return (scree_gjk_result){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
 }
 
-SCREE_INLINE scree_nearest nearest_of(const scree_convex *a, const scree_convex *b,
-                                      scree_vec3 guess, scree_patch_limits limits,
-                                      scree_patch_hint *hint)
+SCREE_INLINE scree_gjk_result nearest_of(const scree_convex *a, const scree_convex *b,
+                                         scree_vec3 guess, scree_manifold_limits limits,
+                                         scree_manifold_hint *hint)
 {
     if (a->kind == SCREE_PIECE_PLANE) {
         return nearest_to_half_space(a, b);
     }
-    scree_nearest nearest = {.normal = guess};
-    SCREE_WIDE(scree_find_nearest)(a, b, limits, hint, &nearest);
+    scree_gjk_result nearest = {.normal = guess};
+    SCREE_WIDE(scree_gjk)(a, b, limits, hint, &nearest);
     return nearest;
 }
 
 /* In the working frame, from the first piece to the second. */
-SCREE_INLINE void collide_pair(const pair *p, scree_patch_limits limits, scree_patch_hint *hint,
-                               scree_patch *patch)
+SCREE_INLINE void collide_pair(const pair *p, scree_manifold_limits limits,
+                               scree_manifold_hint *hint, scree_manifold *manifold)
 {
     if (p->first->kind == SCREE_PIECE_TRIANGLE && p->second->kind == SCREE_PIECE_SPHERE) {
         SCREE_WIDE(scree_collide_triangle_sphere)
-        (&p->first->triangle, p->first_pose, p->second->radius, limits.reach, patch);
+        (&p->first->triangle, p->first_pose, p->second->radius, limits.reach, manifold);
         return;
     }
     scree_convex a;
     scree_convex b;
     make_convexes(p, &a, &b);
     if (a.kind == SCREE_PIECE_TRIANGLE) {
-        SCREE_WIDE(scree_collide_triangle)(&a, &b, limits, hint, patch);
+        SCREE_WIDE(scree_collide_triangle)(&a, &b, limits, hint, manifold);
         return;
     }
-    scree_nearest nearest = nearest_of(&a, &b, patch->normal, limits, hint);
-    patch->distance = nearest.distance;
-    patch->normal = nearest.normal;
+    scree_gjk_result nearest = nearest_of(&a, &b, manifold->normal, limits, hint);
+    manifold->distance = nearest.distance;
+    manifold->normal = nearest.normal;
     if (nearest.distance > limits.reach) {
         return;
     }
     if (a.kind == SCREE_PIECE_SPHERE || b.kind == SCREE_PIECE_SPHERE ||
         b.kind == SCREE_PIECE_PLANE) {
-        patch_of_point(&nearest, b.radius, patch);
+        manifold_of_point(&nearest, b.radius, manifold);
     } else {
-        SCREE_WIDE(scree_clip_faces)(&a, &b, &nearest, true, limits, patch);
+        SCREE_WIDE(scree_clip_faces)(&a, &b, &nearest, true, limits, manifold);
     }
 }
 
 /* From the working frame and order to the caller's. */
-static void carry_back(const pair *p, scree_patch *patch)
+static void carry_back(const pair *p, scree_manifold *manifold)
 {
     scree_basis basis = basis_of(p->frame.rotation);
-    for (int k = 0; k < patch->count; k++) {
-        scree_vec3 point = patch->points[k];
+    for (int k = 0; k < manifold->count; k++) {
+        scree_vec3 point = manifold->points[k];
         if (p->swapped) {
-            point = vec3_add_scaled(point, patch->normal, -patch->separations[k]);
+            point = vec3_add_scaled(point, manifold->normal, -manifold->separations[k]);
         }
-        patch->points[k] = vec3_add(basis_apply(&basis, point), p->frame.position);
+        manifold->points[k] = vec3_add(basis_apply(&basis, point), p->frame.position);
     }
-    patch->normal = vec3_scale(basis_apply(&basis, patch->normal), p->swapped ? -1 : 1);
+    manifold->normal = vec3_scale(basis_apply(&basis, manifold->normal), p->swapped ? -1 : 1);
 }
 
 void SCREE_WIDE(scree_collide_pieces)(const scree_piece *a, const scree_piece *b,
-                                      scree_transform a_in_b, scree_patch_limits limits,
-                                      scree_patch_hint *hint, scree_patch *patch)
+                                      scree_transform a_in_b, scree_manifold_limits limits,
+                                      scree_manifold_hint *hint, scree_manifold *manifold)
 {
     pair p = pair_of(a, b, a_in_b);
-    patch->count = 0;
-    patch->ghost = false;
+    manifold->count = 0;
+    manifold->inactive_edge = false;
     if (p.moved) {
-        patch->normal =
-            vec3_scale(quat_unrotate(p.frame.rotation, patch->normal), p.swapped ? -1 : 1);
+        manifold->normal =
+            vec3_scale(quat_unrotate(p.frame.rotation, manifold->normal), p.swapped ? -1 : 1);
     }
-    collide_pair(&p, limits, hint, patch);
+    collide_pair(&p, limits, hint, manifold);
     if (p.moved) {
-        carry_back(&p, patch);
+        carry_back(&p, manifold);
     }
 }
 
 scree_gap SCREE_WIDE(scree_piece_gap)(const scree_piece *a, const scree_piece *b,
-                                      scree_transform a_in_b, float reach, scree_patch_hint *hint)
+                                      scree_transform a_in_b, float reach,
+                                      scree_manifold_hint *hint)
 {
     pair p = pair_of(a, b, a_in_b);
     scree_convex first;
     scree_convex second;
     make_convexes(&p, &first, &second);
-    scree_nearest nearest =
-        nearest_of(&first, &second, vec3_splat(0), (scree_patch_limits){0, reach}, hint);
-    scree_patch patch;
-    patch_of_point(&nearest, second.radius, &patch);
+    scree_gjk_result nearest =
+        nearest_of(&first, &second, vec3_splat(0), (scree_manifold_limits){0, reach}, hint);
+    scree_manifold manifold;
+    manifold_of_point(&nearest, second.radius, &manifold);
     if (p.moved) {
-        carry_back(&p, &patch);
+        carry_back(&p, &manifold);
     }
-    return (scree_gap){nearest.distance, patch.normal, patch.points[0]};
+    return (scree_gap){nearest.distance, manifold.normal, manifold.points[0]};
 }

@@ -2,7 +2,7 @@
 #ifndef SCREE_GEOMETRY_FACETS_H
 #define SCREE_GEOMETRY_FACETS_H
 
-#include "geometry/wide_patch.h"
+#include "geometry/wide_manifold.h"
 
 enum { SCREE_FACET_CORNERS = 4 };
 
@@ -13,7 +13,7 @@ typedef struct scree_wide_facet {
     int count;
 } scree_wide_facet;
 
-/* As scree_nearest. */
+/* As scree_gjk_result. */
 typedef struct scree_wide_nearest {
     scree_wide3 normal;
     scree_lanes distance;
@@ -32,10 +32,12 @@ typedef struct scree_wide_limits {
     scree_lanes slop, reach;
 } scree_wide_limits;
 
-/* Sets the patch's normal, points and separations, with a deepest point first. Lanes that are not
- * `witnessed` may get none. Returns the lanes that it has settled: those with no facet edge-on. */
+/* Sets the manifold's normal, points and separations, with a deepest point first. Lanes that are
+ * not `witnessed` may get none. Returns the lanes that it has settled: those with no facet edge-on.
+ */
 scree_mask SCREE_WIDE(scree_clip_facets)(const scree_wide_facet *a, const scree_wide_facet *b,
                                          const scree_wide_nearest *nearest, scree_mask witnessed,
-                                         const scree_wide_limits *limits, scree_wide_patch *patch);
+                                         const scree_wide_limits *limits,
+                                         scree_wide_manifold *manifold);
 
 #endif

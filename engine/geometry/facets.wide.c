@@ -183,7 +183,8 @@ SCREE_INLINE void choose(const candidates *c, const scree_wide_axes *view, scree
 
 scree_mask SCREE_WIDE(scree_clip_facets)(const scree_wide_facet *a, const scree_wide_facet *b,
                                          const scree_wide_nearest *nearest, scree_mask witnessed,
-                                         const scree_wide_limits *limits, scree_wide_patch *patch)
+                                         const scree_wide_limits *limits,
+                                         scree_wide_manifold *manifold)
 {
     scree_wide3 across = wide3_perpendicular(nearest->normal);
     scree_wide_axes view = {across, wide3_cross(nearest->normal, across), nearest->normal};
@@ -208,11 +209,11 @@ scree_mask SCREE_WIDE(scree_clip_facets)(const scree_wide_facet *a, const scree_
 
     scree_wide4 chosen[SCREE_MAX_POINTS];
     choose(&c, &view, limits->slop, chosen);
-    patch->normal = nearest->normal;
-    patch->most_points = SCREE_MAX_POINTS;
+    manifold->normal = nearest->normal;
+    manifold->most_points = SCREE_MAX_POINTS;
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        patch->arms[k] = wide3_add(axes_apply(&view, wide3_of(chosen[k])), nearest->point);
-        patch->separations[k] = lanes_max(chosen[k].w, nearest->distance);
+        manifold->arms[k] = wide3_add(axes_apply(&view, wide3_of(chosen[k])), nearest->point);
+        manifold->separations[k] = lanes_max(chosen[k].w, nearest->distance);
     }
     return lanes_at_most(lanes_splat(SCREE_LEAST_FACING),
                          lanes_min(lanes_abs(face_a.facing), lanes_abs(face_b.facing)));

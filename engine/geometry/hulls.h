@@ -15,12 +15,12 @@ typedef struct scree_hull_pairs {
     scree_wide_hull a, b;
     scree_wide_axes axes; /* of A's form */
     scree_wide3 position;
-    scree_patch_hint *hints[SCREE_LANES];
+    scree_manifold_hint *hints[SCREE_LANES];
     uint32_t bits; /* the lanes to collide; the others need no hulls or hints */
 } scree_hull_pairs;
 
-/* On entry patch->normal is the last normal, or zero. Arms are from the form's origin. */
+/* On entry manifold->normal is the last normal, or zero. Arms are from the form's origin. */
 void SCREE_WIDE(scree_collide_hulls)(const scree_hull_pairs *pairs, const scree_wide_limits *limits,
-                                     scree_wide_patch *patch);
+                                     scree_wide_manifold *manifold);
 
 #endif

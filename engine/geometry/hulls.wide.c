@@ -14,9 +14,9 @@ typedef struct faces {
     uint32_t most_corners;
 } faces;
 
-typedef struct couple {
+typedef struct body_pair {
     scree_convex a, b;
-} couple;
+} body_pair;
 
 /* ---- Hints ---- */
 
@@ -33,7 +33,7 @@ SCREE_INLINE void read_hints(hinted_face *face, const scree_hull_pairs *pairs)
         on_a[0][lane] = on_a[1][lane] = on_a[2][lane] = nothing;
         on_b[0][lane] = on_b[1][lane] = on_b[2][lane] = nothing;
         if (pairs->bits >> lane & 1) {
-            const scree_patch_hint *hint = pairs->hints[lane];
+            const scree_manifold_hint *hint = pairs->hints[lane];
             const scree_hull *a = pairs->a.hulls[lane];
             const scree_hull *b = pairs->b.hulls[lane];
             uint32_t used = -(uint32_t)(hint->count == 3);
@@ -142,7 +142,7 @@ SCREE_INLINE void read_hull(scree_convex *c, const scree_wide_hull *wide, uint32
     c->thickness = c->hull->inner_radius * c->scale;
 }
 
-SCREE_INLINE void read_couple(couple *own, const scree_hull_pairs *pairs, uint32_t lane)
+SCREE_INLINE void read_body_pair(body_pair *own, const scree_hull_pairs *pairs, uint32_t lane)
 {
     read_hull(&own->a, &pairs->a, lane);
     own->a.turned = true;
@@ -159,12 +159,12 @@ static scree_wide_nearest search_alone(const scree_hull_pairs *pairs,
                                        const scree_wide_limits *limits, scree_wide3 guess,
                                        uint32_t bits)
 {
-    couple couples[SCREE_LANES];
-    scree_nearest found[SCREE_LANES];
+    body_pair body_pairs[SCREE_LANES];
+    scree_gjk_result found[SCREE_LANES];
     for (uint32_t left = bits; left != 0; left &= left - 1) {
         uint32_t lane = lowest_bit(left);
-        read_couple(&couples[lane], pairs, lane);
-        found[lane] = (scree_nearest){.normal = wide3_lane(&guess, lane)};
+        read_body_pair(&body_pairs[lane], pairs, lane);
+        found[lane] = (scree_gjk_result){.normal = wide3_lane(&guess, lane)};
     }
     const void *answers[SCREE_LANES];
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
@@ -172,33 +172,33 @@ static scree_wide_nearest search_alone(const scree_hull_pairs *pairs,
     }
     for (; bits != 0; bits &= bits - 1) {
         uint32_t lane = lowest_bit(bits);
-        scree_patch_limits own = {limits->slop[lane], limits->reach[lane]};
-        SCREE_WIDE(scree_find_nearest)
-        (&couples[lane].a, &couples[lane].b, own, pairs->hints[lane], &found[lane]);
+        scree_manifold_limits own = {limits->slop[lane], limits->reach[lane]};
+        SCREE_WIDE(scree_gjk)
+        (&body_pairs[lane].a, &body_pairs[lane].b, own, pairs->hints[lane], &found[lane]);
         answers[lane] = &found[lane];
     }
-    scree_wide4 head = wide4_read(answers, offsetof(scree_nearest, normal));
+    scree_wide4 head = wide4_read(answers, offsetof(scree_gjk_result, normal));
     return (scree_wide_nearest){wide3_of(head), head.w,
-                                wide3_of(wide4_read(answers, offsetof(scree_nearest, point)))};
+                                wide3_of(wide4_read(answers, offsetof(scree_gjk_result, point)))};
 }
 
 static void clip_alone(const scree_hull_pairs *pairs, const scree_wide_limits *limits,
-                       const scree_wide_nearest *found, uint32_t lane, scree_wide_patch *wide)
+                       const scree_wide_nearest *found, uint32_t lane, scree_wide_manifold *wide)
 {
-    couple own;
-    read_couple(&own, pairs, lane);
-    const scree_patch_hint *hint = pairs->hints[lane];
-    scree_nearest nearest = {wide3_lane(&found->normal, lane), found->distance[lane],
-                             wide3_lane(&found->point, lane),
-                             touch_of(hint->a, hint->count, pairs->a.hulls[lane]),
-                             touch_of(hint->b, hint->count, pairs->b.hulls[lane])};
-    scree_patch patch;
+    body_pair own;
+    read_body_pair(&own, pairs, lane);
+    const scree_manifold_hint *hint = pairs->hints[lane];
+    scree_gjk_result nearest = {wide3_lane(&found->normal, lane), found->distance[lane],
+                                wide3_lane(&found->point, lane),
+                                touch_of(hint->a, hint->count, pairs->a.hulls[lane]),
+                                touch_of(hint->b, hint->count, pairs->b.hulls[lane])};
+    scree_manifold manifold;
     SCREE_WIDE(scree_clip_faces)
-    (&own.a, &own.b, &nearest, true, (scree_patch_limits){limits->slop[lane], limits->reach[lane]},
-     &patch);
+    (&own.a, &own.b, &nearest, true,
+     (scree_manifold_limits){limits->slop[lane], limits->reach[lane]}, &manifold);
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        wide3_set_lane(&wide->arms[k], lane, patch.points[k]);
-        wide->separations[k][lane] = k < patch.count ? patch.separations[k] : SCREE_UNUSED;
+        wide3_set_lane(&wide->arms[k], lane, manifold.points[k]);
+        wide->separations[k][lane] = k < manifold.count ? manifold.separations[k] : SCREE_UNUSED;
     }
 }
 
@@ -242,7 +242,7 @@ SCREE_INLINE void read_facet(scree_wide_facet *facet, const faces *all, scree_la
 /* Returns the lanes that are left for the scalar routine. */
 static uint32_t clip_together(const scree_hull_pairs *pairs, uint32_t near,
                               const scree_wide_nearest *nearest, const scree_wide_limits *limits,
-                              scree_wide_patch *patch)
+                              scree_wide_manifold *manifold)
 {
     faces of_a;
     faces of_b;
@@ -252,7 +252,7 @@ static uint32_t clip_together(const scree_hull_pairs *pairs, uint32_t near,
     uint32_t small = 0;
     for (uint32_t bits = near; bits != 0; bits &= bits - 1) {
         uint32_t lane = lowest_bit(bits);
-        const scree_patch_hint *hint = pairs->hints[lane];
+        const scree_manifold_hint *hint = pairs->hints[lane];
         bool a = find_face(&of_a, lane, pairs->a.hulls[lane], wide3_lane(&toward_a, lane),
                            touch_of(hint->a, hint->count, pairs->a.hulls[lane]));
         bool b = find_face(&of_b, lane, pairs->b.hulls[lane],
@@ -269,25 +269,25 @@ static uint32_t clip_together(const scree_hull_pairs *pairs, uint32_t near,
     }
     a.normal = axes_apply(&pairs->axes, a.normal);
     scree_mask settled =
-        SCREE_WIDE(scree_clip_facets)(&a, &b, nearest, mask_from_bits(near), limits, patch);
+        SCREE_WIDE(scree_clip_facets)(&a, &b, nearest, mask_from_bits(near), limits, manifold);
     return near & ~(small & mask_bits(settled));
 }
 
 void SCREE_WIDE(scree_collide_hulls)(const scree_hull_pairs *pairs, const scree_wide_limits *limits,
-                                     scree_wide_patch *patch)
+                                     scree_wide_manifold *manifold)
 {
     scree_wide_nearest nearest;
-    scree_mask settled = try_hints(pairs, limits, patch->normal, &nearest);
+    scree_mask settled = try_hints(pairs, limits, manifold->normal, &nearest);
     uint32_t unsettled = pairs->bits & ~mask_bits(settled);
     if (unsettled != 0) {
-        scree_wide_nearest found = search_alone(pairs, limits, patch->normal, unsettled);
+        scree_wide_nearest found = search_alone(pairs, limits, manifold->normal, unsettled);
         nearest = nearest_select(settled, &nearest, &found);
     }
-    patch->distance = nearest.distance;
-    patch->ghost = ints_splat(0);
+    manifold->distance = nearest.distance;
+    manifold->inactive_edge = ints_splat(0);
     uint32_t near = pairs->bits & mask_bits(lanes_at_most(nearest.distance, limits->reach));
-    for (uint32_t left = clip_together(pairs, near, &nearest, limits, patch); left != 0;
+    for (uint32_t left = clip_together(pairs, near, &nearest, limits, manifold); left != 0;
          left &= left - 1) {
-        clip_alone(pairs, limits, &nearest, lowest_bit(left), patch);
+        clip_alone(pairs, limits, &nearest, lowest_bit(left), manifold);
     }
 }

@@ -1,6 +1,6 @@
 /* Pairs with a sphere or a capsule: the nearest points of their cores, and for a capsule a second
  * point, so that it can lie on its side. */
-#include "geometry/wide_patch.h"
+#include "geometry/wide_manifold.h"
 
 /* The second point's own normal must be within 18 degrees of the first's. */
 #define AGREEING_COSINE 0.95F
@@ -42,37 +42,37 @@ SCREE_INLINE scree_wide3 capsule_axis(const scree_wide_shapes *shapes)
     return wide_axes_of(shapes->b_in_a.rotation).y;
 }
 
-SCREE_INLINE void set_first_point(scree_wide_patch *patch, const scree_wide_shapes *shapes,
+SCREE_INLINE void set_first_point(scree_wide_manifold *manifold, const scree_wide_shapes *shapes,
                                   approach nearest, scree_wide3 on_core)
 {
-    patch->normal = nearest.normal;
-    patch->distance = nearest.distance - shapes->rounding_a - shapes->rounding_b;
-    patch->separations[0] = patch->distance;
-    patch->arms[0] = wide3_sub_scaled(on_core, nearest.normal, shapes->rounding_b);
-    patch->ghost = ints_splat(0);
-    patch->most_points = 1;
+    manifold->normal = nearest.normal;
+    manifold->distance = nearest.distance - shapes->rounding_a - shapes->rounding_b;
+    manifold->separations[0] = manifold->distance;
+    manifold->arms[0] = wide3_sub_scaled(on_core, nearest.normal, shapes->rounding_b);
+    manifold->inactive_edge = ints_splat(0);
+    manifold->most_points = 1;
 }
 
 /* Of the stretch of B's axis from `low` to `high`, the end further from the first point. */
-SCREE_INLINE void add_far_point(scree_wide_patch *patch, const scree_wide_shapes *shapes,
+SCREE_INLINE void add_far_point(scree_wide_manifold *manifold, const scree_wide_shapes *shapes,
                                 scree_wide3 axis, scree_lanes first, scree_lanes low,
                                 scree_lanes high)
 {
     scree_lanes along = lanes_select(lanes_greater(first - low, high - first), low, high);
     scree_wide3 on_core = wide3_scale(axis, along);
     scree_wide3 point = wide3_add(shapes->b_in_a.position, on_core);
-    approach own = approach_outside(point, shapes->core_a, patch->normal);
-    scree_lanes in_plane = patch->distance + wide3_dot(axis, patch->normal) * (along - first);
+    approach own = approach_outside(point, shapes->core_a, manifold->normal);
+    scree_lanes in_plane = manifold->distance + wide3_dot(axis, manifold->normal) * (along - first);
     scree_lanes separation =
         lanes_select(lanes_positive(own.distance),
                      own.distance - shapes->rounding_a - shapes->rounding_b, in_plane);
     scree_mask useful =
         lanes_at_most(low, high) & lanes_at_most(separation, shapes->reach) &
         lanes_greater(lanes_abs(along - first), DISTINCT_SHARE * shapes->core_b.y) &
-        lanes_greater(wide3_dot(own.normal, patch->normal), lanes_splat(AGREEING_COSINE));
-    patch->separations[1] = lanes_select(useful, separation, lanes_splat(SCREE_UNUSED));
-    patch->arms[1] = wide3_sub_scaled(on_core, patch->normal, shapes->rounding_b);
-    patch->most_points = 2;
+        lanes_greater(wide3_dot(own.normal, manifold->normal), lanes_splat(AGREEING_COSINE));
+    manifold->separations[1] = lanes_select(useful, separation, lanes_splat(SCREE_UNUSED));
+    manifold->arms[1] = wide3_sub_scaled(on_core, manifold->normal, shapes->rounding_b);
+    manifold->most_points = 2;
 }
 
 /* 1 / value, with zero taken as a tiny number of its sign. */
@@ -81,7 +81,8 @@ SCREE_INLINE scree_lanes safe_inverse(scree_lanes value)
     return lanes_times_sign(1.0F / lanes_max(lanes_abs(value), lanes_splat(1e-12F)), value);
 }
 
-void SCREE_WIDE(scree_collide_rounds)(const scree_wide_shapes *shapes, scree_wide_patch *patch)
+void SCREE_WIDE(scree_collide_rounds)(const scree_wide_shapes *shapes,
+                                      scree_wide_manifold *manifold)
 {
     scree_wide3 centre = shapes->b_in_a.position;
     scree_wide3 axis = capsule_axis(shapes);
@@ -104,23 +105,24 @@ void SCREE_WIDE(scree_collide_rounds)(const scree_wide_shapes *shapes, scree_wid
     approach nearest = approach_outside(wide3_add(centre, on_core), shapes->core_a, across);
     scree_mask crossing = lanes_less(nearest.distance, 1e-3F * shapes->slop);
     nearest.normal = wide3_select(crossing, across, nearest.normal);
-    set_first_point(patch, shapes, nearest, on_core);
+    set_first_point(manifold, shapes, nearest, on_core);
 
     scree_lanes inverse = safe_inverse(axis.y);
     scree_lanes middle = -centre.y * inverse;
     scree_lanes span = half_a * lanes_abs(inverse);
-    add_far_point(patch, shapes, axis, along, lanes_max(middle - span, -half_b),
+    add_far_point(manifold, shapes, axis, along, lanes_max(middle - span, -half_b),
                   lanes_min(middle + span, half_b));
 }
 
-void SCREE_WIDE(scree_collide_box_sphere)(const scree_wide_shapes *shapes, scree_wide_patch *patch)
+void SCREE_WIDE(scree_collide_box_sphere)(const scree_wide_shapes *shapes,
+                                          scree_wide_manifold *manifold)
 {
     scree_wide3 centre = shapes->b_in_a.position;
     approach inside = approach_by_face(wide3_sub(wide3_abs(centre), shapes->core_a), centre);
     approach nearest = approach_outside(centre, shapes->core_a, inside.normal);
     nearest.distance =
         lanes_select(lanes_positive(inside.distance), nearest.distance, inside.distance);
-    set_first_point(patch, shapes, nearest, wide3_zero());
+    set_first_point(manifold, shapes, nearest, wide3_zero());
 }
 
 /* The slope of the squared distance from a box along a segment is piecewise linear and rising, with
@@ -163,7 +165,8 @@ SCREE_INLINE scree_lanes nearest_along(const scree_wide_shapes *shapes, scree_wi
     return range.low + (range.high - range.low) * lanes_clamp(share, lanes_zero(), lanes_splat(1));
 }
 
-void SCREE_WIDE(scree_collide_box_capsule)(const scree_wide_shapes *shapes, scree_wide_patch *patch)
+void SCREE_WIDE(scree_collide_box_capsule)(const scree_wide_shapes *shapes,
+                                           scree_wide_manifold *manifold)
 {
     scree_wide3 centre = shapes->b_in_a.position;
     scree_wide3 axis = capsule_axis(shapes);
@@ -201,11 +204,12 @@ void SCREE_WIDE(scree_collide_box_capsule)(const scree_wide_shapes *shapes, scre
     scree_lanes deeper = lanes_select(lanes_positive(wide3_dot(axis, nearest.normal)), low, high);
     along = lanes_select(pierces & lanes_at_most(low, high), deeper, along);
 
-    set_first_point(patch, shapes, nearest, wide3_scale(axis, along));
-    add_far_point(patch, shapes, axis, along, low, high);
+    set_first_point(manifold, shapes, nearest, wide3_scale(axis, along));
+    add_far_point(manifold, shapes, axis, along, low, high);
 }
 
-void SCREE_WIDE(scree_collide_round_box)(const scree_wide_shapes *shapes, scree_wide_patch *patch)
+void SCREE_WIDE(scree_collide_round_box)(const scree_wide_shapes *shapes,
+                                         scree_wide_manifold *manifold)
 {
     scree_wide_shapes swapped = {shapes->core_b,
                                  shapes->core_a,
@@ -214,14 +218,14 @@ void SCREE_WIDE(scree_collide_round_box)(const scree_wide_shapes *shapes, scree_
                                  wide_transform_invert(shapes->b_in_a),
                                  shapes->slop,
                                  shapes->reach};
-    SCREE_WIDE(scree_collide_box_capsule)(&swapped, patch);
+    SCREE_WIDE(scree_collide_box_capsule)(&swapped, manifold);
     scree_wide_axes axes = wide_axes_of(shapes->b_in_a.rotation);
-    for (int k = 0; k < patch->most_points; k++) {
-        scree_lanes separation = patch->separations[k];
+    for (int k = 0; k < manifold->most_points; k++) {
+        scree_lanes separation = manifold->separations[k];
         scree_wide3 on_box =
-            wide3_sub_scaled(wide3_add(swapped.b_in_a.position, patch->arms[k]), patch->normal,
-                             lanes_keep(point_in_use(separation), separation));
-        patch->arms[k] = axes_apply(&axes, on_box);
+            wide3_sub_scaled(wide3_add(swapped.b_in_a.position, manifold->arms[k]),
+                             manifold->normal, lanes_keep(point_in_use(separation), separation));
+        manifold->arms[k] = axes_apply(&axes, on_box);
     }
-    patch->normal = wide3_negate(axes_apply(&axes, patch->normal));
+    manifold->normal = wide3_negate(axes_apply(&axes, manifold->normal));
 }

@@ -16,14 +16,15 @@
 /* In radii: a capsule's axis closer than this to an edge gives no trustworthy normal in float. */
 #define SCREE_LEAST_CLEARANCE 0.25F
 
-/* A is the triangle, and the frame is B's own. On entry patch->normal is the last normal, or zero.
+/* A is the triangle, and the frame is B's own. On entry manifold->normal is the last normal, or
+ * zero.
  */
 void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_convex *b,
-                                        scree_patch_limits limits, scree_patch_hint *hint,
-                                        scree_patch *patch);
+                                        scree_manifold_limits limits, scree_manifold_hint *hint,
+                                        scree_manifold *manifold);
 
 /* For a sphere about B's origin. `pose` is the triangle's frame in B's. */
 void SCREE_WIDE(scree_collide_triangle_sphere)(const scree_triangle *triangle, scree_transform pose,
-                                               float radius, float reach, scree_patch *patch);
+                                               float radius, float reach, scree_manifold *manifold);
 
 #endif

@@ -63,7 +63,7 @@ SCREE_INLINE scree_vec3 offset_from_rim(const scree_triangle *t, scree_vec3 poin
 }
 
 void SCREE_WIDE(scree_collide_triangle_sphere)(const scree_triangle *triangle, scree_transform pose,
-                                               float radius, float reach, scree_patch *patch)
+                                               float radius, float reach, scree_manifold *manifold)
 {
     scree_basis basis = basis_of(pose.rotation);
     scree_vec3 centre = basis_unapply(&basis, vec3_negate(pose.position));
@@ -76,28 +76,28 @@ void SCREE_WIDE(scree_collide_triangle_sphere)(const scree_triangle *triangle, s
         if (fabsf(height) < SCREE_FACE_COSINE * length) {
             distance = length - radius;
             normal = vec3_scale(offset, 1 / length);
-            patch->ghost = distance <= reach && !may_push(triangle, normal);
+            manifold->inactive_edge = distance <= reach && !may_push(triangle, normal);
         }
     }
-    patch->distance = patch->separations[0] = distance;
-    patch->normal = basis_apply(&basis, normal);
-    patch->points[0] = vec3_scale(patch->normal, -radius);
-    patch->count = distance <= reach;
+    manifold->distance = manifold->separations[0] = distance;
+    manifold->normal = basis_apply(&basis, normal);
+    manifold->points[0] = vec3_scale(manifold->normal, -radius);
+    manifold->count = distance <= reach;
 }
 
 /* B's lowest point over the triangle's plane, on the side of `normal`. */
-SCREE_INLINE scree_nearest nearest_to_plane(const scree_triangle *t, const scree_convex *b,
-                                            scree_vec3 normal)
+SCREE_INLINE scree_gjk_result nearest_to_plane(const scree_triangle *t, const scree_convex *b,
+                                               scree_vec3 normal)
 {
     scree_corner lowest = convex_support(b, vec3_negate(normal));
     float distance = vec3_dot(vec3_sub(lowest.point, t->corners[0]), normal) - b->radius;
-    return (scree_nearest){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
+    return (scree_gjk_result){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
 }
 
 /* Whether the face is what B is nearest to, or must leave by. A point below the plane must be well
  * inside, and B must reach it through the face, not round the rim. */
 SCREE_INLINE bool rests_on_face(const scree_triangle *t, const scree_convex *b,
-                                const scree_nearest *face, float centre_height, float slop)
+                                const scree_gjk_result *face, float centre_height, float slop)
 {
     float depth = -(face->distance + b->radius);
     if (!is_over(t, face->point, depth > SCREE_RESTING_DEPTH * slop ? depth : 0)) {
@@ -112,27 +112,27 @@ SCREE_INLINE bool rests_on_face(const scree_triangle *t, const scree_convex *b,
 
 /* The true normal must not push. The points of B over the face do instead, unless they are much
  * deeper than the pieces overlap: then B hangs over the edge, and is not resting on this face. */
-static void push_by_face(const scree_convex *a, const scree_convex *b, const scree_nearest *face,
-                         const scree_nearest *nearest, scree_patch_limits limits,
-                         scree_patch *patch)
+static void push_by_face(const scree_convex *a, const scree_convex *b, const scree_gjk_result *face,
+                         const scree_gjk_result *nearest, scree_manifold_limits limits,
+                         scree_manifold *manifold)
 {
-    SCREE_WIDE(scree_clip_faces)(a, b, face, false, limits, patch);
+    SCREE_WIDE(scree_clip_faces)(a, b, face, false, limits, manifold);
     float deepest = SCREE_HUGE;
-    for (int k = 0; k < patch->count; k++) {
-        deepest = float_min(patch->separations[k], deepest);
+    for (int k = 0; k < manifold->count; k++) {
+        deepest = float_min(manifold->separations[k], deepest);
     }
-    if (patch->count > 0 && deepest >= 2 * float_min(nearest->distance, 0) - limits.slop) {
-        patch->distance = float_min(nearest->distance, deepest);
+    if (manifold->count > 0 && deepest >= 2 * float_min(nearest->distance, 0) - limits.slop) {
+        manifold->distance = float_min(nearest->distance, deepest);
         return;
     }
-    patch_of_point(nearest, b->radius, patch);
-    patch->ghost = true;
+    manifold_of_point(nearest, b->radius, manifold);
+    manifold->inactive_edge = true;
 }
 
 /* The nearest points of a capsule's axis and the triangle's edges, a lane for each edge. Returns
  * false if the axis passes through the triangle or all but touches it. */
 SCREE_INLINE bool capsule_near_rim(const scree_triangle *t, const scree_convex *capsule,
-                                   scree_nearest *nearest)
+                                   scree_gjk_result *nearest)
 {
     const scree_vec3 *c = t->corners;
     float half = capsule->core.y;
@@ -165,56 +165,56 @@ SCREE_INLINE bool capsule_near_rim(const scree_triangle *t, const scree_convex *
     if (!(length > SCREE_LEAST_CLEARANCE * capsule->radius)) {
         return false;
     }
-    *nearest = (scree_nearest){.normal = vec3_scale(wide3_lane(&offsets, k), 1 / length),
-                               .distance = length - capsule->radius,
-                               .point = {0, y[k], 0}};
+    *nearest = (scree_gjk_result){.normal = vec3_scale(wide3_lane(&offsets, k), 1 / length),
+                                  .distance = length - capsule->radius,
+                                  .point = {0, y[k], 0}};
     return true;
 }
 
 /* B's lowest point is not safely over the face. */
 static void collide_near_rim(const scree_convex *a, const scree_convex *b,
-                             const scree_nearest *face, scree_patch_limits limits,
-                             scree_patch_hint *hint, scree_patch *patch)
+                             const scree_gjk_result *face, scree_manifold_limits limits,
+                             scree_manifold_hint *hint, scree_manifold *manifold)
 {
     const scree_triangle *t = &a->triangle;
-    scree_nearest nearest = {.normal = patch->normal};
+    scree_gjk_result nearest = {.normal = manifold->normal};
     if (b->kind != SCREE_PIECE_CAPSULE || !capsule_near_rim(t, b, &nearest)) {
         if (hint->count == 0 && vec3_is_zero(nearest.normal)) {
             scree_vec3 centre = convex_centre(b);
             nearest.normal = is_over(t, centre, 0) ? face->normal : offset_from_rim(t, centre);
         }
-        SCREE_WIDE(scree_find_nearest)(a, b, limits, hint, &nearest);
+        SCREE_WIDE(scree_gjk)(a, b, limits, hint, &nearest);
     }
-    patch->distance = nearest.distance;
-    patch->normal = nearest.normal;
+    manifold->distance = nearest.distance;
+    manifold->normal = nearest.normal;
     if (nearest.distance > limits.reach) {
         return;
     }
     if (vec3_dot(nearest.normal, face->normal) >= SCREE_FACE_COSINE) {
         nearest.normal = face->normal;
     } else if (!may_push(t, nearest.normal)) {
-        push_by_face(a, b, face, &nearest, limits, patch);
+        push_by_face(a, b, face, &nearest, limits, manifold);
         return;
     }
-    SCREE_WIDE(scree_clip_faces)(a, b, &nearest, true, limits, patch);
+    SCREE_WIDE(scree_clip_faces)(a, b, &nearest, true, limits, manifold);
 }
 
 void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_convex *b,
-                                        scree_patch_limits limits, scree_patch_hint *hint,
-                                        scree_patch *patch)
+                                        scree_manifold_limits limits, scree_manifold_hint *hint,
+                                        scree_manifold *manifold)
 {
     const scree_triangle *t = &a->triangle;
     float height = vec3_dot(vec3_sub(convex_centre(b), t->corners[0]), t->normal);
-    scree_nearest face = nearest_to_plane(t, b, vec3_scale(t->normal, copysignf(1, height)));
+    scree_gjk_result face = nearest_to_plane(t, b, vec3_scale(t->normal, copysignf(1, height)));
     if (face.distance > limits.reach) {
-        patch->distance = face.distance;
-        patch->normal = face.normal;
+        manifold->distance = face.distance;
+        manifold->normal = face.normal;
         return;
     }
     if (rests_on_face(t, b, &face, fabsf(height), limits.slop)) {
-        patch->distance = face.distance;
-        SCREE_WIDE(scree_clip_faces)(a, b, &face, true, limits, patch);
+        manifold->distance = face.distance;
+        SCREE_WIDE(scree_clip_faces)(a, b, &face, true, limits, manifold);
     } else {
-        collide_near_rim(a, b, &face, limits, hint, patch);
+        collide_near_rim(a, b, &face, limits, hint, manifold);
     }
 }

@@ -128,23 +128,24 @@ SCREE_INLINE void facet_of_box(scree_wide_facet *facet, scree_wide3 core, scree_
     facet->count = 4;
 }
 
-SCREE_INLINE void make_ghosts(scree_wide_patch *patch, const scree_wide_nearest *nearest,
-                              scree_mask ghost)
+SCREE_INLINE void mark_inactive_edges(scree_wide_manifold *manifold,
+                                      const scree_wide_nearest *nearest, scree_mask inactive_edge)
 {
-    patch->ghost = ghost;
-    patch->normal = wide3_select(ghost, nearest->normal, patch->normal);
-    patch->arms[0] = wide3_select(ghost, nearest->point, patch->arms[0]);
+    manifold->inactive_edge = inactive_edge;
+    manifold->normal = wide3_select(inactive_edge, nearest->normal, manifold->normal);
+    manifold->arms[0] = wide3_select(inactive_edge, nearest->point, manifold->arms[0]);
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        patch->separations[k] = lanes_select(
-            ghost, k == 0 ? nearest->distance : lanes_splat(SCREE_UNUSED), patch->separations[k]);
+        manifold->separations[k] =
+            lanes_select(inactive_edge, k == 0 ? nearest->distance : lanes_splat(SCREE_UNUSED),
+                         manifold->separations[k]);
     }
-    patch->distance = lanes_min(nearest->distance, patch->separations[0]);
+    manifold->distance = lanes_min(nearest->distance, manifold->separations[0]);
 }
 
 scree_mask SCREE_WIDE(scree_collide_triangle_box)(const scree_wide_triangle *triangle,
                                                   const scree_wide3 *core,
                                                   const scree_wide_limits *limits,
-                                                  scree_wide_patch *patch)
+                                                  scree_wide_manifold *manifold)
 {
     scree_wide_nearest face;
     face.normal = wide_facing_normal(triangle);
@@ -171,9 +172,9 @@ scree_mask SCREE_WIDE(scree_collide_triangle_box)(const scree_wide_triangle *tri
     a.count = 3;
     scree_wide_facet b;
     facet_of_box(&b, *core, view.normal);
-    scree_mask settled = SCREE_WIDE(scree_clip_facets)(&a, &b, &view, witnessed, limits, patch);
-    make_ghosts(patch, &nearest,
-                ~witnessed &
-                    ~face_may_stand_in(patch->separations[0], nearest.distance, limits->slop));
+    scree_mask settled = SCREE_WIDE(scree_clip_facets)(&a, &b, &view, witnessed, limits, manifold);
+    mark_inactive_edges(
+        manifold, &nearest,
+        ~witnessed & ~face_may_stand_in(manifold->separations[0], nearest.distance, limits->slop));
     return settled | lanes_greater(nearest.distance, limits->reach);
 }

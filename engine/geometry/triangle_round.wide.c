@@ -70,32 +70,34 @@ SCREE_INLINE stretch stretch_over(const scree_wide_triangle *t, scree_wide3 norm
     return s;
 }
 
-SCREE_INLINE void set_point(scree_wide_patch *patch, int k, scree_lanes y, scree_lanes separation,
-                            scree_lanes radius)
+SCREE_INLINE void set_point(scree_wide_manifold *manifold, int k, scree_lanes y,
+                            scree_lanes separation, scree_lanes radius)
 {
-    patch->arms[k] = wide3_sub_scaled(on_axis(y), patch->normal, radius);
-    patch->separations[k] = separation;
-    patch->most_points = k + 1;
+    manifold->arms[k] = wide3_sub_scaled(on_axis(y), manifold->normal, radius);
+    manifold->separations[k] = separation;
+    manifold->most_points = k + 1;
 }
 
 /* The end of the stretch that is further from the first point. */
-SCREE_INLINE void add_far_point(scree_wide_patch *patch, const stretch *over, scree_lanes first,
-                                scree_lanes radius, const scree_wide_limits *limits)
+SCREE_INLINE void add_far_point(scree_wide_manifold *manifold, const stretch *over,
+                                scree_lanes first, scree_lanes radius,
+                                const scree_wide_limits *limits)
 {
     scree_lanes y =
         lanes_select(lanes_greater(first - over->low, over->high - first), over->low, over->high);
-    scree_lanes separation = lanes_max(over->gap + over->slope * y - radius, patch->distance);
-    scree_lanes apart = (y - first) * (y - first) * (1 - patch->normal.y * patch->normal.y);
+    scree_lanes separation = lanes_max(over->gap + over->slope * y - radius, manifold->distance);
+    scree_lanes apart = (y - first) * (y - first) * (1 - manifold->normal.y * manifold->normal.y);
     scree_lanes spacing = SCREE_SPACING * limits->slop;
-    scree_mask useful = over->exists & ~patch->ghost & lanes_at_most(separation, limits->reach) &
+    scree_mask useful = over->exists & ~manifold->inactive_edge &
+                        lanes_at_most(separation, limits->reach) &
                         lanes_greater(apart, spacing * spacing);
-    set_point(patch, 1, y, lanes_select(useful, separation, lanes_splat(SCREE_UNUSED)), radius);
+    set_point(manifold, 1, y, lanes_select(useful, separation, lanes_splat(SCREE_UNUSED)), radius);
 }
 
 scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *triangle,
                                                     scree_lanes half_height, scree_lanes radius,
                                                     const scree_wide_limits *limits,
-                                                    scree_wide_patch *patch)
+                                                    scree_wide_manifold *manifold)
 {
     scree_wide3 up = wide_facing_normal(triangle);
     scree_lanes lowest = -lanes_times_sign(half_height, up.y);
@@ -111,27 +113,27 @@ scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *t
     scree_mask level = lanes_at_most(lanes_splat(SCREE_FACE_COSINE), wide3_dot(nearest.normal, up));
     scree_wide_peak peak = wide_peak_along(triangle, nearest.normal);
     scree_mask barred = ~level & ~wide_may_push(triangle, &peak, nearest.normal);
-    patch->distance = nearest.distance - radius;
-    patch->normal = wide3_select(level, up, nearest.normal);
-    patch->ghost = barred;
+    manifold->distance = nearest.distance - radius;
+    manifold->normal = wide3_select(level, up, nearest.normal);
+    manifold->inactive_edge = barred;
     if (!mask_any(lanes_positive(half_height))) {
-        set_point(patch, 0, lanes_zero(), patch->distance, radius);
+        set_point(manifold, 0, lanes_zero(), manifold->distance, radius);
         return clear & above;
     }
 
-    stretch over = stretch_over(triangle, wide3_select(barred, up, patch->normal), half_height,
+    stretch over = stretch_over(triangle, wide3_select(barred, up, manifold->normal), half_height,
                                 lanes_keep(~barred, SCREE_OVERHANG * limits->slop));
     scree_lanes lower_end = lanes_select(lanes_positive(over.slope), over.low, over.high);
     scree_lanes deepest = over.gap + over.slope * lower_end - radius;
     scree_mask by_face = barred & over.exists & lanes_at_most(deepest, limits->reach) &
-                         face_may_stand_in(deepest, patch->distance, limits->slop);
+                         face_may_stand_in(deepest, manifold->distance, limits->slop);
     scree_lanes first = lanes_select(by_face, lower_end, nearest.y);
-    scree_lanes separation = lanes_select(by_face, deepest, patch->distance);
-    patch->distance = lanes_min(separation, patch->distance);
-    patch->normal = wide3_select(by_face, up, patch->normal);
-    patch->ghost = barred & ~by_face;
-    set_point(patch, 0, first, separation, radius);
-    add_far_point(patch, &over, first, radius, limits);
+    scree_lanes separation = lanes_select(by_face, deepest, manifold->distance);
+    manifold->distance = lanes_min(separation, manifold->distance);
+    manifold->normal = wide3_select(by_face, up, manifold->normal);
+    manifold->inactive_edge = barred & ~by_face;
+    set_point(manifold, 0, first, separation, radius);
+    add_far_point(manifold, &over, first, radius, limits);
 
     scree_lanes level_y = lanes_times_sign(
         wide3_dot(triangle->corners[0], up) / (lanes_abs(up.y) + SCREE_TINY), up.y);

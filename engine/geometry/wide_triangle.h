@@ -16,11 +16,11 @@ typedef struct scree_wide_triangle {
 scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *triangle,
                                                     scree_lanes half_height, scree_lanes radius,
                                                     const scree_wide_limits *limits,
-                                                    scree_wide_patch *patch);
+                                                    scree_wide_manifold *manifold);
 scree_mask SCREE_WIDE(scree_collide_triangle_box)(const scree_wide_triangle *triangle,
                                                   const scree_wide3 *core,
                                                   const scree_wide_limits *limits,
-                                                  scree_wide_patch *patch);
+                                                  scree_wide_manifold *manifold);
 
 /* Scaled, and with `origin` taken from the corners. */
 SCREE_INLINE scree_wide_triangle wide_triangle_read(const void *const triangles[SCREE_LANES],

@@ -1,3 +1,3 @@
 #include "narrowphase/candidates.h"
 
-const scree_manifold scree_blank_manifold = {0};
+const scree_cached_manifold scree_blank_manifold = {0};

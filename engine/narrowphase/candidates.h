@@ -6,7 +6,7 @@
 
 typedef struct scree_candidate {
     uint32_t a, b; /* rows */
-    uint32_t draft;
+    uint32_t pending;
     uint32_t kernel; /* a scree_kernel */
     uint32_t piece_a, piece_b;
 } scree_candidate;
@@ -48,21 +48,22 @@ static inline scree_kernel triangle_kernel_for(scree_form_kind b)
 }
 
 /* All zero: what a pair with no past reads instead. */
-extern const scree_manifold scree_blank_manifold;
+extern const scree_cached_manifold scree_blank_manifold;
 
-typedef struct scree_drafting {
+typedef struct scree_pending_work {
     const scree_colliding *scene;
     scree_arena *scratch;
-    scree_drafts drafts;
+    scree_pending_contacts contacts;
     scree_candidates candidates;
-    size_t limit; /* of drafts */
-} scree_drafting;
+    size_t limit; /* of pending contacts */
+} scree_pending_work;
 
-/* Replaces the last draft and candidate, a pair with a mesh or a compound, by one for each pair of
- * pieces that may meet. `old_end` ends the links that the draft's old one is among. */
-scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_link *old_end);
+/* Replaces the last pending contact and candidate, a pair with a mesh or a compound, by one for
+ * each pair of pieces that may meet. `old_end` ends the links that the pending contact's old one is
+ * among. */
+scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end);
 
-/* Settles the kind and the record of every candidate's draft. */
-scree_status SCREE_WIDE(scree_make_manifolds)(const scree_drafting *work);
+/* Settles the kind and the record of every candidate's pending contact. */
+scree_status SCREE_WIDE(scree_make_manifolds)(const scree_pending_work *work);
 
 #endif

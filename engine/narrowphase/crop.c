@@ -1,5 +1,5 @@
 /* Planes and huge boxes are cut down to a box around the other body. */
-#include "narrowphase/encounter.h"
+#include "narrowphase/pair_frame.h"
 
 static void unrotate_precisely(scree_quat q, scree_point from, scree_point to, double out[3])
 {
@@ -23,7 +23,7 @@ static double smaller(double a, double b)
     return a < b ? a : b;
 }
 
-void scree_encounter_crop(scree_encounter *pair, uint32_t lane, const scree_rows *rows)
+void scree_pair_frame_crop(scree_pair_frame *pair, uint32_t lane, const scree_rows *rows)
 {
     uint32_t a = pair->a[lane];
     double place[3];

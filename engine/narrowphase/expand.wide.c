@@ -6,8 +6,8 @@
 #include "shapes/find.h"
 
 typedef struct expansion {
-    scree_drafting *work;
-    scree_draft draft;
+    scree_pending_work *work;
+    scree_pending_contact pending;
     scree_candidate candidate;
     const scree_link *old, *old_end; /* last step's links that no piece has passed yet */
     uint32_t piece_a, piece_b;
@@ -56,20 +56,20 @@ static const scree_link *recall_pieces(expansion *job)
 
 static scree_status add_pair(expansion *job)
 {
-    scree_drafting *work = job->work;
-    if (work->drafts.count >= work->limit) {
+    scree_pending_work *work = job->work;
+    if (work->contacts.count >= work->limit) {
         return SCREE_LIMIT_EXCEEDED;
     }
-    SCREE_TRY(SCREE_EXTEND(work->scratch, &work->drafts, 1));
+    SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, 1));
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, 1));
-    scree_draft *draft = &work->drafts.items[work->drafts.count];
+    scree_pending_contact *pending = &work->contacts.items[work->contacts.count];
     const scree_link *old = recall_pieces(job);
-    *draft = job->draft;
-    draft->old = old;
-    draft->record = old ? link_record(old) : &scree_blank_manifold;
+    *pending = job->pending;
+    pending->old = old;
+    pending->record = old ? link_record(old) : &scree_blank_manifold;
     scree_candidate *candidate = &work->candidates.items[work->candidates.count++];
     *candidate = job->candidate;
-    candidate->draft = (uint32_t)work->drafts.count++;
+    candidate->pending = (uint32_t)work->contacts.count++;
     candidate->piece_a = job->piece_a;
     candidate->piece_b = job->piece_b;
     return SCREE_OK;
@@ -184,17 +184,17 @@ static float straying(const scree_colliding *scene, uint32_t a, uint32_t b, floa
            float_min(turn_b, 2) * (radius_b - rows->extent[b].rounding);
 }
 
-scree_status SCREE_WIDE(scree_expand_pieces)(scree_drafting *work, const scree_link *old_end)
+scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end)
 {
     const scree_bodies *bodies = work->scene->bodies;
     const scree_rows *rows = &bodies->rows;
     expansion job; /* set field by field: clearing it whole takes a slow string instruction */
     job.work = work;
-    job.draft = work->drafts.items[--work->drafts.count];
+    job.pending = work->contacts.items[--work->contacts.count];
     job.candidate = work->candidates.items[--work->candidates.count];
     job.status = SCREE_OK;
     job.found_count = 0;
-    job.old = job.draft.old;
+    job.old = job.pending.old;
     job.old_end = fetch_old_records(job.old, old_end);
     uint32_t a = job.candidate.a;
     uint32_t b = job.candidate.b;

@@ -12,34 +12,34 @@
 /* Laid out as a record with its prefix. */
 typedef struct fresh_record {
     scree_pieces pieces;
-    scree_manifold manifold;
+    scree_cached_manifold manifold;
 } fresh_record;
 
 /* A candidate that goes to a kernel. */
 typedef struct task {
-    uint32_t a, b, draft;
-    const scree_manifold *old; /* blank unless the pair had points */
+    uint32_t a, b, pending;
+    const scree_cached_manifold *old; /* blank unless the pair had points */
     fresh_record *fresh;
-    scree_march march;
+    scree_toi_search search;
 } task;
 
 /* ---- Keeping old records --------------------------------------------------------------------- */
 
 /* Last step's record if it had points, and else the blank one. This way there is no branch. */
-SCREE_INLINE const scree_manifold *old_manifold_of(const scree_draft *draft)
+SCREE_INLINE const scree_cached_manifold *old_manifold_of(const scree_pending_contact *pending)
 {
-    static const scree_link no_link = {.code = SCREE_RECORD_GAP};
-    const scree_link *links[2] = {&no_link, draft->old};
-    const scree_manifold *records[2] = {&scree_blank_manifold, draft->record};
-    return records[code_kind(links[draft->old != NULL]->code) != SCREE_RECORD_GAP];
+    static const scree_link no_link = {.code = SCREE_CONTACT_GAP};
+    const scree_link *links[2] = {&no_link, pending->old};
+    const scree_cached_manifold *records[2] = {&scree_blank_manifold, pending->record};
+    return records[code_kind(links[pending->old != NULL]->code) != SCREE_CONTACT_GAP];
 }
 
 /* A load borne by a manifold from further along the path does not show that the bodies touch here.
  */
 SCREE_INLINE scree_mask bore_load(const void *const *manifolds)
 {
-    scree_lanes distance = wide4_read(manifolds, offsetof(scree_manifold, offset)).w;
-    scree_wide4 forces = wide4_read(manifolds, offsetof(scree_manifold, forces));
+    scree_lanes distance = wide4_read(manifolds, offsetof(scree_cached_manifold, offset)).w;
+    scree_wide4 forces = wide4_read(manifolds, offsetof(scree_cached_manifold, forces));
     return lanes_positive(forces.x + forces.y + forces.z + forces.w) &
            lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
 }
@@ -49,18 +49,18 @@ typedef struct verdict {
 } verdict;
 
 /* A blank record has no rotation, and so has always moved too far. */
-SCREE_INLINE verdict compare_with_old(const scree_encounter *pair, const void *const *heads,
+SCREE_INLINE verdict compare_with_old(const scree_pair_frame *pair, const void *const *heads,
                                       const void *const *manifolds, float dt)
 {
-    scree_wide4 place = wide4_read(heads, offsetof(scree_manifold, offset));
-    scree_wide4 rotation = wide4_read(heads, offsetof(scree_manifold, rotation));
+    scree_wide4 place = wide4_read(heads, offsetof(scree_cached_manifold, offset));
+    scree_wide4 rotation = wide4_read(heads, offsetof(scree_cached_manifold, rotation));
     const scree_wide_transform *now = &pair->shapes.b_in_a;
     scree_wide4 change = wide_quat_mul(now->rotation, wide_quat_conjugate(rotation));
     scree_lanes turn = 2 * wide3_length(wide3_of(change));
     scree_lanes shift = wide3_length(wide3_sub(now->position, wide3_of(place)));
     scree_lanes distance = place.w - shift - turn * (pair->radius_b - pair->shapes.rounding_b);
     scree_mask known = lanes_greater(place.w, lanes_splat(SCREE_ONE_STEP)) &
-                       lanes_positive(lanes_abs(change.w) + turn) & ~encounter_needs_crop(pair);
+                       lanes_positive(lanes_abs(change.w) + turn) & ~pair_frame_needs_crop(pair);
 
     scree_mask apart = known & lanes_greater(distance, pair->shapes.reach);
     scree_lanes travel = pair->speed * dt;
@@ -76,17 +76,17 @@ SCREE_INLINE verdict compare_with_old(const scree_encounter *pair, const void *c
                      mask_bits(known & ~apart & still & settled & ~pair->discrete)};
 }
 
-SCREE_INLINE void prefetch_records(const scree_drafting *work, uint32_t first)
+SCREE_INLINE void prefetch_records(const scree_pending_work *work, uint32_t first)
 {
     size_t end = size_min(first + SCREE_LANES, work->candidates.count);
     for (size_t i = first; i < end; i++) {
-        prefetch_bytes(work->drafts.items[work->candidates.items[i].draft].record,
-                       sizeof(scree_manifold));
+        prefetch_bytes(work->contacts.items[work->candidates.items[i].pending].record,
+                       sizeof(scree_cached_manifold));
     }
 }
 
 /* Lists the candidates that need a kernel, and counts them by kernel. */
-static size_t keep_old_records(const scree_drafting *work, uint32_t *changed,
+static size_t keep_old_records(const scree_pending_work *work, uint32_t *changed,
                                uint32_t counts[SCREE_KERNEL_COUNT])
 {
     const scree_candidate *candidates = work->candidates.items;
@@ -94,25 +94,25 @@ static size_t keep_old_records(const scree_drafting *work, uint32_t *changed,
     size_t changed_count = 0;
     for (uint32_t first = 0; first < total; first += SCREE_LANES) {
         prefetch_records(work, first + 2 * SCREE_LANES);
-        scree_encounter pair;
-        scree_draft *drafts[SCREE_LANES];
+        scree_pair_frame pair;
+        scree_pending_contact *contacts[SCREE_LANES];
         const void *heads[SCREE_LANES];
         const void *manifolds[SCREE_LANES];
         for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
             const scree_candidate *candidate = &candidates[index_min(first + lane, total - 1)];
             pair.a[lane] = candidate->a;
             pair.b[lane] = candidate->b;
-            drafts[lane] = &work->drafts.items[candidate->draft];
-            heads[lane] = drafts[lane]->record;
-            manifolds[lane] = old_manifold_of(drafts[lane]);
+            contacts[lane] = &work->contacts.items[candidate->pending];
+            heads[lane] = contacts[lane]->record;
+            manifolds[lane] = old_manifold_of(contacts[lane]);
         }
         scree_wide4 rotation_a;
-        encounter_gather(&pair, work->scene, &rotation_a);
+        pair_frame_gather(&pair, work->scene, &rotation_a);
         verdict kept = compare_with_old(&pair, heads, manifolds, work->scene->step->dt);
         uint32_t live = bits_first(total - first);
         for (uint32_t bits = kept.unchanged & live; bits != 0; bits &= bits - 1) {
-            scree_draft *draft = drafts[lowest_bit(bits)];
-            draft->link.code |= code_kind(draft->old->code);
+            scree_pending_contact *pending = contacts[lowest_bit(bits)];
+            pending->link.code |= code_kind(pending->old->code);
         }
         changed_count += ints_append(changed + changed_count, ints_from(first),
                                      live & ~(kept.apart | kept.unchanged));
@@ -130,8 +130,8 @@ typedef struct group {
     const void *old[SCREE_LANES];
     void *fresh[SCREE_LANES];
     uint32_t count;
-    scree_encounter pair;
-    scree_wide_patch patch;
+    scree_pair_frame pair;
+    scree_wide_manifold manifold;
     scree_lanes closing[SCREE_MAX_POINTS];
 } group;
 
@@ -139,26 +139,27 @@ typedef struct group {
 SCREE_INLINE scree_wide4 inherit_forces(const group *lanes, const scree_wide4 *points,
                                         scree_mask same)
 {
-    scree_wide4 old = wide4_read(lanes->old, offsetof(scree_manifold, forces));
+    scree_wide4 old = wide4_read(lanes->old, offsetof(scree_cached_manifold, forces));
     const scree_lanes old_forces[SCREE_MAX_POINTS] = {old.x, old.y, old.z, old.w};
     scree_lanes forces[SCREE_MAX_POINTS] = {lanes_zero(), lanes_zero(), lanes_zero(), lanes_zero()};
     for (size_t j = 0; j < SCREE_MAX_POINTS; j++) {
         scree_lanes force = lanes_keep(same, old_forces[j]);
-        if (lanes->patch.most_points == 1) {
+        if (lanes->manifold.most_points == 1) {
             forces[0] += force;
         } else if (mask_any(lanes_positive(force))) {
-            size_t offset = offsetof(scree_manifold, points) + j * sizeof(scree_manifold_point);
+            size_t offset =
+                offsetof(scree_cached_manifold, points) + j * sizeof(scree_cached_point);
             scree_wide3 arm = wide3_of(wide4_read(lanes->old, offset));
             scree_lanes least = lanes_splat(SCREE_HUGE);
             scree_ints nearest = ints_splat(0);
-            for (int k = 0; k < lanes->patch.most_points; k++) {
+            for (int k = 0; k < lanes->manifold.most_points; k++) {
                 scree_wide3 between = wide3_sub(wide3_of(points[k]), arm);
                 scree_lanes square = wide3_dot(between, between);
                 scree_mask nearer = lanes_less(square, least) & point_in_use(points[k].w);
                 least = lanes_select(nearer, square, least);
                 nearest = ints_select(nearer, ints_splat((uint32_t)k), nearest);
             }
-            for (int k = 0; k < lanes->patch.most_points; k++) {
+            for (int k = 0; k < lanes->manifold.most_points; k++) {
                 forces[k] += lanes_keep(ints_equal(nearest, ints_splat((uint32_t)k)), force);
             }
         }
@@ -166,7 +167,7 @@ SCREE_INLINE scree_wide4 inherit_forces(const group *lanes, const scree_wide4 *p
     return (scree_wide4){forces[0], forces[1], forces[2], forces[3]};
 }
 
-/* Where the patch was found, seen from the start of the step. */
+/* Where the manifold was found, seen from the start of the step. */
 typedef struct vantage {
     scree_wide_transform start; /* B in A */
     scree_wide3 start_velocity;
@@ -177,13 +178,13 @@ typedef struct vantage {
 
 static void write_records(const group *lanes, const vantage *from, float dt)
 {
-    const scree_wide_patch *patch = &lanes->patch;
-    const scree_encounter *pair = &lanes->pair;
+    const scree_wide_manifold *manifold = &lanes->manifold;
+    const scree_pair_frame *pair = &lanes->pair;
     bool looked = mask_any(from->looked);
     scree_mask far = lanes_greater(wide3_length(from->start.position),
                                    2 * SCREE_PRECISE_SLOPS * pair->shapes.slop);
     scree_mask one_step = from->looked | pair->cropped | far;
-    scree_wide3 normal = looked ? wide_rotate(from->turn_a, patch->normal) : patch->normal;
+    scree_wide3 normal = looked ? wide_rotate(from->turn_a, manifold->normal) : manifold->normal;
     scree_wide4 to_b = wide_quat_conjugate(from->start.rotation);
     scree_wide_axes axes = wide_axes_of(looked ? wide_quat_mul(to_b, from->turn_a) : to_b);
 
@@ -191,56 +192,57 @@ static void write_records(const group *lanes, const vantage *from, float dt)
     scree_lanes rewound = lanes_zero();
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
         points[k] = wide4_of(wide3_zero(), lanes_splat(SCREE_UNUSED));
-        if (k < patch->most_points) {
-            scree_lanes found = patch->separations[k];
+        if (k < manifold->most_points) {
+            scree_lanes found = manifold->separations[k];
             scree_lanes start =
                 looked ? rewind_separation(found, lanes->closing[k], from->time, from->missed, dt)
                        : found;
             scree_lanes base =
-                found - wide3_dot(normal, wide3_add(from->start.position, patch->arms[k]));
+                found - wide3_dot(normal, wide3_add(from->start.position, manifold->arms[k]));
             base = lanes_select(one_step, start, base);
-            points[k] = wide4_of(axes_apply(&axes, patch->arms[k]),
+            points[k] = wide4_of(axes_apply(&axes, manifold->arms[k]),
                                  lanes_select(point_in_use(found), base, points[k].w));
             rewound = k == 0 ? start - found : rewound;
         }
         wide4_write(lanes->fresh,
-                    offsetof(scree_manifold, points) + (size_t)k * sizeof(scree_manifold_point),
+                    offsetof(scree_cached_manifold, points) +
+                        (size_t)k * sizeof(scree_cached_point),
                     points[k]);
     }
 
     scree_wide3 lead =
         wide3_add_scaled(wide3_scale(from->start_velocity, from->time), normal, rewound);
     scree_wide4 head = wide4_select(one_step, wide4_of(lead, lanes_splat(SCREE_ONE_STEP)),
-                                    wide4_of(from->start.position, patch->distance));
-    scree_wide4 old_normal = wide4_read(lanes->old, offsetof(scree_manifold, normal));
+                                    wide4_of(from->start.position, manifold->distance));
+    scree_wide4 old_normal = wide4_read(lanes->old, offsetof(scree_cached_manifold, normal));
     scree_mask same =
         lanes_greater(wide3_dot(wide3_of(old_normal), normal), lanes_splat(SAME_NORMAL_COSINE));
-    scree_wide4 friction = wide4_read(lanes->old, offsetof(scree_manifold, friction));
-    wide4_write(lanes->fresh, offsetof(scree_manifold, offset), head);
-    wide4_write(lanes->fresh, offsetof(scree_manifold, rotation), from->start.rotation);
+    scree_wide4 friction = wide4_read(lanes->old, offsetof(scree_cached_manifold, friction));
+    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, offset), head);
+    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, rotation), from->start.rotation);
     /* A discrete pair has a contact only while it overlaps, so it must keep its sag. */
-    wide4_write(lanes->fresh, offsetof(scree_manifold, normal),
+    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, normal),
                 wide4_of(normal, lanes_keep(same & ~pair->discrete, old_normal.w)));
-    wide4_write(lanes->fresh, offsetof(scree_manifold, friction),
+    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, friction),
                 wide4_of(wide3_keep(same, wide3_of(friction)), lanes_keep(same, friction.w)));
-    wide4_write(lanes->fresh, offsetof(scree_manifold, forces),
+    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, forces),
                 inherit_forces(lanes, points, same));
 }
 
-static void finish_drafts(const group *lanes, scree_draft *drafts, uint32_t finished)
+static void finish_pending(const group *lanes, scree_pending_contact *contacts, uint32_t finished)
 {
-    const scree_wide_patch *patch = &lanes->patch;
+    const scree_wide_manifold *manifold = &lanes->manifold;
     scree_lanes reach = lanes_keep(~lanes->pair.discrete, lanes->pair.shapes.reach);
-    scree_ints kind = ints_splat(SCREE_RECORD_ONE_POINT);
-    for (int k = 1; k < patch->most_points && k < 3; k++) {
-        kind -= point_in_use(patch->separations[k]);
+    scree_ints kind = ints_splat(SCREE_CONTACT_ONE_POINT);
+    for (int k = 1; k < manifold->most_points && k < 3; k++) {
+        kind -= point_in_use(manifold->separations[k]);
     }
-    kind &= lanes_at_most(patch->distance, reach) & ~patch->ghost;
+    kind &= lanes_at_most(manifold->distance, reach) & ~manifold->inactive_edge;
     for (; finished != 0; finished &= finished - 1) {
         uint32_t lane = lowest_bit(finished);
-        scree_draft *draft = &drafts[lanes->tasks[lane]->draft];
-        draft->link.code |= (uint32_t)kind[lane];
-        draft->record = lanes->fresh[lane];
+        scree_pending_contact *pending = &contacts[lanes->tasks[lane]->pending];
+        pending->link.code |= (uint32_t)kind[lane];
+        pending->record = lanes->fresh[lane];
     }
 }
 
@@ -248,64 +250,64 @@ static void finish_drafts(const group *lanes, scree_draft *drafts, uint32_t fini
 
 static void meet(group *lanes, const scree_colliding *scene)
 {
-    scree_encounter *pair = &lanes->pair;
+    scree_pair_frame *pair = &lanes->pair;
     scree_wide4 rotation_a;
-    encounter_gather(pair, scene, &rotation_a);
+    pair_frame_gather(pair, scene, &rotation_a);
     scree_wide_axes axes = wide_axes_of(rotation_a);
     pair->velocity = axes_unapply(&axes, pair->velocity);
     pair->spin_a = axes_unapply(&axes, pair->spin_a);
     pair->spin_b = axes_unapply(&axes, pair->spin_b);
-    for (uint32_t bits = mask_bits(encounter_needs_crop(pair)); bits != 0; bits &= bits - 1) {
-        scree_encounter_crop(pair, lowest_bit(bits), &scene->bodies->rows);
+    for (uint32_t bits = mask_bits(pair_frame_needs_crop(pair)); bits != 0; bits &= bits - 1) {
+        scree_pair_frame_crop(pair, lowest_bit(bits), &scene->bodies->rows);
     }
 }
 
 /* Spare lanes get no answer from the scalar kernel, so they write to `spare`. */
-static void collide_pieces(group *lanes, const scree_bodies *bodies, scree_manifold *spare)
+static void collide_pieces(group *lanes, const scree_bodies *bodies, scree_cached_manifold *spare)
 {
     scree_pieces *pieces[SCREE_LANES];
-    lanes->patch.normal =
-        wide3_of(wide4_read((const void *const *)lanes->fresh, offsetof(scree_manifold, normal)));
+    lanes->manifold.normal = wide3_of(
+        wide4_read((const void *const *)lanes->fresh, offsetof(scree_cached_manifold, normal)));
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         pieces[lane] = &lanes->tasks[lane]->fresh->pieces;
         lanes->fresh[lane] = lane < lanes->count ? lanes->fresh[lane] : spare;
     }
-    SCREE_WIDE(scree_encounter_collide_pieces)
-    (&lanes->pair, bodies, pieces, lanes->count, &lanes->patch);
+    SCREE_WIDE(scree_pair_frame_collide_pieces)
+    (&lanes->pair, bodies, pieces, lanes->count, &lanes->manifold);
 }
 
-static scree_wide_march read_marches(const group *lanes)
+static scree_wide_toi_search read_searches(const group *lanes)
 {
     const void *const *tasks = (const void *const *)lanes->tasks;
-    scree_wide4 first = wide4_read(tasks, offsetof(task, march.time));
-    scree_wide4 second = wide4_read(tasks, offsetof(task, march.best_time));
-    return (scree_wide_march){first.x, first.y, first.z, first.w, second.x, second.y};
+    scree_wide4 first = wide4_read(tasks, offsetof(task, search.time));
+    scree_wide4 second = wide4_read(tasks, offsetof(task, search.best_time));
+    return (scree_wide_toi_search){first.x, first.y, first.z, first.w, second.x, second.y};
 }
 
-static void write_marches(const group *lanes, const scree_wide_march *march, uint32_t going)
+static void write_searches(const group *lanes, const scree_wide_toi_search *search, uint32_t going)
 {
     for (; going != 0; going &= going - 1) {
         uint32_t lane = lowest_bit(going);
-        lanes->tasks[lane]->march = (scree_march){march->time[lane],
-                                                  march->safe[lane],
-                                                  march->late[lane],
-                                                  march->target[lane],
-                                                  march->best_time[lane],
-                                                  march->best_distance[lane],
-                                                  {0}};
+        lanes->tasks[lane]->search = (scree_toi_search){search->time[lane],
+                                                        search->safe[lane],
+                                                        search->late[lane],
+                                                        search->target[lane],
+                                                        search->best_time[lane],
+                                                        search->best_distance[lane],
+                                                        {0}};
     }
 }
 
 /* Returns the lanes that need another round. */
-static uint32_t collide_group(group *lanes, const scree_drafting *work, scree_kernel kernel,
+static uint32_t collide_group(group *lanes, const scree_pending_work *work, scree_kernel kernel,
                               int round)
 {
-    static void (*const kernels[])(const scree_wide_shapes *, scree_wide_patch *) = {
+    static void (*const kernels[])(const scree_wide_shapes *, scree_wide_manifold *) = {
         SCREE_WIDE(scree_collide_rounds), SCREE_WIDE(scree_collide_box_sphere),
         SCREE_WIDE(scree_collide_box_capsule), SCREE_WIDE(scree_collide_round_box),
         SCREE_WIDE(scree_collide_boxes)};
     float dt = work->scene->step->dt;
-    scree_encounter *pair = &lanes->pair;
+    scree_pair_frame *pair = &lanes->pair;
     meet(lanes, work->scene);
     vantage from; /* set field by field: clearing it whole takes a slow string instruction */
     from.start = pair->shapes.b_in_a;
@@ -313,38 +315,41 @@ static uint32_t collide_group(group *lanes, const scree_drafting *work, scree_ke
     from.turn_a = wide4_of(wide3_zero(), lanes_splat(1));
     from.time = lanes_zero();
     from.looked = from.missed = ints_splat(0);
-    scree_wide_march march;
+    scree_wide_toi_search search;
     if (round > 0) {
-        march = read_marches(lanes);
-        from.time = march.time;
+        search = read_searches(lanes);
+        from.time = search.time;
         from.looked = ~ints_splat(0);
-        from.missed = lanes_less(march.late, lanes_zero());
-        from.turn_a = encounter_advance(pair, march.time);
+        from.missed = lanes_less(search.late, lanes_zero());
+        from.turn_a = pair_frame_advance(pair, search.time);
     }
-    scree_manifold spare;
+    scree_cached_manifold spare;
     if (kernel >= SCREE_KERNEL_PIECES) {
         collide_pieces(lanes, work->scene->bodies, &spare);
     } else {
-        kernels[kernel](&pair->shapes, &lanes->patch);
+        kernels[kernel](&pair->shapes, &lanes->manifold);
     }
     if (work->scene->step->settings.planar) {
-        scree_encounter_flatten(pair, work->scene->bodies,
-                                kernel == SCREE_KERNEL_PIECES ? lanes->fresh : NULL, &lanes->patch);
+        scree_pair_frame_flatten(pair, work->scene->bodies,
+                                 kernel == SCREE_KERNEL_PIECES ? lanes->fresh : NULL,
+                                 &lanes->manifold);
     }
 
-    find_closing_speeds(pair, &lanes->patch, lanes->closing);
-    scree_mask going = round == 0 ? march_begin(&march, pair, &lanes->patch, lanes->closing,
-                                                bore_load(lanes->old), dt)
-                                  : march_continue(&march, pair, &lanes->patch, lanes->closing, dt);
+    find_closing_speeds(pair, &lanes->manifold, lanes->closing);
+    scree_mask going =
+        round == 0 ? toi_search_begin(&search, pair, &lanes->manifold, lanes->closing,
+                                      bore_load(lanes->old), dt)
+                   : toi_search_continue(&search, pair, &lanes->manifold, lanes->closing, dt);
     uint32_t live = bits_first(lanes->count);
     uint32_t going_bits = round < SCREE_LOOK_AHEAD_ROUNDS ? mask_bits(going) & live : 0;
-    write_marches(lanes, &march, going_bits);
+    write_searches(lanes, &search, going_bits);
     write_records(lanes, &from, dt);
-    finish_drafts(lanes, work->drafts.items, live & ~going_bits);
+    finish_pending(lanes, work->contacts.items, live & ~going_bits);
     return going_bits;
 }
 
-static void run_kernel(const scree_drafting *work, scree_kernel kernel, task *tasks, uint32_t count)
+static void run_kernel(const scree_pending_work *work, scree_kernel kernel, task *tasks,
+                       uint32_t count)
 {
     for (int round = 0; count > 0; round++) {
         uint32_t going_count = 0;
@@ -369,21 +374,22 @@ static void run_kernel(const scree_drafting *work, scree_kernel kernel, task *ta
 }
 
 static void start_task(task *own, fresh_record *fresh, const scree_candidate *candidate,
-                       const scree_draft *draft)
+                       const scree_pending_contact *pending)
 {
     own->a = candidate->a;
     own->b = candidate->b;
-    own->draft = candidate->draft;
-    own->old = old_manifold_of(draft);
+    own->pending = candidate->pending;
+    own->old = old_manifold_of(pending);
     own->fresh = fresh;
     if (candidate->kernel >= SCREE_KERNEL_PIECES) {
         fresh->pieces = (scree_pieces){.a = candidate->piece_a, .b = candidate->piece_b};
-        fresh->pieces.hint = draft->old ? record_pieces(draft->record)->hint : fresh->pieces.hint;
-        fresh->manifold.normal = ((const scree_manifold *)draft->record)->normal;
+        fresh->pieces.hint =
+            pending->old ? record_pieces(pending->record)->hint : fresh->pieces.hint;
+        fresh->manifold.normal = ((const scree_cached_manifold *)pending->record)->normal;
     }
 }
 
-scree_status SCREE_WIDE(scree_make_manifolds)(const scree_drafting *work)
+scree_status SCREE_WIDE(scree_make_manifolds)(const scree_pending_work *work)
 {
     uint32_t *changed;
     SCREE_TAKE(work->scratch, changed, work->candidates.count + SCREE_LANES);
@@ -401,7 +407,7 @@ scree_status SCREE_WIDE(scree_make_manifolds)(const scree_drafting *work)
     for (size_t i = 0; i < count; i++) {
         const scree_candidate *candidate = &work->candidates.items[changed[i]];
         start_task(&tasks[ends[candidate->kernel]++], &fresh[i], candidate,
-                   &work->drafts.items[candidate->draft]);
+                   &work->contacts.items[candidate->pending]);
     }
     for (int kernel = 0; kernel < SCREE_KERNEL_COUNT; kernel++) {
         run_kernel(work, (scree_kernel)kernel, tasks + ends[kernel] - counts[kernel],

@@ -4,33 +4,33 @@
 
 #include "broadphase/pairs.h"
 #include "joints/store.h"
-#include "narrowphase/records.h"
+#include "narrowphase/contact_cache.h"
 
 /* A pair on its way to being a link. */
-typedef struct scree_draft {
+typedef struct scree_pending_contact {
     uint32_t owner, other; /* rows */
     scree_link link;       /* with no offset yet */
     const void *record;    /* what to copy: last step's, or a fresh one */
     const scree_link *old; /* last step's link, or NULL */
-} scree_draft;
+} scree_pending_contact;
 
-typedef SCREE_ARRAY(scree_draft) scree_drafts;
+typedef SCREE_ARRAY(scree_pending_contact) scree_pending_contacts;
 
 enum scree_constraint_flags {
     SCREE_CONSTRAINT_ANCHORED = 1, /* A is static or kinematic */
     SCREE_CONSTRAINT_BOUNCES = 2,
     SCREE_CONSTRAINT_ROLLS = 4,
-    SCREE_CONSTRAINT_LOPSIDED = 8 /* either body is */
+    SCREE_CONSTRAINT_ANISOTROPIC = 8 /* either body is */
 };
 
-enum { SCREE_FIRST_JOINT_KIND = SCREE_RECORD_FOUR_POINTS + 1 };
+enum { SCREE_FIRST_JOINT_KIND = SCREE_CONTACT_FOUR_POINTS + 1 };
 
 /* What the solver colours and batches. */
 typedef struct scree_constraint {
     uint32_t a, b; /* rows */
     void *record;
     uint32_t colour;
-    uint8_t kind; /* a scree_record_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
+    uint8_t kind; /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
     uint8_t flags;
 } scree_constraint;
 
@@ -47,12 +47,12 @@ typedef struct scree_colliding {
 /* Filters the pairs, finds what each remembers, and collides those that have changed. It writes
  * to nothing but `scratch` and the pairs. */
 SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
-                 (scree_drafts * drafts, const scree_colliding *scene, scree_pairs *pairs,
-                  scree_range block, scree_arena *scratch));
+                 (scree_pending_contacts * contacts, const scree_colliding *scene,
+                  scree_pairs *pairs, scree_range block, scree_arena *scratch));
 
 /* Writes the block's links and records to `store`, and lists those that are contacts. */
-SCREE_WIDE_ENTRY(scree_status, scree_record_contacts,
-                 (scree_constraints * constraints, const scree_drafts *drafts,
+SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,
+                 (scree_constraints * constraints, const scree_pending_contacts *contacts,
                   const scree_rows *rows, scree_range block, scree_arena *store,
                   scree_arena *scratch, size_t *stored_bytes));
 

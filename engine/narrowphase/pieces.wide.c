@@ -3,7 +3,7 @@
 #include "bodies/state.h"
 #include "geometry/hulls.h"
 #include "geometry/wide_triangle.h"
-#include "narrowphase/encounter.h"
+#include "narrowphase/pair_frame.h"
 
 /* Relative to the body's position, of which the form's origin is `centre` short. */
 typedef struct placed_piece {
@@ -28,10 +28,10 @@ SCREE_INLINE void read_piece(const scree_bodies *bodies, uint32_t row, uint32_t 
     placed->centre = body_centre(bodies, row);
 }
 
-/* The patch comes back in B's axes, with its points measured from B's position. */
-static void collide_lane(const scree_encounter *pair, const scree_wide_transform *a_in_b,
+/* The manifold comes back in B's axes, with its points measured from B's position. */
+static void collide_lane(const scree_pair_frame *pair, const scree_wide_transform *a_in_b,
                          const scree_bodies *bodies, uint32_t lane, scree_pieces *pieces,
-                         scree_wide_patch *wide)
+                         scree_wide_manifold *wide)
 {
     const scree_wide_shapes *shapes = &pair->shapes;
     placed_piece a;
@@ -52,41 +52,42 @@ static void collide_lane(const scree_encounter *pair, const scree_wide_transform
         pose.position = transform_apply(pose, vec3_negate(a.centre));
     }
 
-    scree_patch patch;
-    patch.normal = wide3_lane(&wide->normal, lane);
-    scree_patch_limits limits = {shapes->slop[lane], shapes->reach[lane]};
-    SCREE_WIDE(scree_collide_pieces)(&a.piece, &b.piece, pose, limits, &pieces->hint, &patch);
-    wide->distance[lane] = patch.distance;
-    wide3_set_lane(&wide->normal, lane, patch.normal);
-    if (patch.distance <= limits.reach && patch.count > 0) {
-        for (int k = 0; k < patch.count; k++) {
-            wide3_set_lane(&wide->arms[k], lane, vec3_sub(patch.points[k], b.centre));
-            wide->separations[k][lane] = patch.separations[k];
+    scree_manifold manifold;
+    manifold.normal = wide3_lane(&wide->normal, lane);
+    scree_manifold_limits limits = {shapes->slop[lane], shapes->reach[lane]};
+    SCREE_WIDE(scree_collide_pieces)(&a.piece, &b.piece, pose, limits, &pieces->hint, &manifold);
+    wide->distance[lane] = manifold.distance;
+    wide3_set_lane(&wide->normal, lane, manifold.normal);
+    if (manifold.distance <= limits.reach && manifold.count > 0) {
+        for (int k = 0; k < manifold.count; k++) {
+            wide3_set_lane(&wide->arms[k], lane, vec3_sub(manifold.points[k], b.centre));
+            wide->separations[k][lane] = manifold.separations[k];
         }
-        wide->ghost[lane] = patch.ghost ? -1 : 0;
-        wide->most_points = patch.count > wide->most_points ? patch.count : wide->most_points;
+        wide->inactive_edge[lane] = manifold.inactive_edge ? -1 : 0;
+        wide->most_points = manifold.count > wide->most_points ? manifold.count : wide->most_points;
     }
 }
 
 /* Takes a kernel's answers for the `settled` lanes. Returns their bits. */
-SCREE_INLINE uint32_t adopt(scree_wide_patch *patch, const scree_wide_patch *found,
+SCREE_INLINE uint32_t adopt(scree_wide_manifold *manifold, const scree_wide_manifold *found,
                             scree_mask settled, scree_lanes reach)
 {
     scree_mask near = settled & lanes_at_most(found->distance, reach);
-    patch->distance = lanes_select(settled, found->distance, patch->distance);
-    patch->normal = wide3_select(settled, found->normal, patch->normal);
-    patch->ghost = ints_select(near, found->ghost, patch->ghost);
+    manifold->distance = lanes_select(settled, found->distance, manifold->distance);
+    manifold->normal = wide3_select(settled, found->normal, manifold->normal);
+    manifold->inactive_edge = ints_select(near, found->inactive_edge, manifold->inactive_edge);
     for (int k = 0; k < found->most_points; k++) {
-        patch->arms[k] = wide3_select(near, found->arms[k], patch->arms[k]);
-        patch->separations[k] = lanes_select(near, found->separations[k], patch->separations[k]);
+        manifold->arms[k] = wide3_select(near, found->arms[k], manifold->arms[k]);
+        manifold->separations[k] =
+            lanes_select(near, found->separations[k], manifold->separations[k]);
     }
-    patch->most_points =
-        found->most_points > patch->most_points ? found->most_points : patch->most_points;
+    manifold->most_points =
+        found->most_points > manifold->most_points ? found->most_points : manifold->most_points;
     return mask_bits(settled);
 }
 
 /* In B's frame. Lanes that are not in `bits` repeat one that is. */
-SCREE_INLINE scree_wide_triangle read_triangles(const scree_encounter *pair,
+SCREE_INLINE scree_wide_triangle read_triangles(const scree_pair_frame *pair,
                                                 const scree_wide_axes *axes,
                                                 const scree_bodies *bodies,
                                                 scree_pieces *const *pieces, uint32_t bits)
@@ -109,9 +110,9 @@ SCREE_INLINE scree_wide_triangle read_triangles(const scree_encounter *pair,
 }
 
 /* Returns the lanes that it has settled. */
-static uint32_t collide_triangles(const scree_encounter *pair, const scree_wide_axes *axes,
+static uint32_t collide_triangles(const scree_pair_frame *pair, const scree_wide_axes *axes,
                                   const scree_bodies *bodies, scree_pieces *const *pieces,
-                                  scree_ints kind_b, scree_wide_patch *patch)
+                                  scree_ints kind_b, scree_wide_manifold *manifold)
 {
     const scree_wide_shapes *shapes = &pair->shapes;
     scree_mask on_mesh = ints_equal(pair->flags_a & SCREE_KIND_BITS, ints_splat(SCREE_FORM_MESH));
@@ -123,17 +124,17 @@ static uint32_t collide_triangles(const scree_encounter *pair, const scree_wide_
     scree_wide_triangle triangles =
         read_triangles(pair, axes, bodies, pieces, mask_bits(rounds | boxes));
     scree_wide_limits limits = {shapes->slop, shapes->reach};
-    scree_wide_patch found;
+    scree_wide_manifold found;
     uint32_t settled = 0;
     if (mask_any(rounds)) {
         rounds &= SCREE_WIDE(scree_collide_triangle_round)(&triangles, shapes->core_b.y,
                                                            shapes->rounding_b, &limits, &found);
-        settled |= adopt(patch, &found, rounds, limits.reach);
+        settled |= adopt(manifold, &found, rounds, limits.reach);
     }
     if (mask_any(boxes)) {
         boxes &=
             SCREE_WIDE(scree_collide_triangle_box)(&triangles, &shapes->core_b, &limits, &found);
-        settled |= adopt(patch, &found, boxes, limits.reach);
+        settled |= adopt(manifold, &found, boxes, limits.reach);
     }
     return settled;
 }
@@ -156,9 +157,9 @@ SCREE_INLINE scree_wide3 read_hulls(scree_wide_hull *wide, const scree_bodies *b
 }
 
 /* Returns `bits`, which are all settled. */
-static uint32_t collide_hulls(const scree_encounter *pair, const scree_wide_transform *a_in_b,
+static uint32_t collide_hulls(const scree_pair_frame *pair, const scree_wide_transform *a_in_b,
                               const scree_bodies *bodies, scree_pieces *const *pieces,
-                              uint32_t bits, scree_wide_patch *patch)
+                              uint32_t bits, scree_wide_manifold *manifold)
 {
     scree_hull_pairs hulls;
     hulls.bits = bits;
@@ -171,44 +172,44 @@ static uint32_t collide_hulls(const scree_encounter *pair, const scree_wide_tran
     hulls.position =
         wide3_sub(wide3_add(a_in_b->position, centre_b), axes_apply(&hulls.axes, centre_a));
     scree_wide_limits limits = {pair->shapes.slop, pair->shapes.reach};
-    scree_wide_patch found;
-    found.normal = patch->normal;
+    scree_wide_manifold found;
+    found.normal = manifold->normal;
     SCREE_WIDE(scree_collide_hulls)(&hulls, &limits, &found);
     for (int k = 0; k < found.most_points; k++) {
         found.arms[k] = wide3_sub(found.arms[k], centre_b);
     }
-    return adopt(patch, &found, mask_from_bits(bits), limits.reach);
+    return adopt(manifold, &found, mask_from_bits(bits), limits.reach);
 }
 
-void SCREE_WIDE(scree_encounter_collide_pieces)(const scree_encounter *pair,
-                                                const scree_bodies *bodies,
-                                                scree_pieces *const *pieces, uint32_t count,
-                                                scree_wide_patch *patch)
+void SCREE_WIDE(scree_pair_frame_collide_pieces)(const scree_pair_frame *pair,
+                                                 const scree_bodies *bodies,
+                                                 scree_pieces *const *pieces, uint32_t count,
+                                                 scree_wide_manifold *manifold)
 {
     scree_wide_transform a_in_b = wide_transform_invert(pair->shapes.b_in_a);
     scree_wide_axes axes = wide_axes_of(pair->shapes.b_in_a.rotation);
-    patch->normal = axes_unapply(&axes, patch->normal);
-    patch->distance = lanes_splat(SCREE_UNUSED);
-    patch->ghost = ~ints_splat(0);
-    patch->most_points = 1;
+    manifold->normal = axes_unapply(&axes, manifold->normal);
+    manifold->distance = lanes_splat(SCREE_UNUSED);
+    manifold->inactive_edge = ~ints_splat(0);
+    manifold->most_points = 1;
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        patch->arms[k] = wide3_zero();
-        patch->separations[k] = lanes_splat(SCREE_UNUSED);
+        manifold->arms[k] = wide3_zero();
+        manifold->separations[k] = lanes_splat(SCREE_UNUSED);
     }
     scree_ints kind_b = gather_tag(&bodies->rows, pair->b).flags & SCREE_KIND_BITS;
     uint32_t left =
-        bits_first(count) & ~collide_triangles(pair, &axes, bodies, pieces, kind_b, patch);
+        bits_first(count) & ~collide_triangles(pair, &axes, bodies, pieces, kind_b, manifold);
     scree_ints hull = ints_splat(SCREE_FORM_HULL);
     uint32_t hulls = left & mask_bits(ints_equal(pair->flags_a & SCREE_KIND_BITS, hull) &
                                       ints_equal(kind_b, hull));
     if (hulls != 0) {
-        left &= ~collide_hulls(pair, &a_in_b, bodies, pieces, hulls, patch);
+        left &= ~collide_hulls(pair, &a_in_b, bodies, pieces, hulls, manifold);
     }
     for (; left != 0; left &= left - 1) {
-        collide_lane(pair, &a_in_b, bodies, lowest_bit(left), pieces[lowest_bit(left)], patch);
+        collide_lane(pair, &a_in_b, bodies, lowest_bit(left), pieces[lowest_bit(left)], manifold);
     }
-    patch->normal = axes_apply(&axes, patch->normal);
-    for (int k = 0; k < patch->most_points; k++) {
-        patch->arms[k] = axes_apply(&axes, patch->arms[k]);
+    manifold->normal = axes_apply(&axes, manifold->normal);
+    for (int k = 0; k < manifold->most_points; k++) {
+        manifold->arms[k] = axes_apply(&axes, manifold->arms[k]);
     }
 }

@@ -1,7 +1,7 @@
 /* The shortest way out of a deep overlap may be along Z, where the bodies of a planar world cannot
  * go. Such a pair is collided again with B moved out within the plane. */
 #include "bodies/state.h"
-#include "narrowphase/encounter.h"
+#include "narrowphase/pair_frame.h"
 
 /* A normal within 30 degrees of Z is no way out. */
 #define STEEP_COSINE 0.866F
@@ -63,26 +63,27 @@ static scree_vec3 find_escape(const outline *a, const outline *b)
 }
 
 /* `found` is in its first lane, and was made with B moved by `escape`. */
-static void adopt(scree_wide_patch *patch, uint32_t lane, const scree_wide_patch *found,
+static void adopt(scree_wide_manifold *manifold, uint32_t lane, const scree_wide_manifold *found,
                   scree_vec3 escape)
 {
-    for (; patch->most_points < found->most_points; patch->most_points++) {
-        patch->arms[patch->most_points] = wide3_zero();
-        patch->separations[patch->most_points] = lanes_splat(SCREE_UNUSED);
+    for (; manifold->most_points < found->most_points; manifold->most_points++) {
+        manifold->arms[manifold->most_points] = wide3_zero();
+        manifold->separations[manifold->most_points] = lanes_splat(SCREE_UNUSED);
     }
     scree_vec3 normal = wide3_lane(&found->normal, 0);
     float depth = vec3_dot(normal, escape);
-    wide3_set_lane(&patch->normal, lane, normal);
-    patch->distance[lane] = found->distance[0] - depth;
-    for (int k = 0; k < patch->most_points; k++) {
+    wide3_set_lane(&manifold->normal, lane, normal);
+    manifold->distance[lane] = found->distance[0] - depth;
+    for (int k = 0; k < manifold->most_points; k++) {
         float separation = found->separations[k][0];
-        wide3_set_lane(&patch->arms[k], lane, wide3_lane(&found->arms[k], 0));
-        patch->separations[k][lane] = separation < SCREE_UNUSED ? separation - depth : separation;
+        wide3_set_lane(&manifold->arms[k], lane, wide3_lane(&found->arms[k], 0));
+        manifold->separations[k][lane] =
+            separation < SCREE_UNUSED ? separation - depth : separation;
     }
 }
 
-static void flatten_lane(const scree_encounter *pair, const scree_bodies *bodies, uint32_t lane,
-                         scree_pieces pieces, scree_wide_patch *patch)
+static void flatten_lane(const scree_pair_frame *pair, const scree_bodies *bodies, uint32_t lane,
+                         scree_pieces pieces, scree_wide_manifold *manifold)
 {
     const scree_wide_shapes *shapes = &pair->shapes;
     scree_transform world = {vec3_splat(0), bodies->rows.rotation[pair->a[lane]]};
@@ -94,44 +95,44 @@ static void flatten_lane(const scree_encounter *pair, const scree_bodies *bodies
     outline b = outline_of(bodies, pair->b[lane], pieces.b, core_b, transform_mul(world, pose));
     scree_vec3 escape = quat_unrotate(world.rotation, find_escape(&a, &b));
 
-    scree_encounter apart = {.shapes = {wide3_splat(core_a),
-                                        wide3_splat(core_b),
-                                        lanes_splat(shapes->rounding_a[lane]),
-                                        lanes_splat(shapes->rounding_b[lane]),
-                                        {wide3_splat(vec3_add(pose.position, escape)),
-                                         wide4_of(wide3_splat(quat_axis_part(pose.rotation)),
-                                                  lanes_splat(pose.rotation.w))},
-                                        lanes_splat(shapes->slop[lane]),
-                                        lanes_splat(shapes->reach[lane] + vec3_length(escape))}};
-    scree_wide_patch found = {.normal = wide3_splat(vec3_unit_or(escape, vec3(0, 1, 0)))};
+    scree_pair_frame apart = {.shapes = {wide3_splat(core_a),
+                                         wide3_splat(core_b),
+                                         lanes_splat(shapes->rounding_a[lane]),
+                                         lanes_splat(shapes->rounding_b[lane]),
+                                         {wide3_splat(vec3_add(pose.position, escape)),
+                                          wide4_of(wide3_splat(quat_axis_part(pose.rotation)),
+                                                   lanes_splat(pose.rotation.w))},
+                                         lanes_splat(shapes->slop[lane]),
+                                         lanes_splat(shapes->reach[lane] + vec3_length(escape))}};
+    scree_wide_manifold found = {.normal = wide3_splat(vec3_unit_or(escape, vec3(0, 1, 0)))};
     scree_pieces *lanes[SCREE_LANES];
     for (int i = 0; i < SCREE_LANES; i++) {
         apart.a[i] = pair->a[lane];
         apart.b[i] = pair->b[lane];
         lanes[i] = &pieces;
     }
-    SCREE_WIDE(scree_encounter_collide_pieces)(&apart, bodies, lanes, 1, &found);
-    if (!found.ghost[0]) {
-        adopt(patch, lane, &found, escape);
+    SCREE_WIDE(scree_pair_frame_collide_pieces)(&apart, bodies, lanes, 1, &found);
+    if (!found.inactive_edge[0]) {
+        adopt(manifold, lane, &found, escape);
     }
 }
 
 /* A shallow overlap along Z is a body that lies against a backboard, and is left alone. */
-void scree_encounter_flatten(const scree_encounter *pair, const scree_bodies *bodies,
-                             void *const *records, scree_wide_patch *patch)
+void scree_pair_frame_flatten(const scree_pair_frame *pair, const scree_bodies *bodies,
+                              void *const *records, scree_wide_manifold *manifold)
 {
     const scree_rows *rows = &bodies->rows;
-    uint32_t deep = mask_bits(lanes_less(patch->distance, -pair->shapes.slop));
+    uint32_t deep = mask_bits(lanes_less(manifold->distance, -pair->shapes.slop));
     for (; deep != 0; deep &= deep - 1) {
         uint32_t lane = lowest_bit(deep);
         uint32_t a = pair->a[lane];
         scree_form_kind kind = flags_kind(rows->tag[a].flags);
         float size = float_min(rows->surface[a].size, rows->surface[pair->b[lane]].size);
-        scree_vec3 normal = quat_rotate(rows->rotation[a], wide3_lane(&patch->normal, lane));
-        if (patch->distance[lane] < -size && fabsf(normal.z) > STEEP_COSINE &&
+        scree_vec3 normal = quat_rotate(rows->rotation[a], wide3_lane(&manifold->normal, lane));
+        if (manifold->distance[lane] < -size && fabsf(normal.z) > STEEP_COSINE &&
             kind != SCREE_FORM_PLANE && kind != SCREE_FORM_MESH) {
             flatten_lane(pair, bodies, lane,
-                         records ? *record_pieces(records[lane]) : (scree_pieces){0}, patch);
+                         records ? *record_pieces(records[lane]) : (scree_pieces){0}, manifold);
         }
     }
 }

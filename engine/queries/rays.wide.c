@@ -164,13 +164,13 @@ static float meet_body(void *context, uint32_t row)
     return job->limit;
 }
 
-static void cast_flight(const scree_search *search, const scree_ray *rays, uint32_t count,
-                        scree_hit *hits)
+static void cast_ray_packet(const scree_search *search, const scree_ray *rays, uint32_t count,
+                            scree_hit *hits)
 {
-    ray_search jobs[SCREE_FLIGHT_SIZE];
-    float shares[SCREE_FLIGHT_SIZE];
-    scree_flight flight;
-    flight.count = count;
+    ray_search jobs[SCREE_RAY_PACKET_SIZE];
+    float shares[SCREE_RAY_PACKET_SIZE];
+    scree_ray_packet ray_packet;
+    ray_packet.count = count;
     for (uint32_t i = 0; i < count; i++) {
         shares[i] = searched_share(rays[i].translation);
         scree_vec3 travel = vec3_scale(rays[i].translation, shares[i]);
@@ -178,11 +178,11 @@ static void cast_flight(const scree_search *search, const scree_ray *rays, uint3
         jobs[i].ray = (line){rays[i].origin, precise(travel)};
         jobs[i].best = nearest_hit_none();
         jobs[i].limit = 1;
-        flight.boxes[i] = (scree_aabb){rays[i].origin, rays[i].origin};
-        flight.travels[i] = travel;
-        flight.contexts[i] = &jobs[i];
+        ray_packet.boxes[i] = (scree_aabb){rays[i].origin, rays[i].origin};
+        ray_packet.travels[i] = travel;
+        ray_packet.contexts[i] = &jobs[i];
     }
-    SCREE_WIDE(scree_search_flight)(search, &flight, meet_body);
+    SCREE_WIDE(scree_search_ray_packet)(search, &ray_packet, meet_body);
     for (uint32_t i = 0; i < count; i++) {
         ray_search *job = &jobs[i];
         job->best.point = precise_add_scaled(job->ray.origin, job->ray.travel, job->best.fraction);
@@ -193,8 +193,8 @@ static void cast_flight(const scree_search *search, const scree_ray *rays, uint3
 void SCREE_WIDE(scree_search_rays)(const scree_search *search, const scree_ray *rays, size_t count,
                                    scree_hit *hits)
 {
-    for (size_t first = 0; first < count; first += SCREE_FLIGHT_SIZE) {
-        cast_flight(search, rays + first, (uint32_t)size_min(count - first, SCREE_FLIGHT_SIZE),
-                    hits + first);
+    for (size_t first = 0; first < count; first += SCREE_RAY_PACKET_SIZE) {
+        cast_ray_packet(search, rays + first,
+                        (uint32_t)size_min(count - first, SCREE_RAY_PACKET_SIZE), hits + first);
     }
 }

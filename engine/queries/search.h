@@ -27,18 +27,19 @@ SCREE_WIDE_ENTRY(void, scree_search_along,
                  (const scree_search *search, const scree_aabb *box, scree_vec3 travel,
                   scree_row_visitor visit, void *context));
 
-enum { SCREE_FLIGHT_SIZE = 32 };
+enum { SCREE_RAY_PACKET_SIZE = 32 };
 
-typedef struct scree_flight {
-    scree_aabb boxes[SCREE_FLIGHT_SIZE];
-    scree_vec3 travels[SCREE_FLIGHT_SIZE];
-    void *contexts[SCREE_FLIGHT_SIZE];
+typedef struct scree_ray_packet {
+    scree_aabb boxes[SCREE_RAY_PACKET_SIZE];
+    scree_vec3 travels[SCREE_RAY_PACKET_SIZE];
+    void *contexts[SCREE_RAY_PACKET_SIZE];
     uint32_t count;
-} scree_flight;
+} scree_ray_packet;
 
 /* The same for several boxes, and quicker than one by one. A body may be visited twice. */
-void SCREE_WIDE(scree_search_flight)(const scree_search *search, const scree_flight *flight,
-                                     scree_row_visitor visit);
+void SCREE_WIDE(scree_search_ray_packet)(const scree_search *search,
+                                         const scree_ray_packet *ray_packet,
+                                         scree_row_visitor visit);
 
 /* scree_search_along for a box that stays where it is. */
 static inline void search_within(const scree_search *search, scree_aabb box,

@@ -146,12 +146,13 @@ void SCREE_WIDE(scree_search_along)(const scree_search *search, const scree_aabb
     cross_world((party){search, &self, box, 1});
 }
 
-void SCREE_WIDE(scree_search_flight)(const scree_search *search, const scree_flight *flight,
-                                     scree_row_visitor visit)
+void SCREE_WIDE(scree_search_ray_packet)(const scree_search *search,
+                                         const scree_ray_packet *ray_packet,
+                                         scree_row_visitor visit)
 {
-    scree_walk walks[SCREE_FLIGHT_SIZE];
-    for (uint32_t i = 0; i < flight->count; i++) {
-        walk_begin(&walks[i], search, flight->travels[i], visit, flight->contexts[i]);
+    scree_walk walks[SCREE_RAY_PACKET_SIZE];
+    for (uint32_t i = 0; i < ray_packet->count; i++) {
+        walk_begin(&walks[i], search, ray_packet->travels[i], visit, ray_packet->contexts[i]);
     }
-    cross_world((party){search, walks, flight->boxes, flight->count});
+    cross_world((party){search, walks, ray_packet->boxes, ray_packet->count});
 }

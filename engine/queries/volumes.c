@@ -2,7 +2,7 @@
 
 typedef struct cast_search {
     const scree_bodies *bodies;
-    const scree_figure *moving;
+    const scree_posed_shape *moving;
     scree_precise travel;
     scree_nearest_hit best;
 } cast_search;
@@ -12,8 +12,9 @@ static float cast_at_body(void *context, uint32_t row)
     cast_search *job = context;
     uint32_t slot = job->bodies->rows.tag[row].slot;
     scree_nearest_hit hit;
-    if (scree_figure_cast(*job->moving, job->travel, scree_figure_of_body(job->bodies, row),
-                          job->best.fraction, &hit) &&
+    if (scree_posed_shape_cast(*job->moving, job->travel,
+                               scree_posed_shape_of_body(job->bodies, row), job->best.fraction,
+                               &hit) &&
         nearest_hit_yields(&job->best, hit.fraction, slot)) {
         job->best = hit;
         job->best.slot = slot;
@@ -21,13 +22,13 @@ static float cast_at_body(void *context, uint32_t row)
     return limit_above(job->best.fraction);
 }
 
-scree_hit scree_search_cast(const scree_search *search, const scree_figure *moving,
+scree_hit scree_search_cast(const scree_search *search, const scree_posed_shape *moving,
                             scree_vec3 translation)
 {
     float share = searched_share(translation);
     scree_vec3 travel = vec3_scale(translation, share);
     cast_search job = {search->bodies, moving, precise(travel), nearest_hit_none()};
-    scree_aabb start = scree_figure_bounds(moving);
+    scree_aabb start = scree_posed_shape_bounds(moving);
     SCREE_PICK(search->simd, scree_search_along)(search, &start, travel, cast_at_body, &job);
     /* From inside, the nearest way out may lie ahead. */
     if (job.best.fraction == 0 && precise_dot(job.best.normal, job.travel) > 0) {
@@ -40,7 +41,7 @@ scree_hit scree_search_cast(const scree_search *search, const scree_figure *movi
  * to keep the lowest. */
 typedef struct overlap_search {
     const scree_bodies *bodies;
-    const scree_figure *figure;
+    const scree_posed_shape *posed_shape;
     scree_body *heap;
     size_t capacity, count;
 } overlap_search;
@@ -80,7 +81,8 @@ static void heap_sort(scree_body *heap, size_t count)
 static float note_overlap(void *context, uint32_t row)
 {
     overlap_search *job = context;
-    if (scree_figures_overlap(*job->figure, scree_figure_of_body(job->bodies, row))) {
+    if (scree_posed_shapes_overlap(*job->posed_shape,
+                                   scree_posed_shape_of_body(job->bodies, row))) {
         scree_body body = bodies_handle(job->bodies, job->bodies->rows.tag[row].slot);
         if (job->count < job->capacity) {
             heap_add(job->heap, job->count, body);
@@ -92,11 +94,11 @@ static float note_overlap(void *context, uint32_t row)
     return 1;
 }
 
-size_t scree_search_overlaps(const scree_search *search, const scree_figure *figure,
+size_t scree_search_overlaps(const scree_search *search, const scree_posed_shape *posed_shape,
                              scree_body *out, size_t capacity)
 {
-    overlap_search job = {search->bodies, figure, out, capacity, 0};
-    search_within(search, scree_figure_bounds(figure), note_overlap, &job);
+    overlap_search job = {search->bodies, posed_shape, out, capacity, 0};
+    search_within(search, scree_posed_shape_bounds(posed_shape), note_overlap, &job);
     heap_sort(out, size_min(job.count, capacity));
     return job.count;
 }

@@ -137,8 +137,8 @@ SCREE_INLINE void walk_offer_item(scree_walk *self, const scree_grove *grove, ui
     }
 }
 
-/* Takes up to SCREE_FLIGHT_SIZE placed walks through one tree together. Returns a bit for each that
- * ran out of room, and must walk the tree again alone. */
+/* Takes up to SCREE_RAY_PACKET_SIZE placed walks through one tree together. Returns a bit for each
+ * that ran out of room, and must walk the tree again alone. */
 uint32_t SCREE_WIDE(scree_fly_through)(scree_walk *walks, uint32_t count, const scree_tree *tree,
                                        const scree_grove *grove);
 

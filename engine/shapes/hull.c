@@ -12,7 +12,7 @@
 #define FLATNESS_BY_THICKNESS 0.02
 
 /* The faces, whose `first` here points into `corners`, which holds the wrap's vertex numbers. */
-typedef struct draft {
+typedef struct pending {
     scree_wrap wrap;
     scree_precise areas[SCREE_MAX_WRAP_TRIANGLES]; /* as precise_area */
     bool merged[SCREE_MAX_WRAP_TRIANGLES];
@@ -20,11 +20,11 @@ typedef struct draft {
     uint8_t corners[SCREE_MAX_WRAP_TRIANGLES * SCREE_MAX_HULL_VERTICES];
     bool on_face[SCREE_MAX_WRAP_TRIANGLES][SCREE_MAX_HULL_VERTICES];
     uint32_t face_count, corner_count;
-} draft;
+} pending;
 
 /* ---- Faces ---- */
 
-static uint32_t largest_unmerged(const draft *d)
+static uint32_t largest_unmerged(const pending *d)
 {
     uint32_t largest = SCREE_NONE;
     double best = 0;
@@ -39,7 +39,7 @@ static uint32_t largest_unmerged(const draft *d)
 }
 
 /* Merges the triangles in the seed's plane, marks their vertices, and returns their summed area. */
-static scree_precise merge_plane(draft *d, uint32_t seed, bool *on_face)
+static scree_precise merge_plane(pending *d, uint32_t seed, bool *on_face)
 {
     const scree_wrap *wrap = &d->wrap;
     scree_precise normal = precise_unit(d->areas[seed]);
@@ -146,7 +146,7 @@ static uint32_t drop_straight_corners(const scree_wrap *wrap, scree_precise norm
     return length;
 }
 
-static void find_faces(draft *d, double flatness)
+static void find_faces(pending *d, double flatness)
 {
     const scree_wrap *wrap = &d->wrap;
     d->face_count = d->corner_count = 0;
@@ -175,7 +175,7 @@ static void find_faces(draft *d, double flatness)
 
 /* The first wrap may hold points from the middle of a face or an edge. The second has corners
  * alone. */
-static scree_status wrap_corners(draft *d, scree_memory *memory, const scree_vec3 *points,
+static scree_status wrap_corners(pending *d, scree_memory *memory, const scree_vec3 *points,
                                  size_t count)
 {
     SCREE_TRY(scree_wrap_points(&d->wrap, memory, points, (uint32_t)count));
@@ -209,7 +209,7 @@ static double flatness_of(const scree_wrap *wrap, float volume)
 
 /* ---- Layout ---- */
 
-static scree_hull *allocate_hull(scree_memory *memory, const draft *d, size_t point_count)
+static scree_hull *allocate_hull(scree_memory *memory, const pending *d, size_t point_count)
 {
     uint32_t vertex_count = d->wrap.vertex_count;
     uint32_t group_count = (uint32_t)divide_up(vertex_count, SCREE_LANES);
@@ -246,24 +246,24 @@ static scree_hull *allocate_hull(scree_memory *memory, const draft *d, size_t po
     return hull;
 }
 
-static void write_faces(scree_hull *hull, const draft *d)
+static void write_faces(scree_hull *hull, const pending *d)
 {
     uint32_t next = 0;
     for (uint32_t f = 0; f < hull->face_count; f++) {
-        const scree_hull_face *drafted = &d->faces[f];
-        uint32_t count = index_min(drafted->count, SCREE_MAX_FACE_CORNERS);
-        hull->faces[f] = (scree_hull_face){drafted->normal, 0, next, count};
+        const scree_hull_face *listed = &d->faces[f];
+        uint32_t count = index_min(listed->count, SCREE_MAX_FACE_CORNERS);
+        hull->faces[f] = (scree_hull_face){listed->normal, 0, next, count};
         for (int axis = 0; axis < 3; axis++) {
             for (uint32_t k = 0; k <= count; k++) {
-                uint32_t corner = k == count ? 0 : k * drafted->count / count;
+                uint32_t corner = k == count ? 0 : k * listed->count / count;
                 hull->outlines[next++] =
-                    vec3_component(hull->vertices[d->corners[drafted->first + corner]], axis);
+                    vec3_component(hull->vertices[d->corners[listed->first + corner]], axis);
             }
         }
     }
 }
 
-static void index_faces(scree_hull *hull, const draft *d)
+static void index_faces(scree_hull *hull, const pending *d)
 {
     for (uint32_t f = 0; f < hull->face_count; f++) {
         const scree_hull_face *face = &hull->faces[f];
@@ -302,7 +302,7 @@ static scree_mass_properties weigh(const scree_wrap *wrap)
     return scree_moments_finish(&moments);
 }
 
-static scree_status build(scree_form *form, scree_memory *memory, draft *d,
+static scree_status build(scree_form *form, scree_memory *memory, pending *d,
                           const scree_vec3 *points, size_t count)
 {
     SCREE_TRY(wrap_corners(d, memory, points, count));
@@ -346,7 +346,7 @@ scree_status scree_form_make_hull(scree_form *form, scree_memory *memory, const 
 {
     SCREE_TRY(check_item_count("count", count, 4, SCREE_MAX_HULL_POINTS));
     SCREE_TRY(check_local_points("points", points, count));
-    draft *d = scree_allocate(memory, sizeof *d);
+    pending *d = scree_allocate(memory, sizeof *d);
     if (!d) {
         return SCREE_OUT_OF_MEMORY;
     }

@@ -47,7 +47,8 @@ static scree_status weld(builder *b)
         vertices[i] = vec3_add(vertices[i], vec3_splat(0)); /* turns -0 into 0 */
         memcpy(&b->sorted.items[i], &vertices[i], sizeof(scree_triple));
     }
-    SCREE_TRY(scree_find_twins(b->memory, b->sorted.items, b->vertices.count, b->numbers.items));
+    SCREE_TRY(
+        scree_find_duplicates(b->memory, b->sorted.items, b->vertices.count, b->numbers.items));
     for (size_t i = 0; i < b->faces.count; i++) {
         uint32_t *corners = b->faces.items[i].words;
         for (int k = 0; k < 3; k++) {
@@ -78,7 +79,7 @@ static bool has_area(const scree_vec3 corners[3])
 static scree_status drop_useless_faces(builder *b, scree_box *bounds)
 {
     size_t count = b->faces.count;
-    SCREE_TRY(scree_find_twins(b->memory, b->faces.items, count, b->numbers.items));
+    SCREE_TRY(scree_find_duplicates(b->memory, b->faces.items, count, b->numbers.items));
     SCREE_TRY(SCREE_RENEW(b->memory, &b->parts, count));
     SCREE_TRY(SCREE_RENEW(b->memory, &b->boxes, count));
     size_t kept = 0;

@@ -49,7 +49,7 @@ static scree_status link_rings(seams *s, scree_memory *memory)
         uint32_t to = s->corners[edge / 3].words[next_corner(edge % 3)];
         ends[edge] = (scree_triple){{index_min(from, to), index_max(from, to), 0}};
     }
-    scree_status status = scree_find_twins(memory, ends, s->edge_count, s->rings);
+    scree_status status = scree_find_duplicates(memory, ends, s->edge_count, s->rings);
     scree_release(memory, ends, s->edge_count * sizeof *ends);
     for (uint32_t edge = 0; edge < s->edge_count && status == SCREE_OK; edge++) {
         uint32_t first = s->rings[edge];

@@ -2,8 +2,8 @@
 #ifndef SCREE_SHAPES_SEAMS_H
 #define SCREE_SHAPES_SEAMS_H
 
+#include "shapes/duplicates.h"
 #include "shapes/form.h"
-#include "shapes/twins.h"
 
 /* Sets every triangle's `bends` and `straight`, and steadies the normals of slivers. The mesh has
  * its tree, and corners[t] numbers triangle t's welded vertices, each below `vertex_count`. */

@@ -25,14 +25,14 @@ scree_status scree_shape_store_find(const scree_shape_store *store, scree_shape 
 static scree_form *adopt(scree_shape_store *store, scree_memory *memory, scree_form *form,
                          size_t index)
 {
-    scree_form *home = scree_allocate(memory, sizeof *home);
-    if (!home || SCREE_RESERVE(memory, &store->slots, index + 1) != SCREE_OK) {
-        scree_release(memory, home, sizeof *home);
+    scree_form *arena = scree_allocate(memory, sizeof *arena);
+    if (!arena || SCREE_RESERVE(memory, &store->slots, index + 1) != SCREE_OK) {
+        scree_release(memory, arena, sizeof *arena);
         scree_form_release(form, memory);
         return NULL;
     }
-    *home = *form;
-    return home;
+    *arena = *form;
+    return arena;
 }
 
 scree_status scree_shape_store_add(scree_shape_store *store, scree_memory *memory, scree_form *form,
@@ -42,14 +42,14 @@ scree_status scree_shape_store_add(scree_shape_store *store, scree_memory *memor
     while (index < store->slots.count && store->slots.items[index].form) {
         index++;
     }
-    scree_form *home = adopt(store, memory, form, index);
-    if (!home) {
+    scree_form *arena = adopt(store, memory, form, index);
+    if (!arena) {
         return SCREE_OUT_OF_MEMORY;
     }
     if (index == store->slots.count) {
         store->slots.items[store->slots.count++] = (scree_shape_slot){.generation = 1};
     }
-    store->slots.items[index].form = home;
+    store->slots.items[index].form = arena;
     store->first_free = index + 1;
     *shape = shape_store_handle(store, (uint32_t)index);
     return SCREE_OK;

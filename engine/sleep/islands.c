@@ -96,7 +96,7 @@ static void join_sets(void *context, scree_range range)
     for (uint32_t row = range.first; row < range.end; row++) {
         const scree_history *history = &job->bodies->rows.history[row];
         for (uint32_t i = 0; i < history->link_count; i++) {
-            if (code_kind(history->links[i].code) != SCREE_RECORD_GAP) {
+            if (code_kind(history->links[i].code) != SCREE_CONTACT_GAP) {
                 connect(job, row, history->links[i].other);
             }
         }
@@ -138,7 +138,7 @@ static void list_sleepers(void *context, scree_range range)
 scree_status scree_sleep_find_islands(scree_sleep *sleep, const scree_bodies *bodies,
                                       const scree_joints *joints, const scree_step *step)
 {
-    scree_arena *store = step->homes->all.items;
+    scree_arena *store = step->arenas->all.items;
     uint32_t total = bodies->awake_count;
     size_t job_count = divide_up(total, BODIES_PER_JOB);
     finding job = {.bodies = bodies, .joints = joints};
@@ -166,5 +166,5 @@ scree_status scree_sleep_find_islands(scree_sleep *sleep, const scree_bodies *bo
     sleep->sleepers =
         scree_sort(step->team, job.sleepers, sleep->sorting[1].items, count, sleep->counters.items);
     sleep->sleeper_count = count;
-    return scree_sleep_make_beds(sleep, bodies, step);
+    return scree_sleep_make_slots(sleep, bodies, step);
 }

@@ -21,7 +21,7 @@ static void drop_idle_owners(scree_pairs *pairs, const scree_rows *rows)
     pairs->owners.count = pairs->others.count = count;
 }
 
-static scree_status rouse_block(void *context, size_t index, int worker)
+static scree_status request_in_block(void *context, size_t index, int worker)
 {
     const touching *job = context;
     const scree_colliding *scene = job->scene;
@@ -33,19 +33,20 @@ static scree_status rouse_block(void *context, size_t index, int worker)
     if (index >= broadphase_dynamic_blocks(scene->broadphase)) {
         drop_idle_owners(&pairs, &scene->bodies->rows);
     }
-    scree_drafts drafts;
-    SCREE_TRY(SCREE_WIDE(scree_collide_pairs)(&drafts, scene, &pairs, block, scratch));
-    for (size_t i = 0; i < drafts.count; i++) {
-        if (code_kind(drafts.items[i].link.code) != SCREE_RECORD_GAP) {
-            scree_sleep_rouse(job->sleep, scene->bodies, drafts.items[i].link.other);
+    scree_pending_contacts contacts;
+    SCREE_TRY(SCREE_WIDE(scree_collide_pairs)(&contacts, scene, &pairs, block, scratch));
+    for (size_t i = 0; i < contacts.count; i++) {
+        if (code_kind(contacts.items[i].link.code) != SCREE_CONTACT_GAP) {
+            scree_request_wake(job->sleep, scene->bodies, contacts.items[i].link.other);
         }
     }
     return SCREE_OK;
 }
 
-scree_status SCREE_WIDE(scree_sleep_rouse_touched)(scree_sleep *sleep, const scree_colliding *scene)
+scree_status SCREE_WIDE(scree_request_wake_touched)(scree_sleep *sleep,
+                                                    const scree_colliding *scene)
 {
     touching job = {sleep, scene};
-    return scree_parallel_for(scene->step->team, scene->broadphase->tree.blocks.count, rouse_block,
-                              &job);
+    return scree_parallel_for(scene->step->team, scene->broadphase->tree.blocks.count,
+                              request_in_block, &job);
 }

@@ -1,15 +1,16 @@
-/* How the records of narrowphase/records.h are stored. The stored fields and their order are fixed
- * by the format; the members that they map to are not. */
+/* How the records of narrowphase/contact_cache.h are stored. The stored fields and their order are
+ * fixed by the format; the members that they map to are not. */
 #ifndef SCREE_SNAPSHOT_CONTACT_RECORDS_H
 #define SCREE_SNAPSHOT_CONTACT_RECORDS_H
 
-#include "narrowphase/records.h"
+#include "narrowphase/contact_cache.h"
 #include "snapshot/bytes.h"
 
-_Static_assert(SCREE_RECORD_GAP == 0 && SCREE_RECORD_BALL == 1 && SCREE_RECORD_ONE_POINT == 2 &&
-                   SCREE_RECORD_TWO_POINTS == 3 && SCREE_RECORD_FOUR_POINTS == 4 &&
-                   SCREE_LINK_OWNER_IS_B == 8 && SCREE_LINK_PIECES == 16 &&
-                   SCREE_LINK_ROLLING == 32 && SCREE_LINK_FLAG_BITS == 63,
+_Static_assert(SCREE_CONTACT_GAP == 0 && SCREE_CONTACT_SPHERES == 1 &&
+                   SCREE_CONTACT_ONE_POINT == 2 && SCREE_CONTACT_TWO_POINTS == 3 &&
+                   SCREE_CONTACT_FOUR_POINTS == 4 && SCREE_LINK_OWNER_IS_B == 8 &&
+                   SCREE_LINK_PIECES == 16 && SCREE_LINK_ROLLING == 32 &&
+                   SCREE_LINK_FLAG_BITS == 63,
                "A link's flags are stored as they are. If they change, translate them here.");
 
 /* Of scree_pieces. */
@@ -24,10 +25,11 @@ _Static_assert(SCREE_RECORD_GAP == 0 && SCREE_RECORD_BALL == 1 && SCREE_RECORD_O
     FIELD(u8, hint.b[1])                                                                           \
     FIELD(u8, hint.b[2])
 
-/* Of scree_ball_record. */
+/* Of scree_cached_spheres. */
 #define SCREE_BALL_FIELDS(FIELD) FIELD(vec3, force) FIELD(vec3, mean_force)
 
-/* Of scree_manifold: what a gap has, what one between pieces adds, and the rest of a contact. */
+/* Of scree_cached_manifold: what a gap has, what one between pieces adds, and the rest of a
+ * contact. */
 #define SCREE_GAP_FIELDS(FIELD) FIELD(vec3, offset) FIELD(f32, distance) FIELD(quat, rotation)
 #define SCREE_NORMAL_FIELDS(FIELD) FIELD(vec3, normal)
 #define SCREE_LOAD_FIELDS(FIELD)                                                                   \
@@ -42,16 +44,16 @@ _Static_assert(SCREE_RECORD_GAP == 0 && SCREE_RECORD_BALL == 1 && SCREE_RECORD_O
 #define SCREE_ROLLING_FIELDS(FIELD) FIELD(vec3, torque)
 
 SCREE_RECORD(pieces, scree_pieces, SCREE_PIECES_FIELDS)
-SCREE_RECORD(ball, scree_ball_record, SCREE_BALL_FIELDS)
+SCREE_RECORD(ball, scree_cached_spheres, SCREE_BALL_FIELDS)
 SCREE_RECORD(rolling, scree_rolling, SCREE_ROLLING_FIELDS)
 
 /* The one walk over a manifold's fields, with FIELD as one of the verbs of bytes.h. */
 #define SCREE_VISIT_MANIFOLD(FIELD, code)                                                          \
     SCREE_GAP_FIELDS(FIELD)                                                                        \
-    if (code_kind(code) != SCREE_RECORD_GAP || (code)&SCREE_LINK_PIECES) {                         \
+    if (code_kind(code) != SCREE_CONTACT_GAP || (code)&SCREE_LINK_PIECES) {                        \
         SCREE_NORMAL_FIELDS(FIELD)                                                                 \
     }                                                                                              \
-    if (code_kind(code) != SCREE_RECORD_GAP) {                                                     \
+    if (code_kind(code) != SCREE_CONTACT_GAP) {                                                    \
         SCREE_LOAD_FIELDS(FIELD)                                                                   \
         for (int k = 0; k < kind_points(code_kind(code)); k++) {                                   \
             SCREE_POINT_K_FIELDS(FIELD)                                                            \
@@ -61,10 +63,10 @@ SCREE_RECORD(rolling, scree_rolling, SCREE_ROLLING_FIELDS)
 /* The record itself and its rolling torque, but not its pieces. */
 SCREE_INLINE void put_record(scree_writer *out, uint32_t code, const void *record)
 {
-    if (code_kind(code) == SCREE_RECORD_BALL) {
-        put_ball(out, *(const scree_ball_record *)record);
+    if (code_kind(code) == SCREE_CONTACT_SPHERES) {
+        put_ball(out, *(const scree_cached_spheres *)record);
     } else {
-        const scree_manifold *from = record;
+        const scree_cached_manifold *from = record;
         SCREE_VISIT_MANIFOLD(SCREE_PUT_FIELD, code)
     }
     if (code_suffix_size(code) > 0) {
@@ -75,10 +77,10 @@ SCREE_INLINE void put_record(scree_writer *out, uint32_t code, const void *recor
 /* Members that are not stored must be zero already. */
 SCREE_INLINE void get_record(scree_reader *in, uint32_t code, void *record)
 {
-    if (code_kind(code) == SCREE_RECORD_BALL) {
-        *(scree_ball_record *)record = get_ball(in);
+    if (code_kind(code) == SCREE_CONTACT_SPHERES) {
+        *(scree_cached_spheres *)record = get_ball(in);
     } else {
-        scree_manifold *to = record;
+        scree_cached_manifold *to = record;
         SCREE_VISIT_MANIFOLD(SCREE_GET_FIELD, code)
     }
     if (code_suffix_size(code) > 0) {

@@ -39,7 +39,7 @@ typedef struct size_table {
 static size_t stored_size(uint32_t code)
 {
     struct {
-        scree_manifold manifold;
+        scree_cached_manifold manifold;
         scree_rolling rolling;
     } blank = {0};
     scree_writer counter = {0};
@@ -51,7 +51,7 @@ static size_table tabulate_sizes(void)
 {
     size_table sizes = {{0}};
     for (uint32_t code = 0; code <= SCREE_LINK_FLAG_BITS; code++) {
-        if (code_kind(code) <= SCREE_RECORD_FOUR_POINTS) {
+        if (code_kind(code) <= SCREE_CONTACT_FOUR_POINTS) {
             sizes.stored[code] = (uint8_t)stored_size(code);
         }
     }
@@ -120,8 +120,8 @@ static scree_status open_contacts(scree_loading *load, uint32_t count)
     const scree_contents *world = &load->world;
     SCREE_EXPECT(count == bodies_count(world->bodies), "there are %u lists for %zu bodies", count,
                  bodies_count(world->bodies));
-    return scree_arenas_open_homes(world->links, world->memory, load->team.threads,
-                                   divide_up(count, SCREE_LARGE_ITEMS_PER_BLOCK));
+    return scree_arenas_open_step(world->links, world->memory, load->team.threads,
+                                  divide_up(count, SCREE_LARGE_ITEMS_PER_BLOCK));
 }
 
 /* Checks one body's links, and adds the memory that they need to `total`. */
@@ -153,7 +153,7 @@ static scree_status survey_links(scree_reader *in, const scree_bodies *bodies, u
 static bool suits_forms(uint32_t code, form_pair forms)
 {
     bool has_pieces = code & SCREE_LINK_PIECES;
-    if (code_kind(code) == SCREE_RECORD_BALL) {
+    if (code_kind(code) == SCREE_CONTACT_SPHERES) {
         return forms.a->kind == SCREE_FORM_SPHERE && forms.b->kind == SCREE_FORM_SPHERE &&
                !has_pieces;
     }
@@ -221,12 +221,12 @@ static scree_status read_contacts(scree_loading *load, scree_portion *portion)
     const size_table sizes = tabulate_sizes();
     scree_range items = portion->items;
     scree_reader in = portion->in;
-    size_t size = SCREE_RECORD_PADDING;
+    size_t size = SCREE_CACHE_PADDING;
     for (uint32_t i = items.first; i < items.end; i++) {
         SCREE_TRY(survey_links(&portion->in, bodies, numbered_row(bodies, i), &sizes, &size));
     }
     char *place;
-    SCREE_TAKE(arenas_home(load->world.links, items.first, bodies_count(bodies)), place, size);
+    SCREE_TAKE(arenas_for_block(load->world.links, items.first, bodies_count(bodies)), place, size);
     memset(place, 0, size);
     for (uint32_t i = items.first; i < items.end; i++) {
         place = get_links(&in, bodies, numbered_row(bodies, i), place);

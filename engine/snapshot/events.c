@@ -1,8 +1,8 @@
 /* The sections of events: the pairs that are owed an END or an EXIT, and the last step's list. */
 #include "snapshot/sections.h"
 
-#define COUPLE_FIELDS(FIELD) FIELD(u64, a.id) FIELD(u64, b.id)
-SCREE_RECORD(couple, scree_couple, COUPLE_FIELDS)
+#define BODY_PAIR_FIELDS(FIELD) FIELD(u64, a.id) FIELD(u64, b.id)
+SCREE_RECORD(body_pair, scree_body_pair, BODY_PAIR_FIELDS)
 
 #define EVENT_FIELDS(FIELD)                                                                        \
     FIELD(choice, type)                                                                            \
@@ -14,93 +14,94 @@ SCREE_RECORD(couple, scree_couple, COUPLE_FIELDS)
     FIELD(f32, approach_speed)
 SCREE_RECORD(event, scree_event, EVENT_FIELDS)
 
-/* ---- Ledgers --------------------------------------------------------------------------------- */
+/* ---- Pair sets ---------------------------------------------------------------------------------
+ */
 
-static scree_status list_ledger(scree_saving *save, const scree_ledger *ledger,
-                                scree_couple **couples, size_t *count)
+static scree_status list_pair_set(scree_saving *save, const scree_pair_set *pair_set,
+                                  scree_body_pair **body_pairs, size_t *count)
 {
-    *count = ledger_count(ledger);
-    SCREE_TAKE(&save->work, *couples, *count);
-    scree_ledger_list(ledger, &save->team, *couples);
+    *count = pair_set_count(pair_set);
+    SCREE_TAKE(&save->work, *body_pairs, *count);
+    scree_pair_set_list(pair_set, &save->team, *body_pairs);
     return SCREE_OK;
 }
 
-static void put_couples(scree_writer *out, const scree_couple *couples, scree_range items)
+static void put_body_pairs(scree_writer *out, const scree_body_pair *body_pairs, scree_range items)
 {
     for (uint32_t i = items.first; i < items.end; i++) {
-        put_couple(out, couples[i]);
+        put_body_pair(out, body_pairs[i]);
     }
 }
 
-static scree_status open_couples(scree_loading *load, uint32_t count)
+static scree_status open_body_pairs(scree_loading *load, uint32_t count)
 {
-    SCREE_TAKE(loading_arena(load), load->couples.items, count);
-    load->couples.count = count;
+    SCREE_TAKE(loading_arena(load), load->body_pairs.items, count);
+    load->body_pairs.count = count;
     return SCREE_OK;
 }
 
-static scree_status read_couples(scree_loading *load, scree_portion *portion)
+static scree_status read_body_pairs(scree_loading *load, scree_portion *portion)
 {
     for (uint32_t i = portion->items.first; i < portion->items.end; i++) {
-        load->couples.items[i] = get_couple(&portion->in);
+        load->body_pairs.items[i] = get_body_pair(&portion->in);
     }
     return SCREE_OK;
 }
 
-static scree_status restore_ledger(const scree_loading *load, scree_ledger *ledger)
+static scree_status restore_pair_set(const scree_loading *load, scree_pair_set *pair_set)
 {
-    scree_status status =
-        scree_ledger_restore(ledger, load->world.memory, load->couples.items, load->couples.count);
+    scree_status status = scree_pair_set_restore(pair_set, load->world.memory,
+                                                 load->body_pairs.items, load->body_pairs.count);
     SCREE_EXPECT(status != SCREE_BAD_DATA, "the pairs are out of order");
     return status;
 }
 
 static scree_status count_touches(scree_saving *save, size_t *count)
 {
-    return list_ledger(save, &save->world.events->touches, &save->touches, count);
+    return list_pair_set(save, &save->world.events->touches, &save->touches, count);
 }
 
 static void write_touches(const scree_saving *save, scree_range items, scree_writer *out)
 {
-    put_couples(out, save->touches, items);
+    put_body_pairs(out, save->touches, items);
 }
 
 static scree_status close_touches(scree_loading *load)
 {
-    return restore_ledger(load, &load->world.events->touches);
+    return restore_pair_set(load, &load->world.events->touches);
 }
 
 const scree_section scree_touches_section = {.tag = SCREE_TAG('T', 'U', 'C', 'H'),
                                              .items_per_block = SCREE_SMALL_ITEMS_PER_BLOCK,
-                                             .least_item_size = SCREE_SIZE_couple,
+                                             .least_item_size = SCREE_SIZE_body_pair,
                                              .count = count_touches,
                                              .write = write_touches,
-                                             .open = open_couples,
-                                             .read = read_couples,
+                                             .open = open_body_pairs,
+                                             .read = read_body_pairs,
                                              .close = close_touches};
 
 static scree_status count_overlaps(scree_saving *save, size_t *count)
 {
-    return list_ledger(save, &save->world.events->overlaps, &save->overlaps, count);
+    return list_pair_set(save, &save->world.events->overlaps, &save->overlaps, count);
 }
 
 static void write_overlaps(const scree_saving *save, scree_range items, scree_writer *out)
 {
-    put_couples(out, save->overlaps, items);
+    put_body_pairs(out, save->overlaps, items);
 }
 
 static scree_status close_overlaps(scree_loading *load)
 {
-    return restore_ledger(load, &load->world.events->overlaps);
+    return restore_pair_set(load, &load->world.events->overlaps);
 }
 
 const scree_section scree_overlaps_section = {.tag = SCREE_TAG('S', 'E', 'N', 'S'),
                                               .items_per_block = SCREE_SMALL_ITEMS_PER_BLOCK,
-                                              .least_item_size = SCREE_SIZE_couple,
+                                              .least_item_size = SCREE_SIZE_body_pair,
                                               .count = count_overlaps,
                                               .write = write_overlaps,
-                                              .open = open_couples,
-                                              .read = read_couples,
+                                              .open = open_body_pairs,
+                                              .read = read_body_pairs,
                                               .close = close_overlaps};
 
 /* ---- The last step's events ------------------------------------------------------------------ */

@@ -23,7 +23,7 @@ static scree_status count_islands(scree_saving *save, size_t *count)
     SCREE_TAKE(&save->work, items, 2 * sleep->islands.count);
     for (uint32_t index = 0; index < sleep->islands.count; index++) {
         const scree_island *island = &sleep->islands.items[index];
-        uint32_t first = island->dormitory ? next_member(&save->world, index, 0) : island->count;
+        uint32_t first = island->chunk ? next_member(&save->world, index, 0) : island->count;
         if (first < island->count) {
             items[(*count)++] = (scree_sort_item){index, island->members[first]};
         }
@@ -38,7 +38,7 @@ static void write_islands(const scree_saving *save, scree_range items, scree_wri
     for (uint32_t i = items.first; i < items.end; i++) {
         uint32_t index = save->islands[i].value;
         const scree_island *island = &save->world.sleep->islands.items[index];
-        put_u8(out, atomic_load(&island->roused));
+        put_u8(out, atomic_load(&island->requested));
         for (uint32_t k = 0; (k = next_member(&save->world, index, k)) < island->count; k++) {
             put_u32(out, island->members[k]);
         }
@@ -57,11 +57,11 @@ static size_t expected_sleepers(const scree_contents *world)
 static scree_status open_islands(scree_loading *load, uint32_t count)
 {
     SCREE_TAKE(loading_arena(load), load->sleepers, expected_sleepers(&load->world));
-    SCREE_TAKE(loading_arena(load), load->roused.items, count);
+    SCREE_TAKE(loading_arena(load), load->requested.items, count);
     return SCREE_OK;
 }
 
-static scree_status add_sleeper(scree_loading *load, uint32_t slot, uint32_t island, bool roused)
+static scree_status add_sleeper(scree_loading *load, uint32_t slot, uint32_t island, bool requested)
 {
     const scree_bodies *bodies = load->world.bodies;
     SCREE_EXPECT(slot_holds_body(bodies, slot) && bodies->slots.items[slot].island == SCREE_NONE,
@@ -69,7 +69,7 @@ static scree_status add_sleeper(scree_loading *load, uint32_t slot, uint32_t isl
     uint32_t row = bodies_row(bodies, slot);
     bool stirs = !velocity_is_zero(&bodies->rows.velocity[row]) ||
                  bodies->rows.tag[row].flags & SCREE_HAS_FORCE;
-    SCREE_EXPECT(row_sleeps(&bodies->rows, row) && (roused || !stirs),
+    SCREE_EXPECT(row_sleeps(&bodies->rows, row) && (requested || !stirs),
                  "the body in slot %u cannot be asleep", slot);
     bodies->slots.items[slot].island = island;
     load->sleepers[load->world.sleep->sleeper_count++] = (scree_sort_item){row, island};
@@ -80,13 +80,13 @@ static scree_status read_islands(scree_loading *load, scree_portion *portion)
 {
     scree_reader *in = &portion->in;
     for (uint32_t island = portion->items.first; island < portion->items.end; island++) {
-        bool roused = get_u8(in);
+        bool requested = get_u8(in);
         uint32_t slot = get_u32(in);
-        if (roused) {
-            load->roused.items[load->roused.count++] = slot;
+        if (requested) {
+            load->requested.items[load->requested.count++] = slot;
         }
         do {
-            SCREE_TRY(add_sleeper(load, slot, island, roused));
+            SCREE_TRY(add_sleeper(load, slot, island, requested));
         } while ((slot = get_u32(in)) != SCREE_NONE);
     }
     return SCREE_OK;
@@ -98,8 +98,8 @@ static void tuck_in(void *context, scree_range range)
     scree_bodies *bodies = world->bodies;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = world->sleep->sleepers[i].value;
-        scree_sleep_move_links(&bodies->rows.history[row], world->sleep->beds[i].links);
-        bodies_slot_of(bodies, row)->island = world->sleep->beds[i].island;
+        scree_sleep_move_links(&bodies->rows.history[row], world->sleep->sleep_slots[i].links);
+        bodies_slot_of(bodies, row)->island = world->sleep->sleep_slots[i].island;
         scree_forest_fill(&world->broadphase->sleepers, bodies, i, bodies->rows.tag[row].slot);
     }
 }
@@ -111,14 +111,14 @@ static scree_status close_islands(scree_loading *load)
     uint32_t count = sleep->sleeper_count;
     SCREE_EXPECT(count == expected_sleepers(world), "only %u of %zu sleepers have an island", count,
                  expected_sleepers(world));
-    scree_step means = {.team = &load->team, .memory = world->memory, .homes = &load->work};
+    scree_step means = {.team = &load->team, .memory = world->memory, .arenas = &load->work};
     sleep->sleepers = load->sleepers;
     SCREE_TRY(scree_forest_reserve(&world->broadphase->sleepers, world->memory, count));
-    SCREE_TRY(scree_sleep_make_beds(sleep, world->bodies, &means));
+    SCREE_TRY(scree_sleep_make_slots(sleep, world->bodies, &means));
     (void)scree_forest_claim(&world->broadphase->sleepers, count);
     scree_parallel_ranges(&load->team, count, SCREE_LARGE_ITEMS_PER_BLOCK, tuck_in, world);
-    for (size_t i = 0; i < load->roused.count; i++) {
-        scree_sleep_rouse(sleep, world->bodies, load->roused.items[i]);
+    for (size_t i = 0; i < load->requested.count; i++) {
+        scree_request_wake(sleep, world->bodies, load->requested.items[i]);
     }
     scree_sleep_begin_step(sleep);
     return SCREE_OK;

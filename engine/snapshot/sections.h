@@ -14,7 +14,7 @@ typedef struct scree_saving {
 
     struct scree_hull_list *hulls;
     const scree_sort_item *islands; /* value: an island; key: its first living member */
-    scree_couple *touches, *overlaps;
+    scree_body_pair *touches, *overlaps;
 } scree_saving;
 
 /* What the sections of one load hand on to later ones. */
@@ -30,8 +30,8 @@ typedef struct scree_loading {
     uint32_t hull_count;
     scree_lock pushes_lock;
     scree_sort_item *sleepers;
-    scree_indices roused; /* a member of each roused island */
-    scree_couples couples;
+    scree_indices requested; /* a member of each asked to wake island */
+    scree_body_pairs body_pairs;
 } scree_loading;
 
 static inline scree_arena *loading_arena(const scree_loading *load)

@@ -44,8 +44,8 @@ typedef struct scree_pass {
     const scree_bodies *bodies;
     const scree_step *step;
     uint8_t
-        *watched;   /* by row: set for a body that the sweep must check, however little it moves */
-    float *burdens; /* by row, in a world with joints; see joints/roster.h */
+        *watched; /* by row: set for a body that the sweep must check, however little it moves */
+    float *split_weights;       /* by row, in a world with joints; see joints/block_joints.h */
     scree_softness softness[2]; /* between dynamic bodies, and against anchored ones */
     float inverse_substep;
     /* See pace.h for these two. */
@@ -60,7 +60,7 @@ typedef struct scree_pass {
 typedef struct scree_run {
     void *batches;
     void *extras;  /* NULL, or for each batch the state of bouncing and rolling */
-    void *tensors; /* NULL, or for each batch the inertias of bodies that are lopsided */
+    void *tensors; /* NULL, or for each batch the inertias of bodies that are anisotropic */
     const scree_constraint *const *constraints; /* until it is prepared */
     uint32_t count;                             /* of constraints */
     uint8_t kind;
@@ -97,7 +97,7 @@ typedef struct scree_kernels {
                        scree_mask shaken);
 } scree_kernels;
 
-extern const scree_kernels SCREE_WIDE(scree_ball_kernels);
+extern const scree_kernels SCREE_WIDE(scree_sphere_kernels);
 extern const scree_kernels SCREE_WIDE(scree_one_point_kernels);
 extern const scree_kernels SCREE_WIDE(scree_two_point_kernels);
 extern const scree_kernels SCREE_WIDE(scree_four_point_kernels);

@@ -16,7 +16,7 @@ scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bo
     solver->stage_count = 0;
     solver->hubs.round_count = 0;
     solver->crossing_count = 0;
-    SCREE_TAKE(step->homes->all.items, solver->blocks, solver->block_count);
+    SCREE_TAKE(step->arenas->all.items, solver->blocks, solver->block_count);
     for (uint32_t i = 0; i < solver->block_count; i++) {
         solver->blocks[i].rows = broadphase->tree.blocks.items[i].items;
     }
@@ -56,7 +56,7 @@ static uint32_t start_velocities(const scree_pass *pass, scree_range block)
         flags |= rows->tag[row].flags;
         scree_velocity *velocity = &pass->motions.velocity[row];
         if (SCREE_RARELY(rows->tag[row].flags &
-                         (SCREE_HAS_DRIFT | SCREE_HAS_FORCE | SCREE_IS_FROZEN))) {
+                         (SCREE_IS_DAMPED | SCREE_HAS_FORCE | SCREE_IS_FROZEN))) {
             scree_acceleration own = scree_body_acceleration(pass->bodies, row, &step->settings);
             *velocity = rows->velocity[row];
             velocity->linear = vec3_add_scaled(velocity->linear, own.linear, step->substep);
@@ -134,8 +134,8 @@ scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t 
     scree_solver_block *block = &solver->blocks[index];
     scree_range rows = block->rows;
     size_t row_count = rows.end - rows.first;
-    scree_arena *store = arenas_home(solver->pass.step->homes, index, solver->block_count);
-    block->drifts = start_velocities(&solver->pass, rows) & SCREE_HAS_DRIFT;
+    scree_arena *store = arenas_for_block(solver->pass.step->arenas, index, solver->block_count);
+    block->damped = start_velocities(&solver->pass, rows) & SCREE_IS_DAMPED;
     memset(solver->watched.items + rows.first, 0, row_count);
 
     /* The interior is packed in place; crossings fill `others` from the front, anchored from the

@@ -116,7 +116,7 @@ void SCREE_WIDE(scree_prepare_extras)(scree_contact_extras *extras, const scree_
                                       const scree_run *run, uint32_t batch,
                                       const scree_wide3 *normal);
 void SCREE_WIDE(scree_store_rolling)(const scree_contact_extras *extras, void *const *records,
-                                     scree_record_kind kind, float inverse_substep);
+                                     scree_contact_kind kind, float inverse_substep);
 
 /* A blow that is less than the point's steady load, or could hardly lift the body out of its
  * overlap, is no bounce. Under a low threshold a pile would else bounce for ever, and never learn

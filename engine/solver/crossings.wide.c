@@ -177,7 +177,7 @@ scree_status SCREE_WIDE(scree_solver_take_crossings)(scree_solver *solver)
             start += work.bin_sizes[colour][bin];
         }
     }
-    scree_arena *store = step->homes->all.items;
+    scree_arena *store = step->arenas->all.items;
     SCREE_TAKE(store, work.sorted, solver->crossing_count);
     scree_parallel_ranges(step->team, block_count, few ? block_count : 1, sort_crossings, &work);
     SCREE_TRY(plan_stages(&work, store));

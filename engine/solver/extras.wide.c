@@ -17,7 +17,7 @@ static float pull_along(const scree_pass *pass, const scree_constraint *contact,
     const scree_bodies *bodies = pass->bodies;
     const scree_settings *settings = &pass->step->settings;
     uint32_t either = bodies->rows.tag[contact->a].flags | bodies->rows.tag[contact->b].flags;
-    if (!(either & (SCREE_IS_ANCHORED | SCREE_HAS_DRIFT | SCREE_HAS_FORCE))) {
+    if (!(either & (SCREE_IS_ANCHORED | SCREE_IS_DAMPED | SCREE_HAS_FORCE))) {
         return 0;
     }
     return vec3_dot(vec3_sub(scree_body_acceleration(bodies, contact->a, settings).linear,
@@ -55,7 +55,7 @@ void SCREE_WIDE(scree_prepare_extras)(scree_contact_extras *extras, const scree_
 }
 
 void SCREE_WIDE(scree_store_rolling)(const scree_contact_extras *extras, void *const *records,
-                                     scree_record_kind kind, float inverse_substep)
+                                     scree_contact_kind kind, float inverse_substep)
 {
     for (uint32_t bits = mask_bits(extras->rolls); bits != 0; bits &= bits - 1) {
         uint32_t lane = lowest_bit(bits);

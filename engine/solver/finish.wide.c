@@ -25,15 +25,15 @@ SCREE_INLINE scree_wide4 turn_bodies(const scree_pass *pass, const uint32_t *at,
     scree_wide4 before = SCREE_GATHER(pass->bodies->rows.rotation, at);
     scree_wide4 turn = wide_quat_from_turn(moved->turn);
     scree_wide4 after = wide_quat_mul(turn, before);
-    scree_mask lopsided = ints_have(flags, SCREE_IS_LOPSIDED);
-    if (mask_any(lopsided) && !pass->step->settings.planar) {
+    scree_mask anisotropic = ints_have(flags, SCREE_IS_ANISOTROPIC);
+    if (mask_any(anisotropic) && !pass->step->settings.planar) {
         scree_wide_principal principal = gather_principal(pass->bodies, at);
         scree_wide4 tumbled = before;
-        scree_wide3 spin = wide3_keep(lopsided, moved->velocity.angular);
-        spin_lopsided(&principal, &tumbled, &spin, turn, ints_have(flags, SCREE_HAS_JOINTS),
-                      pass->step->dt);
-        after = wide4_select(lopsided, tumbled, after);
-        moved->velocity.angular = wide3_select(lopsided, spin, moved->velocity.angular);
+        scree_wide3 spin = wide3_keep(anisotropic, moved->velocity.angular);
+        spin_anisotropic(&principal, &tumbled, &spin, turn, ints_have(flags, SCREE_HAS_JOINTS),
+                         pass->step->dt);
+        after = wide4_select(anisotropic, tumbled, after);
+        moved->velocity.angular = wide3_select(anisotropic, spin, moved->velocity.angular);
     }
     scree_mask turned = lanes_positive(wide3_dot(moved->turn, moved->turn));
     return wide4_select(turned, wide_quat_normalise(after), before);

@@ -135,7 +135,7 @@ static scree_status build_job(void *context, size_t index, int worker)
     const round_work *work = context;
     const scree_rows *rows = &work->pass->bodies->rows;
     hub_job *job = &work->round->jobs[index];
-    scree_arena *store = arenas_home(work->pass->step->homes, index, work->round->job_count);
+    scree_arena *store = arenas_for_block(work->pass->step->arenas, index, work->round->job_count);
     uint32_t stride = job->job_count * SCREE_LANES;
     size_t most = divide_up(job->spoke_count, stride) * SCREE_LANES;
     scree_constraint *contacts;
@@ -184,7 +184,7 @@ static void remove_taken(scree_constraints *constraints, const scree_hub_round *
 static scree_status take_round(scree_hub_round *round, scree_constraints *constraints,
                                const scree_pass *pass, uint32_t *tallies)
 {
-    scree_arena *store = pass->step->homes->all.items;
+    scree_arena *store = pass->step->arenas->all.items;
     scree_sort_item *spokes;
     *round = (scree_hub_round){0};
     SCREE_TAKE(store, spokes, 2 * constraints->count);

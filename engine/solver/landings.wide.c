@@ -1,6 +1,6 @@
 #include "solver/landings.h"
 
-#include "solver/patch_steps.h"
+#include "solver/manifold_steps.h"
 
 /* A struck body's mark starts at STRUCK and counts its supports, so it takes two to reach a round.
  */
@@ -20,7 +20,7 @@ static bool is_support(const scree_run *run)
 
 static const scree_contact_head *head_of(const scree_run *run, uint32_t index)
 {
-    return &patch_batch(run, index, (size_t)kind_points(run->kind))->head;
+    return &manifold_batch(run, index, (size_t)kind_points(run->kind))->head;
 }
 
 static void mark_lanes(const landing *job, const scree_contact_head *head, uint32_t lanes,
@@ -34,7 +34,8 @@ static void mark_lanes(const landing *job, const scree_contact_head *head, uint3
 /* A blow that is to bounce is taken back, so there is nothing to level. */
 static uint32_t stopped_lanes(const scree_run *run, uint32_t index)
 {
-    const scree_patch_extras *extras = patch_extras(run, index, (size_t)kind_points(run->kind));
+    const scree_manifold_extras *extras =
+        manifold_extras(run, index, (size_t)kind_points(run->kind));
     scree_mask struck = in_impact(head_of(run, index)->ceiling);
     return mask_bits(extras ? struck & ~lanes_positive(extras->contact.restitution) : struck);
 }
@@ -86,8 +87,9 @@ static bool run_round(const landing *job, uint32_t round)
             scree_mask due = ints_less(ints_splat(round - 1), ints_gather(job->marks, head->b));
             if (mask_any(due)) {
                 uint32_t lanes =
-                    job->moved ? SCREE_WIDE(scree_absorb_in_patches)(job->pass, run, index, due)
-                               : SCREE_WIDE(scree_solve_patches_again)(job->pass, run, index, due);
+                    job->moved
+                        ? SCREE_WIDE(scree_absorb_in_manifolds)(job->pass, run, index, due)
+                        : SCREE_WIDE(scree_solve_manifolds_again)(job->pass, run, index, due);
                 mark_lanes(job, head, lanes, round + 1);
                 changed |= lanes;
             }

@@ -7,7 +7,7 @@
 #ifndef SCREE_SOLVER_PACE_H
 #define SCREE_SOLVER_PACE_H
 
-#include "core/step.h"
+#include "step/step.h"
 
 #define SCREE_PACE_LEEWAY 2.0F         /* dt may fall by this factor at once */
 #define SCREE_PACE_DECAY (1.0F / 16)   /* s forgotten a second: slower than overlaps are undone */

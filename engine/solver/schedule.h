@@ -46,7 +46,7 @@ static inline uint32_t take_next_colour(uint32_t *next_a, uint32_t *next_b)
 typedef struct scree_schedule {
     scree_run *runs;
     uint32_t run_count;
-    bool isotropic; /* no body in it is lopsided, so its batches need no tensors */
+    bool isotropic; /* no body in it is anisotropic, so its batches need no tensors */
     size_t bytes;   /* of its batches */
 } scree_schedule;
 

@@ -5,7 +5,7 @@
 const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind)
 {
     static const scree_kernels *const kernels[SCREE_CONTACT_KINDS + 2] = {
-        &SCREE_WIDE(scree_ball_kernels),      &SCREE_WIDE(scree_one_point_kernels),
+        &SCREE_WIDE(scree_sphere_kernels),    &SCREE_WIDE(scree_one_point_kernels),
         &SCREE_WIDE(scree_two_point_kernels), &SCREE_WIDE(scree_four_point_kernels),
         &SCREE_WIDE(scree_pin_kernels),       &SCREE_WIDE(scree_joint_kernels)};
     return kernels[index_min(kind - 1, SCREE_CONTACT_KINDS + 1)];
@@ -76,7 +76,7 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
         run_count += places[constraint_bin(&constraints[i])]++ == 0;
         flags |= constraints[i].flags;
     }
-    schedule->isotropic = !(flags & SCREE_CONSTRAINT_LOPSIDED);
+    schedule->isotropic = !(flags & SCREE_CONSTRAINT_ANISOTROPIC);
     SCREE_TAKE(store, schedule->runs, run_count);
     uint32_t place = 0;
     for (uint32_t bin = 0; bin < bin_count; bin++) {

@@ -14,7 +14,7 @@ typedef struct scree_solver_block {
     scree_schedule interior;
     size_t constraint_count;
     bool bounces; /* any of its constraints, crossings included */
-    bool drifts;  /* any of its bodies has SCREE_HAS_DRIFT */
+    bool damped;  /* any of its bodies has SCREE_IS_DAMPED */
 
     scree_constraint *crossings; /* those that its bodies own, by level */
     uint32_t level_ends[SCREE_LEVELS];

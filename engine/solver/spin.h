@@ -57,8 +57,9 @@ SCREE_INLINE scree_lanes spin_energy(scree_wide3 momentum, scree_wide3 moments)
  * momentum turns with that difference, which leaves the energy alone. But joints make a difference
  * in every step, and a `jointed` body's momentum would drift, so it stays put if that costs little.
  */
-SCREE_INLINE void spin_lopsided(const scree_wide_principal *principal, scree_wide4 *rotation,
-                                scree_wide3 *spin, scree_wide4 turn, scree_mask jointed, float dt)
+SCREE_INLINE void spin_anisotropic(const scree_wide_principal *principal, scree_wide4 *rotation,
+                                   scree_wide3 *spin, scree_wide4 turn, scree_mask jointed,
+                                   float dt)
 {
     scree_lanes angle = wide3_length(*spin) * dt;
     float most = float_min(lanes_largest(angle) / SCREE_LINEAR_TURN, SCREE_MAX_SPIN_PIECES - 1);

@@ -39,8 +39,8 @@ static void accelerate(void *context, scree_range blocks)
         lanes_store(velocities + row, velocity + (velocity - lanes_load(previous + row)));
         lanes_store(previous + row, velocity);
     }
-    for (uint32_t row = block->rows.first; block->drifts && row < block->rows.end; row++) {
-        if (pass->bodies->rows.tag[row].flags & SCREE_HAS_DRIFT) {
+    for (uint32_t row = block->rows.first; block->damped && row < block->rows.end; row++) {
+        if (pass->bodies->rows.tag[row].flags & SCREE_IS_DAMPED) {
             damp(pass, row);
         }
     }
@@ -136,10 +136,10 @@ static void solve_with_bounces(substep *job)
 void SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
 {
     bool bounces = false;
-    bool drifts = false;
+    bool damped = false;
     for (uint32_t i = 0; i < solver->block_count; i++) {
         bounces |= solver->blocks[i].bounces;
-        drifts |= solver->blocks[i].drifts;
+        damped |= solver->blocks[i].damped;
     }
     scree_pass *pass = &solver->pass;
     uint32_t count = (uint32_t)pass->step->settings.substeps;
@@ -149,7 +149,7 @@ void SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
         pass->parity = pass->bodies->steps * count + index;
         pass->first = index == 0;
         pass->last = index + 1 == count;
-        if (!pass->first || drifts) {
+        if (!pass->first || damped) {
             for_each_block(&job, accelerate);
         }
         SCREE_WIDE(scree_solver_run_crossings)(solver, SCREE_PASS_SOLVE);

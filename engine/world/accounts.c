@@ -55,7 +55,8 @@ void scree_sum_reports(scree_stepping *run)
     }
     for (uint32_t i = 0; i < solver->block_count; i++) {
         stats->pair_count += run->reports[i].pair_count;
-        stats->contact_count += solver->blocks[i].constraint_count - run->reports[i].roster.count;
+        stats->contact_count +=
+            solver->blocks[i].constraint_count - run->reports[i].block_joints.count;
         record_bytes += run->reports[i].record_bytes;
         batch_bytes += solver->blocks[i].interior.bytes;
     }

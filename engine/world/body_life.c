@@ -122,7 +122,7 @@ static scree_status create_bodies(scree_world *world, const scree_body_def *defs
     disturb_new(world, &world->broadphase.edited, job.first_edited);
     disturb_new(world, &world->broadphase.statics, job.first_static);
     if (atomic_load(&job.concerns_events)) {
-        events_forget_census(&world->events);
+        events_forget_sensor_scan(&world->events);
     }
     return SCREE_OK;
 }

@@ -127,11 +127,11 @@ static void launch(void *context, scree_range range)
             velocity, rows->tag[row].flags, job->linear ? job->linear[i] : velocity->linear,
             job->angular ? job->angular[i] : velocity->angular, world->settings.planar);
         rows->history[row].still_time = 0;
-        scree_sleep_rouse(&world->sleep, &world->bodies, rows->tag[row].slot);
+        scree_request_wake(&world->sleep, &world->bodies, rows->tag[row].slot);
         if (rows->tag[row].flags & SCREE_IS_KINEMATIC && !velocity_is_zero(velocity) &&
             world->broadphase.sleepers.count > 0) {
-            scree_sleep_rouse_joined(&world->sleep, &world->joints, &world->bodies,
-                                     rows->tag[row].slot);
+            scree_request_wake_joined(&world->sleep, &world->joints, &world->bodies,
+                                      rows->tag[row].slot);
         }
     }
 }
@@ -179,7 +179,7 @@ static void add_pushes(void *context, scree_range range)
                                                             vec3_add(push->torque, added.torque)}
                                              : added;
         tag->flags |= SCREE_HAS_FORCE;
-        scree_sleep_rouse(&job->world->sleep, bodies, tag->slot);
+        scree_request_wake(&job->world->sleep, bodies, tag->slot);
     }
 }
 

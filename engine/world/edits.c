@@ -29,11 +29,11 @@ void scree_disturb(scree_world *world, uint32_t slot)
     if (sleepers->count == 0) {
         return;
     }
-    scree_sleep_rouse(&world->sleep, &world->bodies, slot);
+    scree_request_wake(&world->sleep, &world->bodies, slot);
     uint32_t row = bodies_row(&world->bodies, slot);
     uint32_t flags = world->bodies.rows.tag[row].flags;
     if (flags & SCREE_IS_ANCHORED) {
-        scree_sleep_rouse_joined(&world->sleep, &world->joints, &world->bodies, slot);
+        scree_request_wake_joined(&world->sleep, &world->joints, &world->bodies, slot);
     }
     if (flags & SCREE_IS_ANCHORED && !(flags & SCREE_IS_SENSOR)) {
         if (sleepers->waiting.count > FEW_WAITING) {
@@ -41,7 +41,7 @@ void scree_disturb(scree_world *world, uint32_t slot)
             scree_team team = scree_world_team(world);
             (void)scree_forest_merge(sleepers, &world->bodies, &team, &world->memory);
         }
-        scree_sleep_rouse_around(&world->sleep, sleepers, &world->bodies, row);
+        scree_request_wake_around(&world->sleep, sleepers, &world->bodies, row);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
-#include "core/tuning.h"
+#include "step/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,8 +8,9 @@ static scree_status find_broken(void *context, size_t index, int worker)
     const scree_stepping *run = context;
     scree_world *world = run->world;
     scree_block_report *report = &run->reports[index];
-    return scree_roster_find_broken(&report->roster, &world->joints, &report->broken,
-                                    arenas_home(&world->homes, index, world->solver.block_count));
+    return scree_block_joints_find_broken(
+        &report->block_joints, &world->joints, &report->broken,
+        arenas_for_block(&world->arenas, index, world->solver.block_count));
 }
 
 scree_status scree_report_breaks(scree_stepping *run)
@@ -19,7 +20,7 @@ scree_status scree_report_breaks(scree_stepping *run)
     size_t breakable = 0;
     for (uint32_t i = 0; i < block_count; i++) {
         run->reports[i].broken.count = 0;
-        breakable += run->reports[i].roster.breakable_count;
+        breakable += run->reports[i].block_joints.breakable_count;
     }
     if (breakable == 0) {
         return SCREE_OK;
@@ -40,7 +41,7 @@ scree_status scree_report_breaks(scree_stepping *run)
 static void commit_block(void *context, scree_range blocks)
 {
     const scree_stepping *run = context;
-    scree_roster_commit(&run->reports[blocks.first].roster);
+    scree_block_joints_commit(&run->reports[blocks.first].block_joints);
 }
 
 void scree_commit_joints(scree_stepping *run)

@@ -122,7 +122,7 @@ static void wake_bodies(scree_world *world, const scree_joint_def *def)
     for (uint32_t side = 0; side < 2; side++) {
         uint32_t slot = joint_body(def, side);
         if (slot != SCREE_NONE) {
-            scree_sleep_rouse(&world->sleep, &world->bodies, slot);
+            scree_request_wake(&world->sleep, &world->bodies, slot);
             world->bodies.rows.history[bodies_row(&world->bodies, slot)].still_time = 0;
         }
     }

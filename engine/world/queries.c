@@ -92,7 +92,7 @@ scree_status scree_cast_rays(const scree_world *world, const scree_ray *rays, si
 /* ---- Shapes and boxes ------------------------------------------------------------------------ */
 
 static scree_status place_shape(const scree_world *world, scree_shape shape, float scale,
-                                scree_pose pose, scree_figure *figure)
+                                scree_pose pose, scree_posed_shape *posed_shape)
 {
     SCREE_TRY(scree_check_world(world));
     uint32_t index;
@@ -102,7 +102,7 @@ static scree_status place_shape(const scree_world *world, scree_shape shape, flo
     SCREE_TRY(scree_check_point("pose.position", pose.position));
     SCREE_TRY(scree_check_rotation("pose.rotation", pose.rotation));
     pose.rotation = scree_unit_rotation(pose.rotation);
-    *figure = scree_figure_of_form(form, scale, pose);
+    *posed_shape = scree_posed_shape_of_form(form, scale, pose);
     return SCREE_OK;
 }
 
@@ -110,23 +110,23 @@ scree_hit scree_cast_shape(const scree_world *world, scree_shape shape, float sc
                            scree_pose pose, scree_vec3 translation, const scree_filter *filter)
 {
     SCREE_ENTER();
-    scree_figure figure;
-    if (place_shape(world, shape, scale, pose, &figure) != SCREE_OK ||
+    scree_posed_shape posed_shape;
+    if (place_shape(world, shape, scale, pose, &posed_shape) != SCREE_OK ||
         scree_check_vector("translation", translation) != SCREE_OK) {
         return (scree_hit){0};
     }
     scree_search search = scree_world_search(world, filter);
-    return scree_search_cast(&search, &figure, translation);
+    return scree_search_cast(&search, &posed_shape, translation);
 }
 
-static size_t list_overlaps(const scree_world *world, const scree_figure *figure,
+static size_t list_overlaps(const scree_world *world, const scree_posed_shape *posed_shape,
                             const scree_filter *filter, scree_body *out, size_t capacity)
 {
     if (scree_check_array("out", out, capacity) != SCREE_OK) {
         return 0;
     }
     scree_search search = scree_world_search(world, filter);
-    return scree_search_overlaps(&search, figure, out, capacity);
+    return scree_search_overlaps(&search, posed_shape, out, capacity);
 }
 
 static scree_status check_box(scree_aabb box)
@@ -149,8 +149,8 @@ size_t scree_overlap_aabb(const scree_world *world, scree_aabb box, const scree_
     if (scree_check_world(world) != SCREE_OK || check_box(box) != SCREE_OK) {
         return 0;
     }
-    scree_figure figure = scree_figure_of_box(box);
-    return list_overlaps(world, &figure, filter, out, capacity);
+    scree_posed_shape posed_shape = scree_posed_shape_of_box(box);
+    return list_overlaps(world, &posed_shape, filter, out, capacity);
 }
 
 size_t scree_overlap_shape(const scree_world *world, scree_shape shape, float scale,
@@ -158,9 +158,9 @@ size_t scree_overlap_shape(const scree_world *world, scree_shape shape, float sc
                            size_t capacity)
 {
     SCREE_ENTER();
-    scree_figure figure;
-    if (place_shape(world, shape, scale, pose, &figure) != SCREE_OK) {
+    scree_posed_shape posed_shape;
+    if (place_shape(world, shape, scale, pose, &posed_shape) != SCREE_OK) {
         return 0;
     }
-    return list_overlaps(world, &figure, filter, out, capacity);
+    return list_overlaps(world, &posed_shape, filter, out, capacity);
 }

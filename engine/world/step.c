@@ -11,8 +11,8 @@ enum {
     STEPS_PER_SLEEP_CHECK = 8 /* finding islands costs about a tenth of a step */
 };
 
-/* Wakes what was roused, sorts the awake bodies and builds their tree. If they then touch sleepers,
- * those are roused and it is all done again. */
+/* Wakes what was asked to wake, sorts the awake bodies and builds their tree. If they then touch
+ * sleepers, those are asked to wake and it is all done again. */
 static scree_status rebuild(scree_stepping *run)
 {
     scree_world *world = run->world;
@@ -37,7 +37,7 @@ static scree_status rebuild(scree_stepping *run)
         run->permuted = true;
         scree_lap(run, &run->stats.tree_ms, SCREE_PHASE_SLEEP);
         if (broadphase->sleepers.count > world->sleep.woken_rows.count) {
-            SCREE_TRY(WIDE(scree_sleep_rouse_touched)(&world->sleep, &run->scene));
+            SCREE_TRY(WIDE(scree_request_wake_touched)(&world->sleep, &run->scene));
         }
         scree_lap(run, &run->stats.sleep_ms, SCREE_PHASE_NARROWPHASE);
     } while (sleep_has_unwoken(&world->sleep));
@@ -52,10 +52,10 @@ static scree_status collide_block(void *context, size_t index, int worker)
     scree_block_report *report = &run->reports[index];
     scree_range block = world->broadphase.tree.blocks.items[index].items;
     scree_arena *scratch = scree_arenas_scratch(&world->scratch, worker);
-    scree_arena *links = arenas_home(&world->links[1], index, world->solver.block_count);
-    scree_arena *home = arenas_home(&world->homes, index, world->solver.block_count);
+    scree_arena *links = arenas_for_block(&world->links[1], index, world->solver.block_count);
+    scree_arena *arena = arenas_for_block(&world->arenas, index, world->solver.block_count);
     scree_pairs pairs;
-    scree_drafts drafts;
+    scree_pending_contacts contacts;
     scree_constraints constraints;
 
     double start = scree_clock_ms();
@@ -63,12 +63,12 @@ static scree_status collide_block(void *context, size_t index, int worker)
                                      SCREE_AWAKE_AND_STATIC, scratch));
     report->pair_count = pairs.others.count;
     double paired = scree_clock_ms();
-    SCREE_TRY(WIDE(scree_collide_pairs)(&drafts, &run->scene, &pairs, block, scratch));
-    SCREE_TRY(WIDE(scree_record_contacts)(&constraints, &drafts, &world->bodies.rows, block, links,
-                                          scratch, &report->record_bytes));
+    SCREE_TRY(WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch));
+    SCREE_TRY(WIDE(scree_cache_contacts)(&constraints, &contacts, &world->bodies.rows, block, links,
+                                         scratch, &report->record_bytes));
     double collided = scree_clock_ms();
-    SCREE_TRY(scree_roster_draw_up(&report->roster, &constraints, &run->scene, block,
-                                   world->solver.pass.burdens, home, scratch));
+    SCREE_TRY(scree_block_joints_find(&report->block_joints, &constraints, &run->scene, block,
+                                      world->solver.pass.split_weights, arena, scratch));
     SCREE_TRY(
         WIDE(scree_solver_take_block)(&world->solver, (uint32_t)index, &constraints, scratch));
 
@@ -82,13 +82,14 @@ static scree_status collide(scree_stepping *run)
 {
     scree_world *world = run->world;
     size_t blocks = world->broadphase.tree.blocks.count;
-    SCREE_TRY(scree_arenas_open_homes(&world->homes, &world->memory, world->threads, blocks));
-    SCREE_TRY(scree_arenas_open_homes(&world->links[1], &world->memory, world->threads, blocks));
-    SCREE_TAKE(world->homes.all.items, run->reports, blocks);
+    SCREE_TRY(scree_arenas_open_step(&world->arenas, &world->memory, world->threads, blocks));
+    SCREE_TRY(scree_arenas_open_step(&world->links[1], &world->memory, world->threads, blocks));
+    SCREE_TAKE(world->arenas.all.items, run->reports, blocks);
     SCREE_TRY(WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase,
                                        &run->step, world->pace));
     if (world->joints.count > 0) {
-        SCREE_TAKE(world->homes.all.items, world->solver.pass.burdens, world->bodies.awake_count);
+        SCREE_TAKE(world->arenas.all.items, world->solver.pass.split_weights,
+                   world->bodies.awake_count);
     }
     SCREE_TRY(scree_parallel_for(run->step.team, world->solver.block_count, collide_block, run));
     scree_lap_collision(run);
@@ -175,7 +176,7 @@ static scree_status lead(void *context)
 /* A small world never enters OpenMP. */
 static int threads_for(const scree_world *world)
 {
-    size_t work = world->bodies.awake_count + atomic_load(&world->sleep.roused_bodies) +
+    size_t work = world->bodies.awake_count + atomic_load(&world->sleep.requested_bodies) +
                   world->broadphase.statics.waiting.count +
                   world->broadphase.sleepers.waiting.count;
     return (int)size_min((size_t)world->threads, size_max(1, work / BODIES_PER_THREAD));
@@ -191,9 +192,13 @@ static scree_status run_step(scree_world *world, float dt)
     log->jobs.count = 0;
     scree_team team = {.threads = threads_for(world), .log = log};
     scree_stepping run = {.world = world, .lap_start = start};
-    run.step = (scree_step){
-        world->settings, dt,           dt / (float)world->settings.substeps, &team, &world->memory,
-        &world->scratch, &world->homes};
+    run.step = (scree_step){world->settings,
+                            dt,
+                            dt / (float)world->settings.substeps,
+                            &team,
+                            &world->memory,
+                            &world->scratch,
+                            &world->arenas};
     run.scene = (scree_colliding){&world->bodies, &world->broadphase, &run.step, &world->joints};
     SCREE_TRY(scree_arenas_open_scratch(&world->scratch, &world->memory, team.threads));
     SCREE_TRY(scree_team_run(&team, lead, &run));

@@ -3,13 +3,13 @@
 #define SCREE_WORLD_STEPPING_H
 
 #include "solver/finish.h"
-#include "solver/joints/roster.h"
+#include "solver/joints/block_joints.h"
 #include "world/world.h"
 
 typedef struct scree_block_report {
     _Alignas(SCREE_CACHE_LINE) scree_outcome outcome;
-    scree_roster roster;
-    scree_indices broken; /* slots of the roster's joints */
+    scree_block_joints block_joints;
+    scree_indices broken; /* slots of the block joints's joints */
     size_t pair_count, record_bytes;
     double pair_ms, collide_ms, prepare_ms; /* the parts of its collision job */
 } scree_block_report;

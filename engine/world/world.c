@@ -69,7 +69,7 @@ void scree_world_free(scree_world *world)
     SCREE_FREE(memory, &world->frozen);
     SCREE_FREE(memory, &world->places);
     scree_arenas_free(&world->scratch, memory);
-    scree_arenas_free(&world->homes, memory);
+    scree_arenas_free(&world->arenas, memory);
     scree_arenas_free(&world->links[0], memory);
     scree_arenas_free(&world->links[1], memory);
     SCREE_WIDE(scree_solver_free)(&world->solver, memory);
@@ -97,7 +97,7 @@ scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity)
     SCREE_TRY(scree_check_world(world));
     SCREE_TRY(scree_check_vector("gravity", gravity));
     if (!vec3_is_zero(vec3_sub(gravity, world->settings.gravity))) {
-        scree_sleep_rouse_all(&world->sleep);
+        scree_request_wake_all(&world->sleep);
     }
     world->settings.gravity = gravity;
     return SCREE_OK;

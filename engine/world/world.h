@@ -30,7 +30,7 @@ struct scree_world {
 
     /* What a step works in. */
     scree_solver solver;
-    scree_arenas scratch, homes;
+    scree_arenas scratch, arenas;
     scree_indices frozen; /* the slots that the last step froze, in order of row */
     scree_indices places; /* what creating bodies works in */
 

@@ -1,6 +1,6 @@
 /* An allocator that keeps accounts, checks how it is used, and fails when told to. */
-#ifndef SCREE_TESTS_FAULTS_LEDGER_H
-#define SCREE_TESTS_FAULTS_LEDGER_H
+#ifndef SCREE_TESTS_FAULTS_PAIR_SET_H
+#define SCREE_TESTS_FAULTS_PAIR_SET_H
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Rays, casts, overlaps and times of impact, against marching in small steps. */
 #include "geometry/cast.h"
 #include "geometry/collide.h"
-#include "geometry/impact.h"
 #include "geometry/soup.h"
 #include "geometry/specimen.h"
+#include "geometry/toi.h"
 
 #define ROUNDS 360
 
@@ -82,7 +82,7 @@ static float distance_at(const scree_motion *motion_a, const scree_motion *motio
 {
     a.pose = scree_motion_at(motion_a, time);
     b.pose = scree_motion_at(motion_b, time);
-    scree_patch_hint hint = {0};
+    scree_manifold_hint hint = {0};
     return SCREE_WIDE(scree_piece_gap)(&a.piece, &b.piece, pose_in(&a, &b), SCREE_HUGE, &hint)
         .distance;
 }
@@ -105,9 +105,8 @@ static void an_impact_is_found_and_never_late(void **state)
         moving.turn = random_in_cube(&random, 2);
         scree_motion turning = {.start = b.pose, .turn = random_in_cube(&random, 0.3F)};
         float rounding = 4e-7F * length;
-        scree_impact_limits limits = {round % 11 < 4 ? -0.01F * size : 0, 0.002F * size + rounding,
-                                      1};
-        scree_impact impact;
+        scree_toi_limits limits = {round % 11 < 4 ? -0.01F * size : 0, 0.002F * size + rounding, 1};
+        scree_toi impact;
         bool met = scree_time_of_impact(&a.piece, &moving, &b.piece, &turning, limits, &impact);
         float end = met ? impact.time : 1;
         impacts += met && end > 0;
@@ -131,7 +130,7 @@ static float distance_between(const scree_form *form, float scale, const scree_p
         for (uint32_t j = 0; j < scree_form_piece_count(form); j++) {
             scree_piece p = scree_form_piece(other->form, other->scale, i);
             scree_piece q = scree_form_piece(form, scale, j);
-            scree_patch_hint hint = {0};
+            scree_manifold_hint hint = {0};
             least = fminf(
                 least,
                 SCREE_WIDE(scree_piece_gap)(&p, &q, other->pose, fmaxf(least, 0), &hint).distance);

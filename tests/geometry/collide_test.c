@@ -10,18 +10,19 @@ enum { KINDS = SCREE_PIECE_PLANE + 1 };
 typedef struct couple {
     specimen a, b; /* B's frame is the world */
     float size, tolerance;
-    scree_patch_limits limits;
+    scree_manifold_limits limits;
 } couple;
 
 static scree_gap gap_of(const couple *c)
 {
-    scree_patch_hint hint = {0};
+    scree_manifold_hint hint = {0};
     return SCREE_WIDE(scree_piece_gap)(&c->a.piece, &c->b.piece, c->a.pose, SCREE_HUGE, &hint);
 }
 
-static void collide(const couple *c, scree_patch_hint *hint, scree_patch *patch)
+static void collide(const couple *c, scree_manifold_hint *hint, scree_manifold *manifold)
 {
-    SCREE_WIDE(scree_collide_pieces)(&c->a.piece, &c->b.piece, c->a.pose, c->limits, hint, patch);
+    SCREE_WIDE(scree_collide_pieces)
+    (&c->a.piece, &c->b.piece, c->a.pose, c->limits, hint, manifold);
 }
 
 /* Calls `check` for every pair of kinds, from 1 mm to 10 m, turned at random or square to each
@@ -37,7 +38,7 @@ static void for_all_couples(uint64_t seed, void (*check)(couple *, test_random *
         test_context("kinds %d and %d, round %d", kinds / KINDS, kinds % KINDS, round);
         c.size = sizes[round % 3];
         c.tolerance = 1e-4F * c.size;
-        c.limits = (scree_patch_limits){0.001F * c.size, 0.05F * c.size};
+        c.limits = (scree_manifold_limits){0.001F * c.size, 0.05F * c.size};
         specimen_make(&c.a, &random, (scree_piece_kind)(kinds / KINDS), c.size);
         specimen_make(&c.b, &random, (scree_piece_kind)(kinds % KINDS), c.size);
         c.b.pose = transform_identity();
@@ -108,22 +109,24 @@ static void distance_and_depth_are_the_best_of_all_directions(void **state)
     for_all_couples(1, check_gap);
 }
 
-static void check_points(const couple *c, const scree_patch *patch)
+static void check_points(const couple *c, const scree_manifold *manifold)
 {
-    assert_between(patch->count, 1, SCREE_MAX_POINTS);
+    assert_between(manifold->count, 1, SCREE_MAX_POINTS);
     float deepest = SCREE_HUGE;
-    for (int k = 0; k < patch->count; k++) {
-        scree_vec3 on_a = vec3_add_scaled(patch->points[k], patch->normal, -patch->separations[k]);
+    for (int k = 0; k < manifold->count; k++) {
+        scree_vec3 on_a =
+            vec3_add_scaled(manifold->points[k], manifold->normal, -manifold->separations[k]);
         /* Round sides that lie together are a little askew at their ends. */
-        float tolerance = patch->count == 2 || is_curved(c) ? 0.1F * c->size : c->limits.slop;
+        float tolerance = manifold->count == 2 || is_curved(c) ? 0.1F * c->size : c->limits.slop;
         if (has_triangle(c)) /* a normal very near the face's is snapped to it */
             tolerance += 0.005F * c->size;
-        assert_below(specimen_level(&c->b, patch->points[k]), tolerance);
+        assert_below(specimen_level(&c->b, manifold->points[k]), tolerance);
         assert_below(specimen_level(&c->a, on_a), tolerance);
-        assert_between(patch->separations[k], patch->distance, c->limits.reach + c->tolerance);
-        deepest = fminf(deepest, patch->separations[k]);
+        assert_between(manifold->separations[k], manifold->distance,
+                       c->limits.reach + c->tolerance);
+        deepest = fminf(deepest, manifold->separations[k]);
     }
-    assert_below(deepest, patch->distance + 0.25F * c->limits.slop);
+    assert_below(deepest, manifold->distance + 0.25F * c->limits.slop);
 }
 
 /* A wanders in and out of contact with its hint carried along, as in a pile. */
@@ -132,8 +135,8 @@ static void check_walk(couple *c, test_random *random)
     if (c->a.form.mesh && c->b.form.mesh)
         return; /* neither has an inside to be pushed out of, and no step pairs them */
     set_apart(c, random, 0);
-    scree_patch_hint hint = {0};
-    scree_patch patch = {0};
+    scree_manifold_hint hint = {0};
+    scree_manifold manifold = {0};
     for (int step = 0; step < 12; step++) {
         scree_quat turn = quat_from_turn(random_in_cube(random, step % 4 == 1 ? 0.1F : 0.001F));
         c->a.pose.rotation = quat_normalise(quat_mul(turn, c->a.pose.rotation));
@@ -142,18 +145,18 @@ static void check_walk(couple *c, test_random *random)
         wanted *= step % 3 == 2 ? 0.002F : 1; /* touching, but for rounding */
         c->a.pose.position = vec3_add_scaled(c->a.pose.position, gap.normal, gap.distance - wanted);
         gap = gap_of(c);
-        collide(c, &hint, &patch);
-        assert_that(!patch.ghost);
-        assert_below(patch.distance, gap.distance + c->tolerance);
-        if (patch.distance > c->limits.reach) {
-            assert_above(separation_along(&c->a, &c->b, patch.normal),
-                         patch.distance - c->tolerance);
+        collide(c, &hint, &manifold);
+        assert_that(!manifold.inactive_edge);
+        assert_below(manifold.distance, gap.distance + c->tolerance);
+        if (manifold.distance > c->limits.reach) {
+            assert_above(separation_along(&c->a, &c->b, manifold.normal),
+                         manifold.distance - c->tolerance);
             continue;
         }
         /* In contact a cylinder may keep its normal for a few slops more than a polyhedron. */
         float lag = gap.distance > c->tolerance ? 0.1F : is_curved(c) || has_triangle(c) ? 8 : 0.6F;
-        assert_above(patch.distance, gap.distance - lag * c->limits.slop);
-        check_points(c, &patch);
+        assert_above(manifold.distance, gap.distance - lag * c->limits.slop);
+        check_points(c, &manifold);
     }
 }
 
@@ -167,11 +170,11 @@ static void check_any_hint(couple *c, test_random *random)
 {
     set_apart(c, random, 0.02F * c->size);
     uint64_t bits = random_bits(random);
-    scree_patch_hint hint;
+    scree_manifold_hint hint;
     memcpy(&hint, &bits, sizeof hint);
-    scree_patch patch = {.normal = random_unit_vector(random)};
-    collide(c, &hint, &patch);
-    assert_near(patch.distance, gap_of(c).distance, c->limits.slop);
+    scree_manifold manifold = {.normal = random_unit_vector(random)};
+    collide(c, &hint, &manifold);
+    assert_near(manifold.distance, gap_of(c).distance, c->limits.slop);
 }
 
 static void a_wrong_hint_costs_only_time(void **state)
@@ -183,13 +186,13 @@ static void a_wrong_hint_costs_only_time(void **state)
 static void check_paths(couple *c, test_random *random)
 {
     set_apart(c, random, random_uniform(random, -0.05F, 0.02F) * c->size);
-    scree_patch_hint hints[2] = {0};
-    scree_patch patches[2] = {0};
+    scree_manifold_hint hints[2] = {0};
+    scree_manifold patches[2] = {0};
     collide(c, &hints[0], &patches[0]);
     SCREE_PICK(SCREE_SIMD_AVX2, scree_collide_pieces)
     (&c->a.piece, &c->b.piece, c->a.pose, c->limits, &hints[1], &patches[1]);
     assert_memory_equal(&hints[0], &hints[1], sizeof *hints);
-    assert_memory_equal(&patches[0], &patches[1], offsetof(scree_patch, ghost));
+    assert_memory_equal(&patches[0], &patches[1], offsetof(scree_manifold, inactive_edge));
 }
 
 static void both_instruction_sets_give_the_same_bits(void **state)
@@ -203,18 +206,19 @@ static void both_instruction_sets_give_the_same_bits(void **state)
 }
 
 /* The patch of `form`, turned by `turn` and sunk a little into the top of a box of this width. */
-static scree_patch rest_on_ground(const scree_form *form, scree_vec3 turn, float half_width)
+static scree_manifold rest_on_ground(const scree_form *form, scree_vec3 turn, float half_width)
 {
     scree_piece piece = scree_form_piece(form, 1, 0);
     scree_piece ground = scree_piece_of_core(SCREE_PIECE_BOX, vec3(half_width, 1, half_width), 0);
     scree_transform pose = {vec3_splat(0), quat_from_turn(turn)};
     pose.position = vec3(3, 0.9998F - scree_piece_bounds(&piece, pose).lower.y, -2);
-    scree_patch patch = {0};
+    scree_manifold manifold = {0};
     SCREE_WIDE(scree_collide_pieces)
-    (&piece, &ground, pose, (scree_patch_limits){0.0005F, 0.02F}, &(scree_patch_hint){0}, &patch);
-    assert_near(patch.distance, -0.0002, 1e-5);
-    assert_near(hypotf(patch.normal.x, patch.normal.z), 0, 1e-5);
-    return patch;
+    (&piece, &ground, pose, (scree_manifold_limits){0.0005F, 0.02F}, &(scree_manifold_hint){0},
+     &manifold);
+    assert_near(manifold.distance, -0.0002, 1e-5);
+    assert_near(hypotf(manifold.normal.x, manifold.normal.z), 0, 1e-5);
+    return manifold;
 }
 
 static void a_cylinder_rolls_on_two_points_below_its_axis(void **state)
@@ -225,11 +229,11 @@ static void a_cylinder_rolls_on_two_points_below_its_axis(void **state)
     for (int i = 0; i < 50; i++) {
         /* Half a turn about a direction between X and Y lays the axis along X. */
         scree_vec3 turn = vec3_scale(vec3(1, 1, 0), SCREE_PI / sqrtf(2));
-        scree_patch patch = rest_on_ground(&form, turn, 5 + 1000 * (float)i);
-        assert_int_equal(patch.count, 2);
-        assert_near(fabsf(patch.points[0].x - patch.points[1].x), 1, 1e-4);
-        assert_near(patch.points[0].z, -2, 1e-5);
-        assert_near(patch.points[1].z, -2, 1e-5);
+        scree_manifold manifold = rest_on_ground(&form, turn, 5 + 1000 * (float)i);
+        assert_int_equal(manifold.count, 2);
+        assert_near(fabsf(manifold.points[0].x - manifold.points[1].x), 1, 1e-4);
+        assert_near(manifold.points[0].z, -2, 1e-5);
+        assert_near(manifold.points[1].z, -2, 1e-5);
     }
 }
 
@@ -239,12 +243,12 @@ static void a_trembling_cylinder_keeps_its_four_points(void **state)
     test_random random = {5};
     scree_form form;
     assert_that(scree_form_make_cylinder(&form, 0.3F, 0.5F) == SCREE_OK);
-    scree_patch first = rest_on_ground(&form, vec3_splat(0), 50000);
+    scree_manifold first = rest_on_ground(&form, vec3_splat(0), 50000);
     for (int i = 0; i < 100; i++) {
-        scree_patch patch = rest_on_ground(&form, random_in_cube(&random, 4e-5F), 50000);
-        assert_int_equal(patch.count, 4);
+        scree_manifold manifold = rest_on_ground(&form, random_in_cube(&random, 4e-5F), 50000);
+        assert_int_equal(manifold.count, 4);
         for (int k = 0; k < 4; k++)
-            assert_below(vec3_length(vec3_sub(patch.points[k], first.points[k])), 1e-3);
+            assert_below(vec3_length(vec3_sub(manifold.points[k], first.points[k])), 1e-3);
     }
 }
 
@@ -266,10 +270,10 @@ static void a_hull_on_an_edge_or_face_is_held_at_all_its_corners(void **state)
         down = on_edge ? tipped : down;
         scree_vec3 axis = vec3_unit_or(vec3_cross(down, vec3(0, -1, 0)), vec3(1, 0, 0));
         float angle = atan2f(hypotf(down.x, down.z), -down.y);
-        scree_patch patch = rest_on_ground(&s.form, vec3_scale(axis, angle), 100);
+        scree_manifold manifold = rest_on_ground(&s.form, vec3_scale(axis, angle), 100);
         int touching = 0;
-        for (int k = 0; k < patch.count; k++)
-            touching += patch.separations[k] < 0;
+        for (int k = 0; k < manifold.count; k++)
+            touching += manifold.separations[k] < 0;
         assert_above(touching, on_edge ? 2 : 3);
         specimen_free(&s);
     }

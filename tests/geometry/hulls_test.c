@@ -6,11 +6,11 @@
 
 enum { GROUPS = 30, MOVES = 12 };
 
-static const scree_patch_limits limits = {0.0005F, 0.03F};
+static const scree_manifold_limits limits = {0.0005F, 0.03F};
 
 typedef struct couple {
     specimen a, b; /* B's frame is the world */
-    scree_patch_hint hint;
+    scree_manifold_hint hint;
     scree_vec3 normal;
 } couple;
 
@@ -44,7 +44,7 @@ static float move_couple(couple *c, test_random *random, int move)
                                   pose->rotation);
     scree_gap gap = {0};
     for (int pass = 0; pass < 2; pass++) {
-        scree_patch_hint none = {0};
+        scree_manifold_hint none = {0};
         gap = SCREE_WIDE(scree_piece_gap)(&c->a.piece, &c->b.piece, *pose, SCREE_HUGE, &none);
         float wanted = move % 3 ? random_uniform(random, -0.003F, 0.003F)
                                 : random_uniform(random, -0.05F, 0.06F);
@@ -69,20 +69,20 @@ static void set_lane(scree_hull_pairs *pairs, uint32_t lane, couple *c)
 }
 
 /* Returns the number of points. */
-static int check_lane(couple *c, float distance, const scree_wide_patch *patch, uint32_t lane)
+static int check_lane(couple *c, float distance, const scree_wide_manifold *manifold, uint32_t lane)
 {
-    c->normal = wide3_lane(&patch->normal, lane);
-    assert_near(separation_along(&c->a, &c->b, c->normal), patch->distance[lane], 1e-5);
-    assert_between(patch->distance[lane], fminf(distance, limits.reach) - limits.slop,
+    c->normal = wide3_lane(&manifold->normal, lane);
+    assert_near(separation_along(&c->a, &c->b, c->normal), manifold->distance[lane], 1e-5);
+    assert_between(manifold->distance[lane], fminf(distance, limits.reach) - limits.slop,
                    distance + 1e-5F);
-    if (patch->distance[lane] > limits.reach)
+    if (manifold->distance[lane] > limits.reach)
         return 0;
     float deepest = SCREE_HUGE;
     int count = 0;
-    for (; count < SCREE_MAX_POINTS && patch->separations[count][lane] < SCREE_UNUSED; count++) {
-        scree_vec3 point = wide3_lane(&patch->arms[count], lane);
-        float separation = patch->separations[count][lane];
-        assert_between(separation, patch->distance[lane], limits.reach);
+    for (; count < SCREE_MAX_POINTS && manifold->separations[count][lane] < SCREE_UNUSED; count++) {
+        scree_vec3 point = wide3_lane(&manifold->arms[count], lane);
+        float separation = manifold->separations[count][lane];
+        assert_between(separation, manifold->distance[lane], limits.reach);
         assert_near(specimen_level(&c->b, point), 0, limits.slop);
         assert_near(specimen_level(&c->a, vec3_add_scaled(point, c->normal, -separation)), 0,
                     limits.slop);
@@ -101,7 +101,7 @@ static void hulls_in_lanes_agree_with_the_reference(void **state)
     const scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach)};
     for (int round = 0; round < GROUPS * MOVES; round++) {
         scree_hull_pairs pairs = {.bits = round % 5 ? SCREE_ALL_LANES : 0x5a};
-        scree_wide_patch patch = {0};
+        scree_wide_manifold manifold = {0};
         float distances[SCREE_LANES];
         for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
             couple *c = &couples[lane];
@@ -113,13 +113,13 @@ static void hulls_in_lanes_agree_with_the_reference(void **state)
             }
             distances[lane] = move_couple(c, &random, round % MOVES);
             set_lane(&pairs, lane, c);
-            wide3_set_lane(&patch.normal, lane, c->normal);
+            wide3_set_lane(&manifold.normal, lane, c->normal);
         }
-        SCREE_WIDE(scree_collide_hulls)(&pairs, &all, &patch);
+        SCREE_WIDE(scree_collide_hulls)(&pairs, &all, &manifold);
         for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
             test_context("round %d, lane %u", round, lane);
             if (pairs.bits >> lane & 1)
-                seen[check_lane(&couples[lane], distances[lane], &patch, lane)]++;
+                seen[check_lane(&couples[lane], distances[lane], &manifold, lane)]++;
             if (round % MOVES == MOVES - 1) {
                 specimen_free(&couples[lane].a);
                 specimen_free(&couples[lane].b);

@@ -2,11 +2,11 @@
  * and against closed forms for the normal and the points. */
 #include "geometry/collide.h"
 #include "geometry/specimen.h"
-#include "geometry/wide_patch.h"
+#include "geometry/wide_manifold.h"
 
 enum { GROUPS = 100 };
 
-typedef void (*kernel)(const scree_wide_shapes *shapes, scree_wide_patch *patch);
+typedef void (*kernel)(const scree_wide_shapes *shapes, scree_wide_manifold *manifold);
 
 typedef struct couple {
     specimen a, b; /* A's frame is the world */
@@ -15,7 +15,7 @@ typedef struct couple {
 
 static scree_gap gap_of(const couple *c)
 {
-    scree_patch_hint hint = {0};
+    scree_manifold_hint hint = {0};
     return SCREE_WIDE(scree_piece_gap)(&c->b.piece, &c->a.piece, c->b.pose, SCREE_HUGE, &hint);
 }
 
@@ -63,14 +63,15 @@ typedef struct answer {
     float level_a[SCREE_MAX_POINTS], level_b[SCREE_MAX_POINTS]; /* of each point's two ends */
 } answer;
 
-static answer read_lane(const couple *c, const scree_wide_patch *patch, uint32_t lane)
+static answer read_lane(const couple *c, const scree_wide_manifold *manifold, uint32_t lane)
 {
-    answer got = {.distance = patch->distance[lane], .normal = wide3_lane(&patch->normal, lane)};
-    for (int k = 0; k < patch->most_points && !patch->ghost[lane]; k++) {
-        float separation = patch->separations[k][lane];
+    answer got = {.distance = manifold->distance[lane],
+                  .normal = wide3_lane(&manifold->normal, lane)};
+    for (int k = 0; k < manifold->most_points && !manifold->inactive_edge[lane]; k++) {
+        float separation = manifold->separations[k][lane];
         if (separation < SCREE_UNUSED) {
             assert_that(got.count++ == k);
-            scree_vec3 point = vec3_add(c->b.pose.position, wide3_lane(&patch->arms[k], lane));
+            scree_vec3 point = vec3_add(c->b.pose.position, wide3_lane(&manifold->arms[k], lane));
             got.separations[k] = separation;
             got.level_a[k] = specimen_level(&c->a, vec3_add_scaled(point, got.normal, -separation));
             got.level_b[k] = specimen_level(&c->b, point);
@@ -131,11 +132,11 @@ static void check_kernel(kernel collide, scree_piece_kind a, scree_piece_kind b,
             draw_couple(&couples[lane], &random, a, b);
             set_lane(&shapes, lane, &couples[lane]);
         }
-        scree_wide_patch patch;
-        collide(&shapes, &patch);
+        scree_wide_manifold manifold;
+        collide(&shapes, &manifold);
         for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
             test_context("kinds %d and %d, group %d, lane %u", a, b, group, lane);
-            answer got = read_lane(&couples[lane], &patch, lane);
+            answer got = read_lane(&couples[lane], &manifold, lane);
             (a == SCREE_PIECE_BOX && b == a ? check_boxes : check_round)(&couples[lane], &got);
             most = got.count > most ? got.count : most;
         }

@@ -6,7 +6,7 @@
 
 #define ROUNDS 300
 
-static const scree_patch_limits limits = {0.0005F, 0.02F};
+static const scree_manifold_limits limits = {0.0005F, 0.02F};
 static scree_memory memory;
 static soup triangles;
 
@@ -21,7 +21,7 @@ static int settled_in_lanes;
 
 /* Returns false where the narrowphase would fall back on the scalar routine. */
 static bool collide_in_lanes(const scree_triangle *triangle, const specimen *body,
-                             scree_patch *patch)
+                             scree_manifold *manifold)
 {
     const void *rows[SCREE_LANES];
     for (int lane = 0; lane < SCREE_LANES; lane++)
@@ -34,20 +34,20 @@ static bool collide_in_lanes(const scree_triangle *triangle, const specimen *bod
     t.normal = wide3_splat(quat_unrotate(q, triangle->normal));
     scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach)};
     scree_wide3 core = wide3_splat(body->piece.core);
-    scree_wide_patch wide;
+    scree_wide_manifold wide;
     scree_mask settled = body->piece.kind == SCREE_PIECE_BOX
                              ? SCREE_WIDE(scree_collide_triangle_box)(&t, &core, &all, &wide)
                              : SCREE_WIDE(scree_collide_triangle_round)(
                                    &t, core.y, lanes_splat(body->piece.radius), &all, &wide);
     if (!mask_any(settled))
         return false;
-    *patch = (scree_patch){.distance = wide.distance[0],
-                           .normal = wide3_lane(&wide.normal, 0),
-                           .ghost = wide.ghost[0]};
+    *manifold = (scree_manifold){.distance = wide.distance[0],
+                                 .normal = wide3_lane(&wide.normal, 0),
+                                 .inactive_edge = wide.inactive_edge[0]};
     for (int k = 0; k < wide.most_points && wide.separations[k][0] < SCREE_UNUSED; k++) {
-        patch->points[k] = wide3_lane(&wide.arms[k], 0);
-        patch->separations[patch->count++] = wide.separations[k][0];
-        scree_vec3 point = transform_apply(body->pose, patch->points[k]);
+        manifold->points[k] = wide3_lane(&wide.arms[k], 0);
+        manifold->separations[manifold->count++] = wide.separations[k][0];
+        scree_vec3 point = transform_apply(body->pose, manifold->points[k]);
         assert_below(specimen_level(body, point), 1e-4);
     }
     settled_in_lanes++;
@@ -63,22 +63,22 @@ static pushes pushes_on(const scree_form *mesh, const specimen *body)
         scree_piece piece = scree_form_piece(mesh, 1, i);
         if (!box_overlaps(near, triangle_bounds(piece.triangle.corners)))
             continue;
-        scree_patch_hint hints[2] = {0};
+        scree_manifold_hint hints[2] = {0};
         scree_gap gap =
             SCREE_WIDE(scree_piece_gap)(&piece, &body->piece, in_body, SCREE_HUGE, &hints[0]);
         result.distance = fminf(result.distance, gap.distance);
-        scree_patch patch = {0};
-        if (!uses_lanes || !collide_in_lanes(&piece.triangle, body, &patch)) {
+        scree_manifold manifold = {0};
+        if (!uses_lanes || !collide_in_lanes(&piece.triangle, body, &manifold)) {
             SCREE_WIDE(scree_collide_pieces)
-            (&piece, &body->piece, in_body, limits, &hints[1], &patch);
+            (&piece, &body->piece, in_body, limits, &hints[1], &manifold);
         }
-        assert_below(patch.distance, gap.distance + 1e-4);
-        if (patch.distance > limits.reach || patch.ghost)
+        assert_below(manifold.distance, gap.distance + 1e-4);
+        if (manifold.distance > limits.reach || manifold.inactive_edge)
             continue;
-        for (int k = 0; k < patch.count; k++)
-            result.deepest = fminf(result.deepest, patch.separations[k]);
+        for (int k = 0; k < manifold.count; k++)
+            result.deepest = fminf(result.deepest, manifold.separations[k]);
         result.normal_span =
-            box_include(result.normal_span, quat_rotate(body->pose.rotation, patch.normal));
+            box_include(result.normal_span, quat_rotate(body->pose.rotation, manifold.normal));
     }
     return result;
 }

@@ -3,7 +3,7 @@
 #define SCREE_SOLVER_JOINTS_JOINT_BATCH_H
 
 #include "solver/batch.h"
-#include "solver/joints/roster.h"
+#include "solver/joints/block_joints.h"
 
 typedef struct scree_wide_softness {
     scree_lanes bias_rate, mass_scale;

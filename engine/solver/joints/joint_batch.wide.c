@@ -93,17 +93,17 @@ SCREE_INLINE scree_lanes least_ratio(scree_wide4 own, scree_wide4 other)
                      lanes_min(other.z / own.z, other.w / own.w));
 }
 
-/* The body's burden is that of some number of joints like this one. However light it is, it bears
+/* The body's weight is that of some number of joints like this one. However light it is, it bears
  * two, as along a chain; and two more for each time that it outweighs the other body. */
 SCREE_INLINE scree_lanes crowding_of(const scree_pass *pass, const uint32_t *rows,
                                      scree_lanes share, scree_lanes outweighs)
 {
-    scree_lanes burden = lanes_zero();
+    scree_lanes weight = lanes_zero();
     SCREE_UNROLL
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        burden[lane] = pass->burdens[rows[lane]];
+        weight[lane] = pass->split_weights[rows[lane]];
     }
-    scree_lanes joints = burden / (1 + SCREE_WHOLE_CLAIM * share);
+    scree_lanes joints = weight / (1 + SCREE_WHOLE_CLAIM * share);
     return lanes_max(joints - 1 - 2 * outweighs, lanes_splat(1));
 }
 

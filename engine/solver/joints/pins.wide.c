@@ -132,7 +132,7 @@ static void find_roundness(pin_batch *batch, const scree_pass *pass, bool anchor
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         flags |= tags[joints->a[lane]].flags | tags[joints->b[lane]].flags;
     }
-    batch->round = !(flags & SCREE_IS_LOPSIDED) && !anchored && !pass->step->settings.planar;
+    batch->round = !(flags & SCREE_IS_ANISOTROPIC) && !anchored && !pass->step->settings.planar;
     batch->round_inertias[0] = joints->inertias[0].xx;
     batch->round_inertias[1] = joints->inertias[1].xx;
 }

@@ -1,0 +1,144 @@
+/* What a pair remembers from step to step. The body that found the pair, its owner, has a link to a
+ * record. A body's links are contiguous, as are its records, and each link holds the distance to
+ * its record, so both can be copied or saved as they are. Next step the pair is looked up among the
+ * links of its two bodies, which is five times quicker than a hash table.
+ *
+ * A is the pair's static or kinematic body; else the one of the later kind; else the lower slot.
+ * Forces act on B, and are forces rather than impulses so that they outlast a change of dt. */
+#ifndef SCREE_NARROWPHASE_CONTACT_CACHE_H
+#define SCREE_NARROWPHASE_CONTACT_CACHE_H
+
+#include "geometry/collide.h"
+#include "geometry/wide_manifold.h"
+
+typedef enum scree_contact_kind {
+    SCREE_CONTACT_GAP,     /* no contact: the head of a manifold, to tell when to look again */
+    SCREE_CONTACT_SPHERES, /* two dynamic spheres */
+    SCREE_CONTACT_ONE_POINT,
+    SCREE_CONTACT_TWO_POINTS,
+    SCREE_CONTACT_FOUR_POINTS
+} scree_contact_kind;
+
+enum scree_link_code {
+    SCREE_LINK_KIND_BITS = 7,
+    SCREE_LINK_OWNER_IS_B = 1 << 3,
+    SCREE_LINK_PIECES = 1 << 4,  /* a scree_pieces comes just before the record */
+    SCREE_LINK_ROLLING = 1 << 5, /* a scree_rolling comes just after it, unless it is a gap */
+    SCREE_LINK_OFFSET_SHIFT = 6,
+    SCREE_LINK_FLAG_BITS = (1 << SCREE_LINK_OFFSET_SHIFT) - 1
+};
+
+/* Links to the same body, one for each pair of pieces, are adjacent and in rising order of piece.
+ */
+typedef struct scree_link {
+    uint32_t other; /* a slot */
+    uint32_t code;  /* the bits above, then the record's offset from this link, in links */
+} scree_link;
+
+/* Kernels read whole vectors, so this many bytes after the last record must be readable. */
+enum { SCREE_CACHE_PADDING = 128 };
+
+/* A ball pair's geometry is quicker found than fetched. Both vectors are in world axes. */
+typedef struct scree_cached_spheres {
+    scree_vec3 force;      /* in the last sub-step, less impacts: the warm start */
+    scree_vec3 mean_force; /* over the step */
+} scree_cached_spheres;
+
+/* The `distance` of a manifold that is good for one step only. */
+#define SCREE_ONE_STEP (-SCREE_HUGE)
+
+typedef struct scree_cached_point {
+    scree_vec3 arm; /* from B's position to its surface, in B's axes */
+    /* The separation is base + normal . (B's position + arm - A's position), in world axes, or in a
+     * one-step manifold `base` itself. SCREE_UNUSED: no point. */
+    float base;
+} scree_cached_point;
+
+/* Only as many points are stored as the kind has. */
+typedef struct scree_cached_manifold {
+    /* B in A's frame, and their distance, when it was made. A one-step manifold's offset is instead
+     * how far, in A's axes, B travels before the points meet. */
+    scree_vec3 offset;
+    float distance;
+    scree_quat rotation;
+
+    scree_vec3 normal; /* in A's axes */
+    float sag;
+
+    scree_vec3 friction; /* in world axes, at the centre of the points */
+    float twist;
+    scree_vec3 mean_force; /* of all the points, friction included, in world axes */
+    float unused;
+    float forces[SCREE_MAX_POINTS], mean_forces[SCREE_MAX_POINTS]; /* along the normal */
+    scree_cached_point points[SCREE_MAX_POINTS];
+} scree_cached_manifold;
+
+typedef struct scree_pieces {
+    uint32_t a, b;
+    scree_manifold_hint hint;
+} scree_pieces;
+
+typedef struct scree_rolling {
+    scree_vec3 torque; /* in world axes */
+    float unused;
+} scree_rolling;
+
+static inline scree_contact_kind code_kind(uint32_t code)
+{
+    return (scree_contact_kind)(code & SCREE_LINK_KIND_BITS);
+}
+
+static inline int kind_points(scree_contact_kind kind)
+{
+    return kind == SCREE_CONTACT_FOUR_POINTS ? 4 : (int)kind - SCREE_CONTACT_SPHERES;
+}
+
+static inline size_t code_prefix_size(uint32_t code)
+{
+    return code & SCREE_LINK_PIECES ? sizeof(scree_pieces) : 0;
+}
+
+/* A gap between pieces keeps its normal, to start the next search from. */
+static inline size_t code_record_size(uint32_t code)
+{
+    static const uint8_t sizes[SCREE_LINK_KIND_BITS + 1] = {
+        offsetof(scree_cached_manifold, normal), sizeof(scree_cached_spheres),
+        offsetof(scree_cached_manifold, points[1]), offsetof(scree_cached_manifold, points[2]),
+        sizeof(scree_cached_manifold)};
+    bool gap_with_normal = (code & (SCREE_LINK_KIND_BITS | SCREE_LINK_PIECES)) == SCREE_LINK_PIECES;
+    return gap_with_normal ? offsetof(scree_cached_manifold, friction) : sizes[code_kind(code)];
+}
+
+static inline size_t code_suffix_size(uint32_t code)
+{
+    return code & SCREE_LINK_ROLLING && code_kind(code) != SCREE_CONTACT_GAP ? sizeof(scree_rolling)
+                                                                             : 0;
+}
+
+static inline size_t code_size(uint32_t code)
+{
+    return code_prefix_size(code) + code_record_size(code) + code_suffix_size(code);
+}
+
+static inline void *link_record(const scree_link *link)
+{
+    return (void *)(link + (link->code >> SCREE_LINK_OFFSET_SHIFT));
+}
+
+static inline scree_pieces *record_pieces(const void *record)
+{
+    return (scree_pieces *)record - 1;
+}
+
+static inline scree_rolling *record_rolling(const void *record, scree_contact_kind kind)
+{
+    return (scree_rolling *)((char *)record + code_record_size(kind));
+}
+
+static inline void link_point_to(scree_link *link, uint32_t code, const void *record)
+{
+    uint32_t offset = (uint32_t)((const scree_link *)record - link);
+    link->code = (code & SCREE_LINK_FLAG_BITS) | offset << SCREE_LINK_OFFSET_SHIFT;
+}
+
+#endif

@@ -1,0 +1,170 @@
+/* Sifts a block's pairs, and matches each with what it was in the last step. */
+#include "core/error.h"
+#include "narrowphase/candidates.h"
+
+/* Bits of a sifted pair's code that no link keeps. */
+enum { NEEDS_FILTER = 1 << 8 };
+
+/* The pairs that passed the sieve. Owners and others are packed in place. */
+typedef struct sifted {
+    uint32_t *slots; /* of the others */
+    uint32_t *codes;
+    size_t count;
+} sifted;
+
+SCREE_INLINE scree_ints code_pairs(const scree_wide_tag *owner, const scree_wide_tag *other)
+{
+    scree_ints either = owner->flags | other->flags;
+    scree_ints owner_kind = owner->flags & SCREE_KIND_BITS;
+    scree_ints other_kind = other->flags & SCREE_KIND_BITS;
+    scree_mask by_order = ints_less(owner_kind, other_kind) | (ints_equal(owner_kind, other_kind) &
+                                                               ints_less(other->slot, owner->slot));
+    scree_mask owner_is_b = ints_have(other->flags, SCREE_IS_ANCHORED) |
+                            (by_order & ~ints_have(owner->flags, SCREE_IS_ANCHORED));
+    return (~ints_have(either, SCREE_KIND_BITS | SCREE_IS_ANCHORED) & SCREE_CONTACT_SPHERES) |
+           (owner_is_b & SCREE_LINK_OWNER_IS_B) |
+           (ints_have(either, SCREE_HAS_ROLLING) & SCREE_LINK_ROLLING) |
+           (ints_have(either, SCREE_HAS_FILTER | SCREE_IS_SENSOR | SCREE_HAS_JOINTS) &
+            NEEDS_FILTER);
+}
+
+/* Keeps the pairs whose bounding spheres can meet. For two balls that is the whole test. */
+static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *pairs)
+{
+    const scree_rows rows = scene->bodies->rows;
+    uint32_t *owners = pairs->owners.items;
+    uint32_t *others = pairs->others.items;
+    size_t total = pairs->others.count;
+    ints_store(owners + total, ints_splat(owners[0]));
+    ints_store(others + total, ints_splat(others[0]));
+    scree_lanes frame_travel =
+        lanes_splat(vec3_length(scene->broadphase->frame_velocity) * scene->step->dt);
+    size_t count = 0;
+    for (size_t i = 0; i < total; i += SCREE_LANES) {
+        scree_wide_tag owner = gather_tag(&rows, owners + i);
+        scree_wide_tag other = gather_tag(&rows, others + i);
+        scree_wide3 offset = wide3_between(rows.position, others + i, rows.position, owners + i);
+        scree_ints other_rows = ints_load(others + i);
+        scree_mask resting = ints_less(ints_splat(rows.first_resting - 1), other_rows);
+        scree_lanes reach = owner.reach + other.reach + lanes_keep(resting, frame_travel);
+        scree_mask discrete = ints_have(owner.flags | other.flags, SCREE_IS_DISCRETE);
+        if (SCREE_RARELY(mask_any(discrete))) {
+            scree_lanes radii = gather_angular(rows.velocity, owners + i).w +
+                                gather_angular(rows.velocity, others + i).w;
+            reach = lanes_select(discrete, radii, reach);
+        }
+        uint32_t near = mask_bits(lanes_at_most(wide3_dot(offset, offset), reach * reach)) &
+                        bits_first(total - i);
+        ints_append(kept->codes + count, code_pairs(&owner, &other), near);
+        ints_append(kept->slots + count, other.slot, near);
+        ints_append(owners + count, ints_load(owners + i), near);
+        count += ints_append(others + count, other_rows, near);
+    }
+    kept->count = count;
+}
+
+static bool passes_filter(const scree_colliding *scene, uint32_t owner, uint32_t other)
+{
+    const scree_bodies *bodies = scene->bodies;
+    uint32_t either = bodies->rows.tag[owner].flags | bodies->rows.tag[other].flags;
+    return !(either & SCREE_IS_SENSOR) &&
+           slots_meet(bodies_slot_of(bodies, owner), bodies_slot_of(bodies, other)) &&
+           !scree_joints_part(scene->joints, bodies, owner, other);
+}
+
+/* The first of a body's links to `slot`, or NULL. It compares eight links at a time. */
+SCREE_INLINE const scree_link *find_link(const scree_history *history, uint32_t slot)
+{
+    scree_ints wanted = ints_splat(slot);
+    for (uint32_t first = 0; first < history->link_count; first += SCREE_LANES) {
+        const scree_link *links = history->links + first;
+        uint32_t matches = mask_bits(ints_equal(ints_load(links), wanted)) |
+                           mask_bits(ints_equal(ints_load(links + 4), wanted)) << SCREE_LANES;
+        uint32_t found = first + lowest_bit((matches & 0x5555U) | 0x10000U) / 2;
+        if (found < index_min(history->link_count, first + SCREE_LANES)) {
+            return history->links + found;
+        }
+    }
+    return NULL;
+}
+
+/* The pair was mostly found by the same body last time. A link counts only if A was A then too. */
+SCREE_INLINE const scree_link *recall(const scree_colliding *scene,
+                                      const scree_pending_contact *pending,
+                                      const scree_history **among)
+{
+    uint32_t owner_is_b = pending->link.code & SCREE_LINK_OWNER_IS_B;
+    *among = old_history(scene, pending->owner);
+    const scree_link *old = find_link(*among, pending->link.other);
+    if (SCREE_RARELY(!old)) {
+        *among = old_history(scene, pending->other);
+        old = find_link(*among, scene->bodies->rows.tag[pending->owner].slot);
+        owner_is_b ^= SCREE_LINK_OWNER_IS_B;
+    }
+    bool same = old && (old->code & SCREE_LINK_OWNER_IS_B) == owner_is_b &&
+                (code_kind(old->code) == SCREE_CONTACT_SPHERES) ==
+                    (code_kind(pending->link.code) == SCREE_CONTACT_SPHERES);
+    return same ? old : NULL;
+}
+
+/* `remaining` pairs are still to come, and each is promised room for one pending contact. */
+SCREE_INLINE scree_status nominate(scree_pending_work *work, scree_pending_contact *pending,
+                                   const scree_history *among, size_t remaining)
+{
+    const scree_tag *tags = work->scene->bodies->rows.tag;
+    bool owner_is_b = pending->link.code & SCREE_LINK_OWNER_IS_B;
+    uint32_t a = owner_is_b ? pending->other : pending->owner;
+    uint32_t b = pending->owner ^ pending->other ^ a;
+    scree_form_kind kind_a = flags_kind(tags[a].flags);
+    scree_form_kind kind_b = flags_kind(tags[b].flags);
+    scree_kernel kernel = kernel_for(kind_a, kind_b);
+    pending->link.code |= kernel == SCREE_KERNEL_PIECES ? SCREE_LINK_PIECES : 0;
+    work->candidates.items[work->candidates.count++] =
+        (scree_candidate){a, b, (uint32_t)work->contacts.count - 1, kernel, 0, 0};
+    if (kind_a >= SCREE_FORM_COMPOUND || kind_b >= SCREE_FORM_COMPOUND) {
+        SCREE_TRY(SCREE_WIDE(scree_expand_pieces)(
+            work, pending->old ? among->links + among->link_count : NULL));
+        SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, remaining));
+        SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, remaining));
+    }
+    return SCREE_OK;
+}
+
+scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
+                                             const scree_colliding *scene, scree_pairs *pairs,
+                                             scree_range block, scree_arena *scratch)
+{
+    *contacts = (scree_pending_contacts){0};
+    if (pairs->others.count == 0) {
+        return SCREE_OK;
+    }
+    sifted kept;
+    SCREE_TAKE(scratch, kept.slots, pairs->others.count + SCREE_LANES);
+    SCREE_TAKE(scratch, kept.codes, pairs->others.count + SCREE_LANES);
+    sift(&kept, scene, pairs);
+
+    scree_pending_work work = {.scene = scene, .scratch = scratch, .limit = pair_limit(block)};
+    SCREE_TRY(SCREE_EXTEND(scratch, &work.contacts, kept.count));
+    SCREE_TRY(SCREE_EXTEND(scratch, &work.candidates, kept.count));
+    for (size_t i = 0; i < kept.count; i++) {
+        scree_pending_contact pending = {pairs->owners.items[i],
+                                         pairs->others.items[i],
+                                         {kept.slots[i], kept.codes[i] & SCREE_LINK_FLAG_BITS},
+                                         NULL,
+                                         NULL};
+        if (SCREE_RARELY(kept.codes[i] & NEEDS_FILTER) &&
+            !passes_filter(scene, pending.owner, pending.other)) {
+            continue;
+        }
+        const scree_history *among;
+        pending.old = recall(scene, &pending, &among);
+        pending.record = pending.old ? link_record(pending.old) : &scree_blank_manifold;
+        scree_pending_contact *placed = &work.contacts.items[work.contacts.count++];
+        *placed = pending;
+        if (code_kind(pending.link.code) != SCREE_CONTACT_SPHERES) {
+            SCREE_TRY(nominate(&work, placed, among, kept.count - i));
+        }
+    }
+    *contacts = work.contacts;
+    return SCREE_WIDE(scree_make_manifolds)(&work);
+}

@@ -1,0 +1,187 @@
+/* A batch of manifolds of 1, 2 or 4 points.
+ *
+ * With tangents t1 and t2, all that a manifold's normal impulses feel or change of its bodies'
+ * motion is x = (normal speed at the centre, relative spin . t1, relative spin . t2). A point at e
+ * from the centre has the speed (1, e . t2, -e . t1) . x. So the bodies are gathered once, the
+ * points are solved on x with one symmetric 3 x 3 response matrix, and their sum is applied once.
+ * Friction is one 2 x 2 solve at the centre, and a twist. Friction follows the normal impulses
+ * through two more rows of the response, so that it can be applied together with them.
+ *
+ * `points` is a constant wherever these are inlined, so each count gets its own code. */
+#ifndef SCREE_SOLVER_MANIFOLD_BATCH_H
+#define SCREE_SOLVER_MANIFOLD_BATCH_H
+
+#include "solver/contact_rules.h"
+
+typedef struct scree_batch_point {
+    scree_lanes separation, mass, impulse;
+    scree_lanes start; /* the separation at the start of the step */
+    scree_lanes total; /* of its impulses in the step */
+} scree_batch_point;
+
+/* Only manifolds of several points have this. It follows their points. */
+typedef struct scree_batch_spread {
+    scree_wide_symmetric response;
+    scree_lanes slip_by_turn[2][2]; /* the response of the slip to torques about t1 and t2 */
+    scree_lanes twist, twist_mass, twist_arm;
+    scree_lanes levers[][2];
+} scree_batch_spread;
+
+/* Inverse inertias, in world axes. */
+typedef struct scree_tensors {
+    scree_wide_symmetric of[2];
+} scree_tensors;
+
+typedef struct scree_manifold_batch {
+    scree_contact_head head;
+    scree_tensors *tensors; /* NULL: `turn_rates` serve instead */
+    float tilts;            /* 0 in a planar world, where bodies turn about Z alone, and else 1 */
+    /* No lane has had an impulse in this step. Such a batch only watches its gaps, and its inertias
+     * and masses are not found until it wakes. */
+    bool idle;
+    scree_wide3 normal, tangent;
+    scree_wide3 arm_a, arm_b;  /* to the centre */
+    scree_lanes turn_rates[2]; /* the inverse inertias of A and B about any axis */
+
+    scree_lanes friction_coefficient;
+    scree_lanes slip_by_push[2];  /* the response of the slip to a normal impulse at the centre */
+    scree_lanes friction_mass[3]; /* 11, 12 and 22 */
+    scree_lanes sliding_mass;
+    scree_lanes friction[2], total_friction[2];
+    void *records[SCREE_LANES];
+    scree_batch_point points[];
+} scree_manifold_batch;
+
+typedef struct scree_manifold_extras {
+    scree_contact_extras contact;
+    scree_point_extras points[];
+} scree_manifold_extras;
+
+#define SCREE_MANIFOLD_BATCH_SIZE(points)                                                          \
+    (sizeof(scree_manifold_batch) + (points) * sizeof(scree_batch_point) +                         \
+     ((points) > 1 ? sizeof(scree_batch_spread) + 2 * sizeof(scree_lanes) * (points) : 0))
+#define SCREE_MANIFOLD_EXTRAS_SIZE(points)                                                         \
+    (sizeof(scree_manifold_extras) + (points) * sizeof(scree_point_extras))
+
+SCREE_INLINE scree_manifold_batch *manifold_batch(const scree_run *run, uint32_t index,
+                                                  size_t points)
+{
+    return (void *)((char *)run->batches + index * SCREE_MANIFOLD_BATCH_SIZE(points));
+}
+
+SCREE_INLINE scree_manifold_extras *manifold_extras(const scree_run *run, uint32_t index,
+                                                    size_t points)
+{
+    return run->extras ? (void *)((char *)run->extras + index * SCREE_MANIFOLD_EXTRAS_SIZE(points))
+                       : NULL;
+}
+
+SCREE_INLINE scree_batch_spread *batch_spread(const scree_manifold_batch *batch, size_t points)
+{
+    return (void *)(batch->points + points);
+}
+
+typedef struct scree_two_bodies {
+    scree_wide_velocity a, b;
+} scree_two_bodies;
+
+/* An anchored A is shared by many batches at once: it is read from where nothing writes. */
+SCREE_INLINE scree_two_bodies gather_two(const scree_pass *pass, const scree_velocity *from,
+                                         const scree_manifold_batch *batch, bool anchored)
+{
+    return (scree_two_bodies){
+        gather_velocity(anchored ? pass->bodies->rows.velocity : from, batch->head.a),
+        gather_velocity(from, batch->head.b)};
+}
+
+SCREE_INLINE void scatter_two(scree_velocity *to, const scree_manifold_batch *batch,
+                              const scree_two_bodies *two, bool anchored)
+{
+    if (!anchored) {
+        scatter_velocity(to, batch->head.a, &two->a);
+    }
+    scatter_velocity(to, batch->head.b, &two->b);
+}
+
+/* The spin that an angular impulse gives A (side 0) or B (side 1). */
+SCREE_INLINE scree_wide3 spin_from(const scree_manifold_batch *batch, int side, scree_wide3 impulse)
+{
+    if (batch->tensors) {
+        return symmetric_apply(&batch->tensors->of[side], impulse);
+    }
+    scree_lanes rate = batch->turn_rates[side];
+    scree_lanes tilt_rate = rate * batch->tilts;
+    return (scree_wide3){impulse.x * tilt_rate, impulse.y * tilt_rate, impulse.z * rate};
+}
+
+/* B gets `impulse` at the centre and, if `turning`, `torque` too. A gets the opposite. */
+SCREE_INLINE void push_two(scree_two_bodies *two, const scree_manifold_batch *batch,
+                           scree_wide3 impulse, scree_wide3 torque, bool turning)
+{
+    scree_wide3 on_a = wide3_cross(batch->arm_a, impulse);
+    scree_wide3 on_b = wide3_cross(batch->arm_b, impulse);
+    if (turning) {
+        on_a = wide3_add(on_a, torque);
+        on_b = wide3_add(on_b, torque);
+    }
+    two->a.linear = wide3_sub_scaled(two->a.linear, impulse, two->a.inverse_mass);
+    two->b.linear = wide3_add_scaled(two->b.linear, impulse, two->b.inverse_mass);
+    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, on_a));
+    two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, on_b));
+}
+
+SCREE_INLINE void turn_two(scree_two_bodies *two, const scree_manifold_batch *batch,
+                           scree_wide3 torque)
+{
+    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, torque));
+    two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, torque));
+}
+
+SCREE_INLINE scree_lanes batch_slop(const scree_pass *pass, const scree_manifold_batch *batch)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    return wide_slop_for(lanes_min(gather_surface(rows, batch->head.a).size,
+                                   gather_surface(rows, batch->head.b).size));
+}
+
+SCREE_INLINE scree_wide3 second_tangent(const scree_manifold_batch *batch)
+{
+    return wide3_cross(batch->normal, batch->tangent);
+}
+
+SCREE_INLINE scree_wide3 in_tangent_plane(const scree_manifold_batch *batch, scree_lanes first,
+                                          scree_lanes second)
+{
+    return wide3_add_scaled(wide3_scale(batch->tangent, first), second_tangent(batch), second);
+}
+
+/* `sum` with one more point's impulse, in the terms of x. */
+SCREE_INLINE scree_wide3 add_point_impulse(scree_wide3 sum, const scree_manifold_batch *batch,
+                                           size_t points, size_t k, scree_lanes impulse)
+{
+    sum.x += impulse;
+    if (points > 1) {
+        sum.y += impulse * batch_spread(batch, points)->levers[k][0];
+        sum.z += impulse * batch_spread(batch, points)->levers[k][1];
+    }
+    return sum;
+}
+
+/* Applies a sum of point impulses, with friction and twist. */
+SCREE_INLINE void push_all(scree_two_bodies *two, const scree_manifold_batch *batch, size_t points,
+                           scree_wide3 sum, const scree_lanes friction[2], scree_lanes twist)
+{
+    scree_wide3 impulse =
+        wide3_add_scaled(in_tangent_plane(batch, friction[0], friction[1]), batch->normal, sum.x);
+    push_two(two, batch, impulse,
+             wide3_add_scaled(in_tangent_plane(batch, sum.y, sum.z), batch->normal, twist),
+             points > 1);
+}
+
+void SCREE_WIDE(scree_prepare_manifolds)(const scree_pass *pass, const scree_run *run);
+
+/* Ends a batch's idleness. */
+void SCREE_WIDE(scree_wake_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
+                                      size_t points, bool anchored);
+
+#endif

@@ -1,0 +1,393 @@
+/* From manifold records to batches. */
+#include "bodies/inertia.h"
+#include "solver/manifold_batch.h"
+
+/* Points within this many slops of the nearest share in placing the centre of friction. */
+#define CENTRE_SLOPS 10.0F
+
+typedef struct layout {
+    scree_wide3 arms[SCREE_MAX_POINTS];
+    scree_lanes weights[SCREE_MAX_POINTS]; /* they add up to 1 */
+    scree_wide3 offset;                    /* from A to B, where the points meet */
+    scree_lanes slop;
+} layout;
+
+SCREE_INLINE scree_wide4 read_row(const scree_manifold_batch *batch, size_t offset)
+{
+    return wide4_read((const void *const *)batch->records, offset);
+}
+
+SCREE_INLINE void place_points(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
+                               const scree_wide4 rotations[2], layout *out)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    scree_wide4 head = read_row(batch, offsetof(scree_cached_manifold, offset));
+    scree_mask one_step = lanes_at_most(head.w, lanes_splat(SCREE_ONE_STEP));
+    scree_wide3 normal = wide_rotate(
+        rotations[0], wide3_of(read_row(batch, offsetof(scree_cached_manifold, normal))));
+    scree_wide3 offset =
+        wide3_between(rows->position, batch->head.b, rows->position, batch->head.a);
+    scree_wide_axes axes_b = wide_axes_of(rotations[1]);
+    batch->normal = normal;
+    scree_mask useless = ints_splat(0);
+    scree_lanes stretch =
+        pass->step->settings.planar ? flatten_normal(&batch->normal, &useless) : lanes_splat(1);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_wide4 point = read_row(batch, offsetof(scree_cached_manifold, points) +
+                                                k * sizeof(scree_cached_point));
+        scree_mask used = point_in_use(point.w) & ~useless;
+        out->arms[k] = axes_apply(&axes_b, wide3_of(point));
+        scree_lanes separation =
+            point.w + lanes_keep(~one_step, wide3_dot(normal, wide3_add(offset, out->arms[k])));
+        batch->points[k].start =
+            lanes_select(used, separation * stretch, lanes_splat(SCREE_UNUSED));
+        out->arms[k] = k == 0 ? out->arms[k] : wide3_select(used, out->arms[k], out->arms[0]);
+    }
+    out->offset = offset;
+    if (mask_any(one_step)) {
+        out->offset =
+            wide3_add(offset, wide3_keep(one_step, wide_rotate(rotations[0], wide3_of(head))));
+    }
+}
+
+/* Returns the least separation. */
+SCREE_INLINE scree_lanes place_centre(scree_manifold_batch *batch, size_t points, layout *shape)
+{
+    scree_lanes least = batch->points[0].start;
+    scree_wide3 centre = shape->arms[0];
+    scree_lanes separation = least;
+    if (points > 1) {
+        SCREE_UNROLL
+        for (size_t k = 1; k < points; k++) {
+            least = lanes_min(least, batch->points[k].start);
+        }
+        scree_lanes per_length = 1.0F / (CENTRE_SLOPS * shape->slop);
+        scree_lanes sum = lanes_zero();
+        SCREE_UNROLL
+        for (size_t k = 0; k < points; k++) {
+            shape->weights[k] = lanes_clamp(2 - (batch->points[k].start - least) * per_length,
+                                            lanes_zero(), lanes_splat(1));
+            sum += shape->weights[k];
+        }
+        scree_lanes share = 1.0F / sum;
+        centre = wide3_zero();
+        separation = lanes_zero();
+        SCREE_UNROLL
+        for (size_t k = 0; k < points; k++) {
+            shape->weights[k] *= share;
+            centre = wide3_add_scaled(centre, shape->arms[k], shape->weights[k]);
+            separation += batch->points[k].start * shape->weights[k];
+        }
+    }
+    batch->arm_b = centre;
+    batch->arm_a = wide3_sub_scaled(wide3_add(centre, shape->offset), batch->normal,
+                                    lanes_keep(point_in_use(least), separation));
+    return least;
+}
+
+/* A soft contact sags under its load. Each loaded manifold learns by how much, and takes it up.
+ * Returns the loaded lanes. */
+SCREE_INLINE scree_mask load_and_take_up_sag(const scree_pass *pass, scree_manifold_batch *batch,
+                                             size_t points, scree_lanes slop)
+{
+    scree_wide4 row = read_row(batch, offsetof(scree_cached_manifold, forces));
+    const scree_lanes forces[SCREE_MAX_POINTS] = {row.x, row.y, row.z, row.w};
+    scree_lanes load = lanes_zero();
+    scree_lanes moment = lanes_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_lanes force = lanes_keep(point_in_use(batch->points[k].start), forces[k]);
+        batch->points[k].impulse = force * pass->warm_time;
+        load += force;
+        moment += force * batch->points[k].start;
+    }
+    scree_wide4 normal = read_row(batch, offsetof(scree_cached_manifold, normal));
+    scree_lanes most = lanes_min(SCREE_SAG_SLOPS * slop, lanes_splat(SCREE_MAX_SAG));
+    scree_lanes learnt =
+        normal.w - moment / (load + SCREE_TINY) * float_min(pass->step->dt / SCREE_SAG_TIME, 1);
+    normal.w = lanes_keep(lanes_positive(load), lanes_clamp(learnt, lanes_zero(), most));
+    wide4_write(batch->records, offsetof(scree_cached_manifold, normal), normal);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_batch_point *point = &batch->points[k];
+        point->separation = point->start = point->start - normal.w;
+        point->total = lanes_zero();
+    }
+    return lanes_positive(load);
+}
+
+/* What an impulse along one direction at the centre does to the spins. */
+typedef struct leverage {
+    scree_wide3 lever_a, lever_b, spin_a, spin_b;
+} leverage;
+
+SCREE_INLINE leverage leverage_along(const scree_manifold_batch *batch, scree_wide3 direction)
+{
+    scree_wide3 a = wide3_cross(batch->arm_a, direction);
+    scree_wide3 b = wide3_cross(batch->arm_b, direction);
+    return (leverage){a, b, spin_from(batch, 0, a), spin_from(batch, 1, b)};
+}
+
+SCREE_INLINE scree_lanes coupling(const leverage *one, const leverage *other)
+{
+    return wide3_dot(one->lever_a, other->spin_a) + wide3_dot(one->lever_b, other->spin_b);
+}
+
+SCREE_INLINE scree_wide_symmetric both_inertias(const scree_manifold_batch *batch)
+{
+    if (!batch->tensors) {
+        scree_lanes rate = batch->turn_rates[0] + batch->turn_rates[1];
+        scree_lanes tilt_rate = rate * batch->tilts;
+        return (scree_wide_symmetric){tilt_rate, lanes_zero(), lanes_zero(),
+                                      tilt_rate, lanes_zero(), rate};
+    }
+    const scree_wide_symmetric *a = &batch->tensors->of[0];
+    const scree_wide_symmetric *b = &batch->tensors->of[1];
+    return (scree_wide_symmetric){a->xx + b->xx, a->xy + b->xy, a->xz + b->xz,
+                                  a->yy + b->yy, a->yz + b->yz, a->zz + b->zz};
+}
+
+SCREE_INLINE void find_levers(scree_manifold_batch *batch, size_t points, const layout *shape)
+{
+    scree_batch_spread *spread = batch_spread(batch, points);
+    scree_wide3 second = second_tangent(batch);
+    spread->twist_arm = lanes_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        scree_wide3 offset = wide3_sub(shape->arms[k], batch->arm_b);
+        scree_lanes *levers = spread->levers[k];
+        levers[0] = wide3_dot(offset, second);
+        levers[1] = -wide3_dot(offset, batch->tangent);
+        spread->twist_arm +=
+            shape->weights[k] * lanes_sqrt(levers[0] * levers[0] + levers[1] * levers[1]);
+    }
+}
+
+/* The least eigenvalue of the friction mass. */
+SCREE_INLINE scree_lanes sliding_mass(const scree_lanes mass[3])
+{
+    scree_lanes mean = 0.5F * (mass[0] + mass[2]);
+    scree_lanes per_mean = 1.0F / mean;
+    scree_lanes half_difference = 0.5F * (mass[0] - mass[2]) * per_mean;
+    scree_lanes mixed = mass[1] * per_mean;
+    return mean * (1 - lanes_sqrt(half_difference * half_difference + mixed * mixed));
+}
+
+/* What a pure torque about each tangent does to the speed along one direction. */
+SCREE_INLINE void speed_by_turn(const scree_manifold_batch *batch, const leverage *along,
+                                scree_lanes out[2])
+{
+    scree_wide3 spin = wide3_add(along->spin_a, along->spin_b);
+    out[0] = wide3_dot(spin, batch->tangent);
+    out[1] = wide3_dot(spin, second_tangent(batch));
+}
+
+SCREE_INLINE void find_masses(scree_manifold_batch *batch, size_t points, scree_lanes inverse_mass)
+{
+    scree_wide3 first = batch->tangent;
+    scree_wide3 second = second_tangent(batch);
+    leverage one = leverage_along(batch, first);
+    leverage two = leverage_along(batch, second);
+    scree_lanes k11 = inverse_mass + coupling(&one, &one);
+    scree_lanes k22 = inverse_mass + coupling(&two, &two);
+    /* As ratios, since the product of two inverse masses can leave the range of a float. */
+    scree_lanes k12 = coupling(&one, &two);
+    scree_lanes by_first = k12 / k11;
+    scree_lanes by_second = k12 / k22;
+    scree_lanes independence = lanes_max(1 - by_first * by_second, lanes_splat(1e-4F));
+    batch->friction_mass[0] = 1.0F / (k11 * independence);
+    batch->friction_mass[1] = -by_second * batch->friction_mass[0];
+    batch->friction_mass[2] = 1.0F / (k22 * independence);
+    batch->sliding_mass = sliding_mass(batch->friction_mass);
+
+    leverage normal = leverage_along(batch, batch->normal);
+    scree_lanes direct = inverse_mass + coupling(&normal, &normal);
+    batch->slip_by_push[0] = coupling(&one, &normal);
+    batch->slip_by_push[1] = coupling(&two, &normal);
+    if (points == 1) {
+        batch->points[0].mass = 1.0F / direct;
+        return;
+    }
+    scree_batch_spread *spread = batch_spread(batch, points);
+    scree_wide_symmetric inertia = both_inertias(batch);
+    scree_lanes by_turn[2];
+    speed_by_turn(batch, &normal, by_turn);
+    speed_by_turn(batch, &one, spread->slip_by_turn[0]);
+    speed_by_turn(batch, &two, spread->slip_by_turn[1]);
+    scree_wide3 about_first = symmetric_apply(&inertia, first);
+
+    spread->response = (scree_wide_symmetric){direct,
+                                              by_turn[0],
+                                              by_turn[1],
+                                              wide3_dot(about_first, first),
+                                              wide3_dot(about_first, second),
+                                              wide3_dot(symmetric_apply(&inertia, second), second)};
+    scree_lanes twisting = wide3_dot(symmetric_apply(&inertia, batch->normal), batch->normal);
+    spread->twist_mass = lanes_keep(lanes_positive(twisting), 1.0F / (twisting + SCREE_TINY));
+    for (size_t k = 0; k < points; k++) {
+        scree_wide3 row = {lanes_splat(1), spread->levers[k][0], spread->levers[k][1]};
+        batch->points[k].mass = 1.0F / wide3_dot(row, symmetric_apply(&spread->response, row));
+    }
+}
+
+SCREE_INLINE void find_inertia(const scree_pass *pass, scree_manifold_batch *batch, int side,
+                               const scree_wide_velocity *velocity)
+{
+    const scree_bodies *bodies = pass->bodies;
+    const uint32_t *at = side == 0 ? batch->head.a : batch->head.b;
+    if (batch->tensors) {
+        batch->tensors->of[side] =
+            gather_inverse_inertia(bodies, at, SCREE_GATHER(bodies->rows.rotation, at), velocity,
+                                   pass->step->settings.planar);
+    } else {
+        scree_wide_principal principal = gather_principal(bodies, at);
+        batch->turn_rates[side] =
+            inverse_inertia_factor(&principal, velocity) / principal.moments.x;
+    }
+}
+
+void SCREE_WIDE(scree_wake_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
+                                      size_t points, bool anchored)
+{
+    bool planar = pass->step->settings.planar;
+    scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, anchored);
+    batch->tilts = planar ? 0 : 1;
+    if (!anchored) {
+        find_inertia(pass, batch, 0, &two.a);
+    } else if (batch->tensors) {
+        batch->tensors->of[0] = (scree_wide_symmetric){lanes_zero(), lanes_zero(), lanes_zero(),
+                                                       lanes_zero(), lanes_zero(), lanes_zero()};
+    } else {
+        batch->turn_rates[0] = lanes_zero();
+    }
+    find_inertia(pass, batch, 1, &two.b);
+    find_masses(batch, points, two.a.inverse_mass + two.b.inverse_mass);
+    if (planar) {
+        batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
+        batch->sliding_mass = batch->friction_mass[0];
+    }
+    batch->idle = false;
+}
+
+/* A body that is pressed deep into something fixed, or met by something fast, may be forced through
+ * it while hardly moving itself. */
+SCREE_INLINE void watch_squeezed(const scree_pass *pass, const scree_manifold_batch *batch,
+                                 scree_lanes least, scree_lanes size)
+{
+    scree_wide_velocity a = gather_velocity(pass->bodies->rows.velocity, batch->head.a);
+    scree_lanes speed = wide3_length(wide3_add(a.linear, wide3_cross(a.angular, batch->arm_a)));
+    scree_mask squeezed = lanes_less(least - speed * pass->step->dt, -0.25F * size);
+    for (uint32_t bits = mask_bits(squeezed); bits != 0; bits &= bits - 1) {
+        pass->watched[batch->head.b[lowest_bit(bits)]] = 1;
+    }
+}
+
+SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
+                             bool anchored)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    const scree_wide4 rotations[2] = {SCREE_GATHER(rows->rotation, batch->head.a),
+                                      SCREE_GATHER(rows->rotation, batch->head.b)};
+    scree_wide_surface surface_a = gather_surface(rows, batch->head.a);
+    scree_wide_surface surface_b = gather_surface(rows, batch->head.b);
+
+    batch->friction_coefficient = surface_a.friction_root * surface_b.friction_root;
+
+    layout shape;
+    shape.slop = wide_slop_for(lanes_min(surface_a.size, surface_b.size));
+    place_points(pass, batch, points, rotations, &shape);
+    batch->tangent = wide3_perpendicular(batch->normal);
+    scree_lanes least = place_centre(batch, points, &shape);
+    if (anchored) {
+        watch_squeezed(pass, batch, least, surface_b.size);
+    }
+    if (pass->step->settings.planar) {
+        /* Nothing may slip along Z, and a kinematic body must not drag anything that way. */
+        batch->arm_a.z = batch->arm_b.z = lanes_zero();
+    }
+    if (points > 1) {
+        find_levers(batch, points, &shape);
+    }
+    scree_mask loaded = load_and_take_up_sag(pass, batch, points, shape.slop);
+    batch->idle = !mask_any(loaded);
+    batch->head.ceiling = raised_ceiling(lanes_zero());
+
+    scree_wide4 friction = read_row(batch, offsetof(scree_cached_manifold, friction));
+    scree_lanes length = lanes_keep(loaded, lanes_splat(pass->warm_time));
+    scree_wide3 impulse = wide3_scale(wide3_of(friction), length);
+    batch->friction[0] = wide3_dot(impulse, batch->tangent);
+    batch->friction[1] = wide3_dot(impulse, second_tangent(batch));
+    batch->total_friction[0] = batch->total_friction[1] = lanes_zero();
+    if (points > 1) {
+        batch_spread(batch, points)->twist = friction.w * length;
+    }
+}
+
+/* One scalar, safely below the rolling mass about every axis, and exact for spheres. */
+SCREE_INLINE scree_lanes rolling_mass(const scree_manifold_batch *batch)
+{
+    scree_wide_symmetric m = both_inertias(batch);
+    scree_lanes x = m.xx + lanes_abs(m.xy) + lanes_abs(m.xz);
+    scree_lanes y = m.yy + lanes_abs(m.xy) + lanes_abs(m.yz);
+    scree_lanes z = m.zz + lanes_abs(m.xz) + lanes_abs(m.yz);
+    return 1.0F / lanes_max(x, lanes_max(y, z));
+}
+
+SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint32_t index,
+                             size_t points)
+{
+    const scree_manifold_batch *batch = manifold_batch(run, index, points);
+    scree_wide3 sum = wide3_zero();
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
+    }
+    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, run->anchored);
+    push_all(&two, batch, points, sum, batch->friction,
+             points > 1 ? batch_spread(batch, points)->twist : lanes_zero());
+    if (SCREE_RARELY(run->extras)) {
+        scree_contact_extras *extras = &manifold_extras(run, index, points)->contact;
+        SCREE_WIDE(scree_prepare_extras)(extras, pass, run, index, &batch->normal);
+        extras->rolling_mass = rolling_mass(batch);
+        turn_two(&two, batch, extras->rolling);
+    }
+    scatter_two(pass->motions.velocity, batch, &two, run->anchored);
+}
+
+SCREE_INLINE void list_contacts(const scree_run *run, uint32_t index, size_t points)
+{
+    scree_manifold_batch *batch = manifold_batch(run, index, points);
+    SCREE_UNROLL
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_constraint *contact = run_constraint(run, index, lane);
+        batch->head.a[lane] = contact->a;
+        batch->head.b[lane] = contact->b;
+        batch->records[lane] = contact->record;
+    }
+}
+
+SCREE_INLINE void prepare(const scree_pass *pass, const scree_run *run, size_t points)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        list_contacts(run, index, points);
+        scree_manifold_batch *batch = manifold_batch(run, index, points);
+        batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
+        fill_batch(pass, batch, points, run->anchored);
+        if (!batch->idle || run->extras) {
+            SCREE_WIDE(scree_wake_manifolds)(pass, batch, points, run->anchored);
+            warm_start(pass, run, index, points);
+        }
+    }
+}
+
+void SCREE_WIDE(scree_prepare_manifolds)(const scree_pass *pass, const scree_run *run)
+{
+    if (run->kind == SCREE_CONTACT_ONE_POINT) {
+        prepare(pass, run, 1);
+    } else if (run->kind == SCREE_CONTACT_TWO_POINTS) {
+        prepare(pass, run, 2);
+    } else {
+        prepare(pass, run, 4);
+    }
+}
