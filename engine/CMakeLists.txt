@@ -1,4 +1,4 @@
-# Builds libscree.a from every C file below this folder.
+# Builds the library from every C file below this folder.
 
 include(GNUInstallDirs)
 include(cmake/openmp.cmake)
@@ -18,14 +18,16 @@ check_symbol_exists(__x86_64__ "" SCREE_TARGET_IS_X86_64)
 add_library(scree_internal INTERFACE)
 target_include_directories(scree_internal INTERFACE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(scree_internal INTERFACE SCREE_VERSION_STRING="${PROJECT_VERSION}")
-target_compile_options(scree_internal INTERFACE
-    -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off ${SCREE_OPENMP_FLAGS})
-target_include_directories(scree_internal SYSTEM INTERFACE ${OpenMP_C_INCLUDE_DIRS})
+set(flags -fno-fast-math -fno-math-errno -fno-trapping-math -ffp-contract=off)
 if(SCREE_TARGET_IS_X86_64)
     target_compile_definitions(scree_internal INTERFACE SCREE_HAS_AVX2=1)
     # GCC's vectoriser fuses some operations even under -ffp-contract=off.
-    target_compile_options(scree_internal INTERFACE -mno-fma -mno-fma4 -mno-avx512f)
+    list(APPEND flags -mno-fma -mno-fma4 -mno-avx512f)
+elseif(EMSCRIPTEN)
+    list(APPEND flags -msimd128)
 endif()
+list(TRANSFORM flags PREPEND "${scree_gnu}")
+target_compile_options(scree_internal INTERFACE ${flags})
 
 # Compiles a target as part of the engine. It is optimised even if a parent sets no build type. The
 # settings are copied, not linked, so that the installed target does not depend on scree_internal.
@@ -36,19 +38,31 @@ function(scree_compile_as_engine target)
     endforeach()
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
     # Link-time optimisation would inline the engine into code that has a parent's flags.
-    target_compile_options(${target} PRIVATE -fno-lto)
+    target_compile_options(${target} PRIVATE ${scree_gnu}-fno-lto)
     set_target_properties(${target} PROPERTIES
         POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()
 
-add_library(scree STATIC ${sources})
+add_library(scree ${sources})
 add_library(scree::scree ALIAS scree)
 scree_compile_as_engine(scree)
 target_include_directories(scree INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(scree PRIVATE ${SCREE_OPENMP_LIBRARIES} m)
-set_target_properties(scree PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(dependencies ${SCREE_OPENMP_LIBRARIES})
+if(NOT MSVC)
+    list(APPEND dependencies -lm)
+endif()
+target_link_libraries(scree PRIVATE ${dependencies})
+set_target_properties(scree PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    DEFINE_SYMBOL "" VERSION ${PROJECT_VERSION}
+    # Structs grow from one minor version to the next.
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(SCREE_OPENMP)
+    set_source_files_properties(platform/openmp.c PROPERTIES COMPILE_DEFINITIONS SCREE_OPENMP
+        COMPILE_OPTIONS "${SCREE_OPENMP_FLAGS}" INCLUDE_DIRECTORIES "${OpenMP_C_INCLUDE_DIRS}")
+endif()
 
 # A *.wide.c file holds 8-lane kernels. It is compiled a second time for AVX2, into the same archive.
 if(SCREE_TARGET_IS_X86_64 AND wide_sources)
@@ -56,7 +70,22 @@ if(SCREE_TARGET_IS_X86_64 AND wide_sources)
     scree_compile_as_engine(scree_avx2)
     target_compile_definitions(scree_avx2 PRIVATE SCREE_WIDE_AVX2)
     target_compile_options(scree_avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mlzcnt)
-    target_sources(scree PRIVATE $<TARGET_OBJECTS:scree_avx2>)
+    if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        # On Windows GCC spills 32-byte vectors to a stack that it aligns to 16.
+        target_compile_options(scree_avx2 PRIVATE -Wa,-muse-unaligned-vector-move)
+    endif()
+    set(avx2_objects $<TARGET_OBJECTS:scree_avx2>)
+    target_sources(scree PRIVATE ${avx2_objects})
+endif()
+
+# scree_whole is the library with its inner functions in sight, for the tests.
+if(BUILD_SHARED_LIBS)
+    include(cmake/exports.cmake)
+    add_library(scree_whole STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:scree> ${avx2_objects})
+    set_target_properties(scree_whole PROPERTIES LINKER_LANGUAGE C)
+    target_link_libraries(scree_whole PRIVATE ${dependencies})
+else()
+    add_library(scree_whole ALIAS scree)
 endif()
 
 if(SCREE_INSTALL)

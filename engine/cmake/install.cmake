@@ -12,6 +12,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/screeConfigVersion.cmake DESTINATION $
 # scree.pc gives paths relative to itself, so `cmake --install --prefix` and moving the tree work.
 file(RELATIVE_PATH pc_include_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN SCREE_OPENMP_LIBRARIES " " pc_openmp_libraries)
+if(NOT BUILD_SHARED_LIBS)
+    list(JOIN dependencies " " pc_dependencies)
+endif()
 configure_file(cmake/scree.pc.in scree.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/scree.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

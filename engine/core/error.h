@@ -23,10 +23,17 @@
 
 scree_float_mode scree_call_begin(const char *name);
 
+/* To MinGW, plain "printf" is Microsoft's old one, which the build does not use. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define SCREE_PRINTF(text, values) __attribute__((format(gnu_printf, text, values)))
+#else
+#define SCREE_PRINTF(text, values) __attribute__((format(printf, text, values)))
+#endif
+
 /* Records "<call>: <message>" and returns `status`. Jobs of a parallel loop may run on another
  * thread, so they return a bare status and leave the message to the loop's caller. */
-__attribute__((format(printf, 2, 3), cold)) scree_status scree_fail(scree_status status,
-                                                                    const char *format, ...);
+SCREE_PRINTF(2, 3)
+__attribute__((cold)) scree_status scree_fail(scree_status status, const char *format, ...);
 
 /* Adds to the last error which item of a bulk call it is about. */
 void scree_note_item(size_t index);

@@ -2,12 +2,12 @@
 
 #if defined(__x86_64__)
 
-enum { ALL_TRAPS_MASKED = 0x1f80, FLUSH_RESULTS = 0x8000, FLUSH_INPUTS = 0x0040 };
+enum { ALL_TRAPS_MASKED = 0x1f80 };
 
 scree_float_mode scree_float_mode_enter(void)
 {
     scree_float_mode before = {.control = __builtin_ia32_stmxcsr()};
-    __builtin_ia32_ldmxcsr(ALL_TRAPS_MASKED | FLUSH_RESULTS | FLUSH_INPUTS);
+    __builtin_ia32_ldmxcsr(ALL_TRAPS_MASKED);
     return before;
 }
 
@@ -18,13 +18,11 @@ void scree_float_mode_restore(const scree_float_mode *mode)
 
 #elif defined(__aarch64__)
 
-enum { FLUSH_TO_ZERO = 1 << 24 };
-
 scree_float_mode scree_float_mode_enter(void)
 {
     scree_float_mode before;
     __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(before.control), "=r"(before.flags));
-    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)FLUSH_TO_ZERO));
+    __asm__ volatile("msr fpcr, xzr");
     return before;
 }
 

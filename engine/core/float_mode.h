@@ -1,5 +1,6 @@
 /* The one floating-point mode that the engine computes in, whatever the caller has set: round to
- * nearest, no traps, and denormals flushed to zero (some CPUs take 100 times longer over them). */
+ * nearest, no traps, and denormals kept. WebAssembly cannot flush them, and x86 and AArch64 flush
+ * different results, so only the standard's arithmetic gives the same bits everywhere. */
 #ifndef SCREE_CORE_FLOAT_MODE_H
 #define SCREE_CORE_FLOAT_MODE_H
 

@@ -2,7 +2,8 @@
 #ifndef SCREE_CORE_LOCK_H
 #define SCREE_CORE_LOCK_H
 
-#include <sched.h>
+#include "platform/system.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -13,14 +14,14 @@ enum { SCREE_SPINS_BEFORE_YIELD = 200 };
 static inline void wait_a_moment(int *spins)
 {
     if (*spins >= SCREE_SPINS_BEFORE_YIELD) {
-        sched_yield();
+        scree_yield();
         return;
     }
     ++*spins;
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
-    __asm__ volatile("yield");
+    __asm__ volatile("isb"); /* "yield" takes no time on a core without SMT */
 #endif
 }
 

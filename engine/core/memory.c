@@ -60,13 +60,13 @@ static void system_release(void *block, size_t size)
 
 static void *system_allocate(size_t size)
 {
-    return aligned_alloc(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
+    return scree_aligned_allocate(SCREE_CACHE_LINE, round_up(size, SCREE_CACHE_LINE));
 }
 
 static void system_release(void *block, size_t size)
 {
     (void)size;
-    free(block);
+    scree_aligned_release(block);
 }
 
 #endif

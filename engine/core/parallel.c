@@ -1,8 +1,8 @@
 #include "core/parallel.h"
 
 #include "core/error.h"
+#include "platform/openmp.h"
 
-#include <omp.h>
 #include <string.h>
 
 /* Threads beyond this many share a cursor, which keeps the crew small enough for the stack. */
@@ -30,17 +30,13 @@ typedef struct scree_crew {
     atomic_int failure;
     int share_count;
     loop current;
+
+    scree_status (*lead)(void *context);
+    void *context;
+    scree_status status; /* of `lead` */
+    int threads;
+    atomic_bool taken[SCREE_MAX_THREADS]; /* by worker number */
 } scree_crew;
-
-double scree_clock_ms(void)
-{
-    return 1e3 * omp_get_wtime();
-}
-
-int scree_default_thread_count(void)
-{
-    return omp_get_max_threads();
-}
 
 static scree_status run_job(const loop *work, size_t index, int worker)
 {
@@ -117,8 +113,8 @@ static scree_status run_on_crew(scree_crew *crew, loop work, size_t count)
     atomic_store_explicit(&crew->unfinished, count, memory_order_relaxed);
     uint64_t shares = (uint64_t)crew->share_count;
     for (uint64_t i = 0; i < shares; i++) {
-        uint64_t first = divide_up(count * i, shares);
-        uint64_t end = divide_up(count * (i + 1), shares);
+        uint64_t first = (count * i + shares - 1) / shares;
+        uint64_t end = (count * (i + 1) + shares - 1) / shares;
         atomic_store_explicit(&crew->shares[i].jobs, first | end << 32, memory_order_release);
     }
     atomic_fetch_add_explicit(&crew->announced, 1, memory_order_release);
@@ -130,29 +126,59 @@ static scree_status run_on_crew(scree_crew *crew, loop work, size_t count)
     return (scree_status)atomic_load_explicit(&crew->failure, memory_order_relaxed);
 }
 
+static bool take_number(scree_crew *crew, int worker)
+{
+    return !atomic_exchange_explicit(&crew->taken[worker], true, memory_order_relaxed);
+}
+
+/* Worker 0 leads. A worker's number names its scratch memory, so each of the others takes one that
+ * is free. It tries its own first, and so meets the same data in step after step. */
+static void take_part(int number, bool leads, void *job)
+{
+    scree_crew *crew = job;
+    scree_float_mode mode = scree_float_mode_enter();
+    if (leads) {
+        crew->status = crew->lead(crew->context);
+        atomic_store_explicit(&crew->dismissed, true, memory_order_release);
+    } else if (number < crew->threads) {
+        for (int i = 0; i < crew->threads; i++) {
+            int worker = (number + i) % crew->threads;
+            if (worker > 0 && take_number(crew, worker)) {
+                serve(crew, worker);
+                break;
+            }
+        }
+    }
+    scree_float_mode_restore(&mode);
+}
+
+/* A host may run its workers one after the other, so none may wait for one that has not started:
+ * the first to come leads. */
+static void take_part_for_host(int worker, void *job)
+{
+    take_part(worker, take_number(job, 0), job);
+}
+
 scree_status scree_team_run(scree_team *team, scree_status (*lead)(void *context), void *context)
 {
     if (team->threads <= 1 || team->crew) {
         return lead(context);
     }
-    scree_crew crew = {.share_count = team->threads < MAX_SHARES ? team->threads : MAX_SHARES};
-    scree_status status = SCREE_OK;
+    scree_crew crew = {.share_count = team->threads < MAX_SHARES ? team->threads : MAX_SHARES,
+                       .lead = lead,
+                       .context = context,
+                       .threads = team->threads};
     team->crew = &crew;
-    /* OpenMP may grant fewer threads than asked for: the missing ones' shares are simply taken. */
-#pragma omp parallel num_threads(team->threads)
-    {
-        scree_float_mode mode = scree_float_mode_enter();
-        int worker = omp_get_thread_num();
-        if (worker == 0) {
-            status = lead(context);
-            atomic_store_explicit(&crew.dismissed, true, memory_order_release);
-        } else {
-            serve(&crew, worker);
-        }
-        scree_float_mode_restore(&mode);
+    /* The shares of threads that come late, or never, are simply taken. */
+    const scree_runtime *host = team->runtime;
+    if (host && host->run_workers) {
+        host->run_workers(team->threads, take_part_for_host, &crew, host->context);
+    } else {
+        int count = team->pool_size > team->threads ? team->pool_size : team->threads;
+        scree_openmp_run(count, take_part, &crew);
     }
     team->crew = NULL;
-    return status;
+    return crew.status;
 }
 
 typedef struct lone_loop {
@@ -178,7 +204,7 @@ static scree_status run_loop(scree_team *team, loop work, size_t count)
     if (team->crew) {
         return run_on_crew(team->crew, work, count);
     }
-    lone_loop lone = {{.threads = (int)size_min((size_t)team->threads, count)}, work, count};
+    lone_loop lone = {team_of_at_most(*team, count), work, count};
     return scree_team_run(&lone.team, lead_lone_loop, &lone);
 }
 

@@ -16,6 +16,8 @@
 #include <emmintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 enum { SCREE_LANES = 8, SCREE_ALL_LANES = (1 << SCREE_LANES) - 1 };
@@ -170,7 +172,7 @@ SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const s
 
 #else
 
-/* The baseline works on two halves of four lanes, which SSE2 and NEON both have. */
+/* The baseline works on two halves of four lanes, which SSE2, NEON and WebAssembly all have. */
 typedef float scree_half __attribute__((vector_size(16)));
 typedef int32_t scree_half_ints __attribute__((vector_size(16)));
 
@@ -250,6 +252,8 @@ SCREE_INLINE scree_half half_sqrt(scree_half value)
     return _mm_sqrt_ps(value);
 #elif defined(__aarch64__)
     return vsqrtq_f32(value);
+#elif defined(__wasm_simd128__)
+    return (scree_half)wasm_f32x4_sqrt((v128_t)value);
 #else
     return (scree_half){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
 #endif
@@ -266,6 +270,8 @@ SCREE_INLINE uint32_t mask_bits(scree_mask mask)
     scree_halves x = {.whole_ints = mask};
 #if defined(__x86_64__)
     return (uint32_t)(_mm_movemask_ps(x.half[0]) | _mm_movemask_ps(x.half[1]) << 4);
+#elif defined(__wasm_simd128__)
+    return (uint32_t)(wasm_i32x4_bitmask(x.half_ints[0]) | wasm_i32x4_bitmask(x.half_ints[1]) << 4);
 #else
     scree_half_ints bits = ((x.half_ints[0] >> 31) & (scree_half_ints){1, 2, 4, 8}) |
                            ((x.half_ints[1] >> 31) & (scree_half_ints){16, 32, 64, 128});

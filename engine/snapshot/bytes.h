@@ -94,6 +94,15 @@ enum { SCREE_SIZE_choice = SCREE_SIZE_u8 };
 #define put_choice(out, value) put_u8(out, (uint8_t)(value))
 #define get_choice(in) get_u8(in)
 
+/* A size_t, in eight bytes on any machine. One that a 32-bit machine cannot hold is its largest. */
+enum { SCREE_SIZE_count = SCREE_SIZE_u64 };
+#define put_count(out, value) put_u64(out, value)
+SCREE_INLINE size_t get_count(scree_reader *in)
+{
+    uint64_t value = get_u64(in);
+    return value < SIZE_MAX ? (size_t)value : SIZE_MAX;
+}
+
 #define SCREE_VEC3_FIELDS(FIELD) FIELD(f32, x) FIELD(f32, y) FIELD(f32, z)
 #define SCREE_QUAT_FIELDS(FIELD) SCREE_VEC3_FIELDS(FIELD) FIELD(f32, w)
 #define SCREE_POINT_FIELDS(FIELD) FIELD(f64, x) FIELD(f64, y) FIELD(f64, z)

@@ -25,14 +25,14 @@ SCREE_RECORD(header, scree_snapshot_header, SCREE_HEADER_FIELDS)
 /* A run of one section's items, which one job writes or reads. */
 typedef struct scree_snapshot_block {
     uint32_t tag, count;
-    uint64_t size; /* of the items, without the padding */
+    size_t size; /* of the items, without the padding */
 
     /* Not stored. */
     uint32_t first;  /* its first item's number in the section */
     uint64_t offset; /* of its head in the snapshot */
 } scree_snapshot_block;
 
-#define SCREE_BLOCK_HEAD_FIELDS(FIELD) FIELD(u32, tag) FIELD(u32, count) FIELD(u64, size)
+#define SCREE_BLOCK_HEAD_FIELDS(FIELD) FIELD(u32, tag) FIELD(u32, count) FIELD(count, size)
 SCREE_RECORD(block_head, scree_snapshot_block, SCREE_BLOCK_HEAD_FIELDS)
 
 /* Four letters, in the order in which they are stored. */

@@ -119,7 +119,7 @@ static bool is_optional(uint32_t tag)
 static scree_status peek_block(reading *job, scree_snapshot_block *block)
 {
     for (; job->next < job->medium->size; job->next += block_stored_size(block)) {
-        size_t room = job->medium->size - job->next;
+        size_t room = job->medium->size - (size_t)job->next;
         uint8_t buffer[SCREE_SIZE_block_head];
         scree_reader in;
         SCREE_TRY(view(job->medium, job->next, size_min(sizeof buffer, room), buffer, &in));
@@ -148,7 +148,7 @@ static scree_status list_blocks(reading *job, uint32_t *item_count)
         }
         SCREE_EXPECT(block.count > 0 && block.count <= block.size / section->least_item_size &&
                          block.count <= MOST_ITEMS - *item_count,
-                     "the snapshot is damaged: section %s claims %u items in %" PRIu64 " bytes",
+                     "the snapshot is damaged: section %s claims %u items in %zu bytes",
                      name_of(block.tag).text, block.count, block.size);
         SCREE_TRY(SCREE_EXTEND(loading_arena(&job->load), &job->blocks, 1));
         block.first = *item_count;
@@ -230,7 +230,7 @@ scree_status scree_snapshot_load(const scree_contents *contents, const scree_med
 {
     reading job = {.load.world = *contents, .medium = medium, .next = SCREE_SIZE_header};
     size_t useful_threads = 1 + medium->size / BYTES_PER_THREAD;
-    job.load.team.threads = (int)size_min((size_t)contents->threads, useful_threads);
+    job.load.team = team_of_at_most(contents->team, useful_threads);
     scree_status status = read_all(&job);
     for (uint32_t i = 0; i < job.load.hull_count; i++) {
         scree_form_release(&job.load.hulls[i], contents->memory);

@@ -4,14 +4,13 @@
 #define SCREE_SNAPSHOT_MEDIUM_H
 
 #include "core/basics.h"
+#include "platform/files.h"
 
 #include <scree/types.h>
 
-#include <limits.h>
-
 typedef struct scree_medium {
     const char *path; /* NULL: memory */
-    int descriptor;
+    scree_descriptor descriptor;
     uint8_t *bytes;
     size_t size; /* what there is to read, or the room to write in */
 } scree_medium;
@@ -29,7 +28,7 @@ scree_status scree_file_write(const scree_medium *file, uint64_t offset, const u
 /* A file that is written beside its target, and takes its place only when it is whole. */
 typedef struct scree_replacement {
     scree_medium file;
-    char target[PATH_MAX], partial[PATH_MAX];
+    char target[SCREE_PATH_CAPACITY], partial[SCREE_PATH_CAPACITY];
 } scree_replacement;
 
 scree_status scree_replacement_begin(scree_replacement *replacement, const char *path);

@@ -116,7 +116,7 @@ scree_status scree_snapshot_save(const scree_contents *contents, const scree_med
     /* A small world, as for rollback, never enters OpenMP. */
     size_t useful_threads = 1 + bodies_count(contents->bodies) / SCREE_LARGE_ITEMS_PER_BLOCK;
     writing job = {.save = {.world = *contents, .work.memory = contents->memory}, .medium = medium};
-    job.save.team.threads = (int)size_min((size_t)contents->threads, useful_threads);
+    job.save.team = team_of_at_most(contents->team, useful_threads);
     scree_status status = write_all(&job);
     scree_arenas_free(&job.buffers, contents->memory);
     scree_arena_free(&job.save.work);

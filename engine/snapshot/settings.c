@@ -1,6 +1,8 @@
 /* The section of a world's settings, clock and counts. */
 #include "snapshot/sections.h"
 
+#include <float.h>
+
 typedef struct stored_world {
     scree_settings settings;
     double time;
@@ -18,9 +20,9 @@ typedef struct stored_world {
     FIELD(f64, time)                                                                               \
     FIELD(u32, steps)                                                                              \
     FIELD(u32, awake_rows)                                                                         \
-    FIELD(u64, stats.awake_count)                                                                  \
-    FIELD(u64, stats.pair_count)                                                                   \
-    FIELD(u64, stats.contact_count)                                                                \
+    FIELD(count, stats.awake_count)                                                                \
+    FIELD(count, stats.pair_count)                                                                 \
+    FIELD(count, stats.contact_count)                                                              \
     FIELD(f32, pace.last_dt)                                                                       \
     FIELD(f32, pace.long_dt)
 SCREE_RECORD(world, stored_world, WORLD_FIELDS)
@@ -38,7 +40,7 @@ static scree_status read_settings(scree_loading *load, scree_portion *portion)
     const scree_contents *world = &load->world;
     stored_world stored = get_world(&portion->in);
     SCREE_TRY(world->check_settings(&stored.settings));
-    SCREE_EXPECT(isfinite(stored.time) && stored.time >= 0,
+    SCREE_EXPECT(stored.time >= 0 && stored.time <= DBL_MAX,
                  "time is %g; it must be finite and at least 0", stored.time);
     scree_pace pace = stored.pace;
     SCREE_EXPECT(pace.last_dt >= 0 && pace.last_dt <= SCREE_MAX_DT && pace.long_dt >= 0 &&

@@ -22,7 +22,7 @@ typedef struct scree_contents {
     scree_events *events;
 
     scree_memory *memory;
-    int threads;
+    scree_team team;
 
     /* What is loaded must pass the checks of what a caller gives. */
     const scree_world *world;

@@ -82,7 +82,6 @@ enum {
 enum {
     SCREE_MAX_BODIES = 1 << 27,
     SCREE_MAX_SUBSTEPS = 1024,
-    SCREE_MAX_THREADS = 4096,
     /* The average over a block of neighbours. A dense pile has under 20. */
     SCREE_MAX_PAIRS_PER_BODY = 2048,
     /* On top of that, so that one large body may lie on a great many small things. */

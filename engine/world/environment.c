@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
-#include "step/tuning.h"
+#include "platform/openmp.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,9 +26,15 @@ static setting read_setting(const char *name)
     return (setting){text, length};
 }
 
+/* In either case. Not by tolower(), which in a Turkish locale has another idea of "I". */
 static bool setting_is(setting value, const char *word)
 {
-    return value.length == strlen(word) && strncmp(value.text, word, value.length) == 0;
+    bool same = value.length == strlen(word);
+    for (size_t i = 0; same && i < value.length; i++) {
+        char letter = value.text[i];
+        same = (letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) == word[i];
+    }
+    return same;
 }
 
 static scree_status default_threads(int *threads)
@@ -51,7 +57,8 @@ static scree_status default_threads(int *threads)
     return SCREE_OK;
 }
 
-scree_status scree_choose_threads(const char *field, int asked, int *threads)
+scree_status scree_choose_threads(const scree_runtime *runtime, const char *field, int asked,
+                                  int *threads)
 {
     if (asked < 0 || asked > SCREE_MAX_THREADS) {
         return scree_fail(SCREE_INVALID_ARGUMENT,
@@ -59,18 +66,16 @@ scree_status scree_choose_threads(const char *field, int asked, int *threads)
                           SCREE_MAX_THREADS);
     }
     if (asked == 0) {
-        return default_threads(threads);
+        SCREE_TRY(default_threads(&asked));
     }
-    *threads = asked;
+    *threads = runtime->run_workers || scree_has_openmp() ? asked : 1;
     return SCREE_OK;
 }
 
 static bool has_avx2(void)
 {
 #if defined(SCREE_HAS_AVX2)
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("bmi2");
+    return scree_cpu_has_avx2();
 #else
     return false;
 #endif

@@ -4,10 +4,12 @@
 
 #include "core/simd.h"
 
-#include <scree/types.h>
+#include <scree/world.h>
 
-/* `asked` if it is not 0, else SCREE_THREADS, else OpenMP's default. */
-scree_status scree_choose_threads(const char *field, int asked, int *threads);
+/* `asked` if it is not 0, else SCREE_THREADS, else the machine's default. It is 1 if neither the
+ * runtime nor OpenMP can run more. */
+scree_status scree_choose_threads(const scree_runtime *runtime, const char *field, int asked,
+                                  int *threads);
 
 /* SCREE_SIMD, else the widest path that the CPU has. */
 scree_status scree_choose_simd(scree_simd *simd);

@@ -26,7 +26,7 @@ static scree_contents contents_of(scree_world *world)
                             .joints = &world->joints,
                             .events = &world->events,
                             .memory = &world->memory,
-                            .threads = world->threads,
+                            .team = scree_world_team(world),
                             .world = world,
                             .check_settings = check_settings,
                             .check_body = scree_check_body_def,

@@ -173,13 +173,13 @@ static scree_status lead(void *context)
     return status;
 }
 
-/* A small world never enters OpenMP. */
-static int threads_for(const scree_world *world)
+/* A small world stays on the caller's thread. */
+static scree_team team_for(const scree_world *world)
 {
     size_t work = world->bodies.awake_count + atomic_load(&world->sleep.requested_bodies) +
                   world->broadphase.statics.waiting.count +
                   world->broadphase.sleepers.waiting.count;
-    return (int)size_min((size_t)world->threads, size_max(1, work / BODIES_PER_THREAD));
+    return team_of_at_most(scree_world_team(world), work / BODIES_PER_THREAD);
 }
 
 static scree_status run_step(scree_world *world, float dt)
@@ -190,7 +190,8 @@ static scree_status run_step(scree_world *world, float dt)
     log->loops = log->sync_points = 0;
     log->parallel_ms = 0;
     log->jobs.count = 0;
-    scree_team team = {.threads = threads_for(world), .log = log};
+    scree_team team = team_for(world);
+    team.log = log;
     scree_stepping run = {.world = world, .lap_start = start};
     run.step = (scree_step){world->settings,
                             dt,

@@ -37,7 +37,8 @@ scree_status scree_world_make(const scree_world_def *def, scree_world **out)
     SCREE_TRY(check_def(def));
     int threads;
     scree_simd simd;
-    SCREE_TRY(scree_choose_threads("runtime.threads", def->runtime.threads, &threads));
+    SCREE_TRY(
+        scree_choose_threads(&def->runtime, "runtime.threads", def->runtime.threads, &threads));
     SCREE_TRY(scree_choose_simd(&simd));
     scree_memory memory = {.runtime = def->runtime};
     scree_world *world = scree_allocate_zeroed(&memory, sizeof *world);
@@ -107,7 +108,7 @@ scree_status scree_world_set_threads(scree_world *world, int threads)
 {
     SCREE_ENTER();
     SCREE_TRY(scree_check_world(world));
-    return scree_choose_threads("threads", threads, &world->threads);
+    return scree_choose_threads(&world->memory.runtime, "threads", threads, &world->threads);
 }
 
 double scree_world_time(const scree_world *world)

@@ -48,7 +48,8 @@ scree_status scree_check_world(const scree_world *world);
 /* For the loops of one call. */
 static inline scree_team scree_world_team(const scree_world *world)
 {
-    return (scree_team){.threads = world->threads};
+    return (scree_team){
+        .threads = world->threads, .pool_size = world->threads, .runtime = &world->memory.runtime};
 }
 
 #endif

@@ -12,7 +12,8 @@ extern "C" {
 /** What belongs to the machine rather than to the simulation: none of it changes a result. All
  * zeros is the default. */
 typedef struct scree_runtime {
-    /** 0: `SCREE_THREADS` if it is set, else OpenMP's default (`OMP_NUM_THREADS`). */
+    /** 0: `SCREE_THREADS` if it is set, else `OMP_NUM_THREADS`, else the processors that the
+     * process may use, within its container's quota. */
     int threads;
     /** The most bytes that the world may hold at once. 0: no limit. */
     size_t memory_limit;
@@ -22,8 +23,13 @@ typedef struct scree_runtime {
     void *(*allocate)(size_t size, size_t alignment, void *context);
     /** Frees what `allocate` returned; `size` is the size that was asked for. */
     void (*release)(void *memory, size_t size, void *context);
-    /** Passed to `allocate` and `release`. */
+    /** Passed to `allocate`, `release` and `run_workers`. */
     void *context;
+    /** Lends the world your own threads. It must call `work(worker, job)` once for each `worker`
+     * from 0 to `count` - 1, in any order, as many at once as it likes, and return when all have
+     * returned. While it waits, its thread must not start another call on this world. `count` is at
+     * most the world's thread count. NULL: OpenMP, or one thread if Scree was built without it. */
+    void (*run_workers)(int count, void (*work)(int worker, void *job), void *job, void *context);
 } scree_runtime;
 
 /** The settings of a new world. Start from scree_world_def_default(). */

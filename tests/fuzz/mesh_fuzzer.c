@@ -86,7 +86,6 @@ static bool is_wide(const triangle *t)
     return t->width > 1e-4 * t->reach && t->width > 1e-5;
 }
 
-/* The engine flushes denormals to zero. */
 static bool has_corner(const scree_vec3 *corners, vector corner)
 {
     for (int k = 0; k < 3; k++)

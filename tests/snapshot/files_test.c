@@ -17,7 +17,7 @@ static scree_world *small, *large;
 static scree_world *create_row(int count)
 {
     scree_world_def def = scene_def();
-    def.runtime.threads = 1; /* OpenMP does not outlive a fork */
+    def.runtime.threads = 1;
     scree_world *world = scene_create_from(def);
     scree_body_def ball = scene_ball(world, 0.5);
     for (int i = 0; i < count; i++)
@@ -126,6 +126,42 @@ static void link_and_permissions_outlast_a_save(void **state)
     assert_that(lstat("latest", &facts) == 0 && S_ISLNK(facts.st_mode) && unlink("latest") == 0);
 }
 
+static void link_to_an_absent_file_is_followed_from_its_own_folder(void **state)
+{
+    (void)state;
+    assert_that(mkdir("runs", 0700) == 0 && symlink("../" PATH, "runs/last") == 0);
+    assert_that(symlink("runs/last", "latest") == 0 && symlink("loop", "loop") == 0);
+    assert_ok(scree_world_save_file(small, "latest"));
+    assert_file_holds(small);
+    assert_refused(scree_world_save_file(small, "loop"), SCREE_IO_ERROR, "symbolic links");
+    const char *links[] = {"latest", "runs/last", "loop"};
+    for (int i = 0; i < 3; i++) {
+        struct stat facts;
+        assert_that(lstat(links[i], &facts) == 0 && S_ISLNK(facts.st_mode));
+        assert_that(unlink(links[i]) == 0);
+    }
+    assert_that(rmdir("runs") == 0);
+}
+
+/* The child gives up being root, whom no mode stops. */
+static void read_only_file_stays_so_even_after_a_killed_save(void **state)
+{
+    (void)state;
+    assert_ok(scree_world_save_file(small, PATH));
+    assert_ok(scree_world_save_file(small, PATH ".scree-partial"));
+    assert_that(chmod(PATH, 0444) == 0 && chmod(PATH ".scree-partial", 0444) == 0);
+    assert_that(chmod(".", 0777) == 0);
+    pid_t child = fork();
+    if (child == 0) {
+        enum { NOBODY = 65534 };
+        _exit((getuid() == 0 && setuid(NOBODY) != 0) || scree_world_save_file(large, PATH));
+    }
+    wait_for_success(child);
+    assert_file_holds(large);
+    struct stat facts;
+    assert_that(stat(PATH, &facts) == 0 && (facts.st_mode & 0777) == 0444);
+}
+
 static void bad_paths_and_files_are_refused_with_the_cause(void **state)
 {
     (void)state;
@@ -181,6 +217,8 @@ int main(void)
         IN_FOLDER(killed_save_keeps_the_old_file_and_the_next_one_tidies_up),
         IN_FOLDER(saves_at_the_same_time_take_turns),
         IN_FOLDER(link_and_permissions_outlast_a_save),
+        IN_FOLDER(link_to_an_absent_file_is_followed_from_its_own_folder),
+        IN_FOLDER(read_only_file_stays_so_even_after_a_killed_save),
         IN_FOLDER(bad_paths_and_files_are_refused_with_the_cause),
         IN_FOLDER(file_has_the_bytes_of_a_snapshot_in_memory),
     };

@@ -37,7 +37,11 @@ static void threads_come_from_the_definition_then_the_variable_then_openmp(void 
     (void)state;
     assert_int_equal(stats_with("SCREE_THREADS", "3", 5).threads, 5);
     assert_int_equal(stats_with("SCREE_THREADS", "3", 0).threads, 3);
-    assert_int_equal(stats_with("SCREE_THREADS", "", 0).threads, omp_get_max_threads());
+    assert_in_range(stats_with("SCREE_THREADS", "", 0).threads, 1, omp_get_max_threads());
+    int usual = omp_get_max_threads();
+    omp_set_num_threads(omp_get_num_procs() + 1);
+    assert_int_equal(stats_with("SCREE_THREADS", "", 0).threads, omp_get_num_procs() + 1);
+    omp_set_num_threads(usual);
 }
 
 static void thread_count_may_have_blanks_around_it(void **state)
@@ -64,6 +68,7 @@ static void baseline_path_can_be_forced(void **state)
 {
     (void)state;
     assert_string_equal(stats_with("SCREE_SIMD", "baseline", 0).simd, "baseline");
+    assert_string_equal(stats_with("SCREE_SIMD", "BaseLINE", 0).simd, "baseline");
 }
 
 static void widest_path_is_the_default(void **state)
@@ -75,6 +80,8 @@ static void widest_path_is_the_default(void **state)
     const char *widest = "baseline";
 #endif
     assert_string_equal(stats_with("SCREE_SIMD", "", 0).simd, widest);
+    if (strcmp(widest, "avx2") == 0)
+        assert_string_equal(stats_with("SCREE_SIMD", "AVX2", 0).simd, widest);
 }
 
 static void bad_simd_path_is_refused(void **state)
