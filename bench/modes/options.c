@@ -3,6 +3,7 @@
 #include "modes/catalogue.h"
 
 #include <argp.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ static const struct argp_option option_list[] = {
     {"replay", KEY_REPLAY, NULL, 0, "Project the recorded jobs onto 4 to 128 cores", 0},
     {NULL, 0, NULL, 0, "Output:", 3},
     {"format", KEY_FORMAT, "FORMAT", 0, "table (default), csv or json", 0},
-    {"plot", KEY_PLOT, "FILE.svg", 0, "Also draw the main table with gnuplot", 0},
+    {"plot", KEY_PLOT, "FILE", 0, "Also draw the main table with gnuplot: .svg, .png or .pdf", 0},
     {"check", KEY_CHECK, NULL, 0, "Exit with 1 if Scree fails a gate or misses a floor", 0},
     {"list", KEY_LIST, NULL, 0, "List the scenes", -1},
     {0},
@@ -57,12 +58,26 @@ static void list_scenes(void)
     printf("%-33s  %s\n", "broadphase", "Scree's rebuild beside seven classic methods");
 }
 
+/* Reads 100000, 1e5, 100k or 0.1M. Anything else is NaN, and so is 100.000, which some write for
+ * the same. */
+static double read_count(const char *text)
+{
+    char *end = NULL;
+    double count = strtod(text, &end);
+    if (end == text || (strchr(text, '.') && !strpbrk(text, "eEkKmM"))) {
+        return NAN;
+    }
+    if (*end && strchr("kKmM", *end)) {
+        count *= strchr("kK", *end++) ? 1e3 : 1e6;
+    }
+    return !*end && fabs(count - round(count)) < 1e-6 ? round(count) : NAN;
+}
+
 static int parse_count(struct argp_state *state, const char *option, const char *text, int least,
                        int most)
 {
-    char *end = NULL;
-    const long count = strtol(text, &end, 10);
-    if (end == text || *end != '\0' || count < least || count > most) {
+    const double count = read_count(text);
+    if (!(count >= least && count <= most)) {
         argp_error(state, "--%s is '%s': it takes a whole number from %d to %d", option, text,
                    least, most);
     }
@@ -185,6 +200,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         chosen->format = parse_format(state, text);
         break;
     case KEY_PLOT:
+        if (!plot_terminal(text)) {
+            argp_error(state, "--plot is '%s': it takes a name ending in .svg, .png or .pdf", text);
+        }
         chosen->plot_path = text;
         break;
     case KEY_CHECK:

@@ -67,12 +67,23 @@ static void write_data(const bench_report *report, const bench_plot *plot, const
     fputs("\nEND\n", script);
 }
 
+const char *plot_terminal(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    if (!extension || strchr(extension, '/') || strcasecmp(extension, ".svg") == 0) {
+        return "svg size 900,480";
+    }
+    if (strcasecmp(extension, ".png") == 0) {
+        return "pngcairo size 900,480";
+    }
+    return strcasecmp(extension, ".pdf") == 0 ? "pdfcairo size 9,4.8" : NULL;
+}
+
 static void write_script(const bench_report *report, const bench_plot *plot, const labels *series,
                          FILE *script)
 {
     write_data(report, plot, series, script);
     fprintf(script,
-            "set terminal svg size 900,480 background 'white' noenhanced\n"
             "set title '%s (%s, commit %s)'\nset xlabel '%s'\nset ylabel '%s'\n"
             "set key outside right top\nset grid ytics\n%s\n",
             plot->table, text_of(&report->facts, "cpu"), text_of(&report->facts, "commit"), plot->x,
@@ -124,6 +135,7 @@ bool draw_plot(const bench_report *report, const bench_plot *plot, const char *p
     if (!picture) {
         die("cannot write the plot '%s': %s", path, strerror(errno));
     }
+    fprintf(script, "set terminal %s background 'white' noenhanced\n", plot_terminal(path));
     write_script(report, plot, &series, script);
     rewind(script);
     const bool drawn = run_gnuplot(script, picture);

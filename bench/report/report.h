@@ -54,7 +54,11 @@ typedef struct bench_plot {
     bool bars, logarithmic_y;
 } bench_plot;
 
-/* Draws an SVG file with gnuplot. False if that fails, having said why. */
+/* gnuplot's terminal for the format that the name's extension asks for: SVG if it has none, and
+ * NULL if it is unknown. */
+const char *plot_terminal(const char *path);
+
+/* Draws a file of such a format with gnuplot. False if that fails, having said why. */
 bool draw_plot(const bench_report *report, const bench_plot *plot, const char *path);
 
 #endif
