@@ -44,6 +44,23 @@ foreach(name IN LISTS samples)
     endif()
 endforeach()
 
+# The one sample in C++ is built where oneTBB is installed.
+find_path(SAMPLES_TBB_INCLUDE_DIR tbb/task_arena.h)
+find_library(SAMPLES_tbb_LIBRARY tbb)
+if(SAMPLES_TBB_INCLUDE_DIR AND SAMPLES_tbb_LIBRARY)
+    include(CheckLanguage)
+    check_language(CXX)
+    if(CMAKE_CXX_COMPILER)
+        enable_language(CXX)
+        add_executable(sample_tbb tbb.cpp)
+        set_target_properties(sample_tbb PROPERTIES OUTPUT_NAME tbb CXX_STANDARD 17)
+        target_include_directories(sample_tbb SYSTEM PRIVATE ${SAMPLES_TBB_INCLUDE_DIR})
+        target_link_libraries(sample_tbb PRIVATE scree::scree ${SAMPLES_tbb_LIBRARY})
+    else()
+        unset(CMAKE_CXX_COMPILER CACHE) # so that one installed later is found
+    endif()
+endif()
+
 if(SCREE_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
     foreach(name IN LISTS samples ITEMS readme options)
         add_test(NAME samples_${name}

@@ -47,7 +47,22 @@ typedef struct experiment {
     camera camera;
 } experiment;
 
+/* Each silo's inside. It follows from the walls, so a checkpoint leaves it out. */
+static interior *insides[MOST_SILOS];
+
 /* ---- Setting up ------------------------------------------------------------------------------ */
+
+static interior *find_inside(const scree_world *world, const experiment *lab, const vessel *walls)
+{
+    return vessel_find_inside(world, walls, lab->ball, SMALLEST_GRAIN / LARGEST_GRAIN);
+}
+
+static const interior *inside_of(const scree_world *world, const experiment *lab, const silo *bin)
+{
+    interior **inside = &insides[bin - lab->silos];
+    *inside = *inside ? *inside : find_inside(world, lab, &bin->walls);
+    return *inside;
+}
 
 static scree_body_def grain_at(experiment *lab, scree_vec3 place, uint32_t colour)
 {
@@ -63,7 +78,8 @@ static scree_body_def grain_at(experiment *lab, scree_vec3 place, uint32_t colou
 static void fill(scree_world *world, experiment *lab, silo *bin, size_t wanted)
 {
     scree_vec3 *places = allocate(wanted, sizeof *places);
-    size_t count = vessel_list_places(world, &bin->walls, lab->ball, LARGEST_GRAIN, places, wanted);
+    size_t count = vessel_list_places(world, &bin->walls, inside_of(world, lab, bin), lab->ball,
+                                      LARGEST_GRAIN, places, wanted);
     for (size_t i = 0; i < count; i++) {
         float stratum = fabsf(1 - fmodf(4 * (float)i / (float)count + 1, 2));
         scree_body_def def = grain_at(lab, places[i], palette(stratum));
@@ -120,16 +136,23 @@ static void build_row(scree_world *world, experiment *lab, int grains)
 
 static void build_one(scree_world *world, experiment *lab, vessel walls, int grains)
 {
+    printf("The mesh is %g by %g mm, and %g mm high.\n", 1e3 * walls.size.x, 1e3 * walls.size.z,
+           1e3 * walls.size.y);
+    /* Legs may reach below the outlet, where the gate goes. */
+    interior *inside = find_inside(world, lab, &walls);
+    walls.foot.y += interior_clearance(inside);
+    walls.size.y -= interior_clearance(inside);
+    free(inside);
+
     silo *bin = &lab->silos[lab->silo_count++];
     bin->walls = walls;
     add_gate_and_sink(world, lab, bin);
     fill(world, lab, bin, (size_t)grains);
-    printf("The mesh is %g by %g mm, and %g mm high.\n", 1e3 * walls.size.x, 1e3 * walls.size.z,
-           1e3 * walls.size.y);
     if (bin->filled == 0) {
-        fail("no grain fits in the mesh. It must be hollow and upright: check --scale and --up");
+        fail("no grain fits in the mesh. It must be hollow, upright and walled all round: check "
+             "--up (CAD files mostly need z) and --scale");
     }
-    lab->camera = (camera){{0, (walls.size.y - SINK_DEPTH) / 2, 0},
+    lab->camera = (camera){{0, walls.foot.y + (walls.size.y - SINK_DEPTH) / 2, 0},
                            0.6F * (length(walls.size) + SINK_DEPTH),
                            .pitch = 0.3F};
 }
@@ -161,7 +184,7 @@ static void pour(scree_world *world, experiment *lab, silo *bin)
         place.x += bin->walls.size.x * random_between(&lab->seed, -0.5F, 0.5F);
         place.z += bin->walls.size.z * random_between(&lab->seed, -0.5F, 0.5F);
         place.y += bin->emitter_height * random_between(&lab->seed, 0.8F, 1);
-        if (vessel_has_room(world, &bin->walls, lab->ball, place)) {
+        if (vessel_has_room(world, inside_of(world, lab, bin), lab->ball, place)) {
             scree_body_def def = grain_at(lab, place, SAND);
             def.linear_velocity.y = -POUR_SPEED;
             bin->poured += scree_body_mass(world, add_body(world, &def));
@@ -206,6 +229,27 @@ static double measure_bulk_density(const scree_world *world, const silo *bin)
     return mass / (8 * half.x * half.y * half.z);
 }
 
+/* With the gate still shut. A few grains may sit in corners that the inside's survey missed. */
+static void check_grains_stayed(const scree_world *world, const experiment *lab, const silo *bin)
+{
+    size_t count = scree_world_list_bodies(world, NULL, 0);
+    scree_body *bodies = allocate(count, sizeof *bodies);
+    scree_world_list_bodies(world, bodies, count);
+    double held = 0;
+    for (size_t i = 0; i < count; i++) {
+        scree_vec3 place = to_vec3(scree_body_pose(world, bodies[i]).position);
+        if (interior_holds(inside_of(world, lab, bin), world, place)) {
+            held += scree_body_mass(world, bodies[i]);
+        }
+    }
+    free(bodies);
+    if (held < 0.9 * bin->filled) {
+        fail("%.0f%% of the grains left the mesh while its outlet was shut. It has a hole in its "
+             "side, or is not upright: check --up",
+             100 * (1 - held / bin->filled));
+    }
+}
+
 static void follow_schedule(scree_world *world, experiment *lab, silo *bin)
 {
     if (lab->step >= SETTLED && lab->step < GATES_OPEN) {
@@ -213,6 +257,9 @@ static void follow_schedule(scree_world *world, experiment *lab, silo *bin)
         add_loads(world, bin, bin->gate);
     } else if (lab->step == GATES_OPEN) {
         lab->bulk_density = measure_bulk_density(world, bin); /* the last silo is the largest */
+        if (lab->silo_count == 1) {
+            check_grains_stayed(world, lab, bin);
+        }
         scree_body_destroy(world, bin->gate);
     } else if (lab->step < FEED_STOPS) {
         pour(world, lab, bin);
@@ -249,6 +296,27 @@ static discharge discharge_of(const silo *bin)
                        (drained[2] - drained[1]) / span, (drained[2] - drained[0]) / bin->held};
 }
 
+/* For a user's mesh. */
+static void report_flow(const silo *bin)
+{
+    discharge flow = discharge_of(bin);
+    if (bin->drained == 0) {
+        fail("nothing flowed. The mesh needs an outlet below, several grains wide: check --up and "
+             "--scale");
+    }
+    if (flow.late_rate == 0 && bin->drained > (bin->filled + bin->poured) / 2) {
+        fail("the mesh ran empty before its flow could be weighed. It needs more --bodies or a "
+             "narrower outlet, or is not upright: check --up");
+    }
+    if (flow.late_rate == 0) {
+        fail("the flow stopped after %.1f g. Grains jam in an outlet under about 20 mm wide: check "
+             "--scale and --up",
+             1e3 * bin->drained);
+    }
+    printf("\nThe flow was %.1f g/s early and %.1f g/s late, as the level fell by %.0f%%.\n",
+           1e3 * flow.early_rate, 1e3 * flow.late_rate, 100 * flow.level_fall);
+}
+
 static void report(const scree_world *world, const experiment *lab)
 {
     discharge flows[MOST_SILOS] = {0};
@@ -271,12 +339,8 @@ static void report(const scree_world *world, const experiment *lab)
         printf("\nA silo ran too low for a steady flow. Beverloo's law needs more --bodies.\n");
     } else if (lab->silo_count > 1) {
         beverloo_report(flows, (size_t)lab->silo_count, (bulk){GRAIN, lab->bulk_density, GRAVITY});
-    } else if (drained > 0) {
-        printf("\nThe flow was %.1f g/s early and %.1f g/s late, as the level fell by %.0f%%.\n",
-               1e3 * flows[0].early_rate, 1e3 * flows[0].late_rate, 100 * flows[0].level_fall);
     } else {
-        printf(
-            "\nNothing flowed. The mesh needs an outlet below, several grains wide: check --up.\n");
+        report_flow(&lab->silos[0]);
     }
 }
 
@@ -288,7 +352,8 @@ int main(int argc, char **argv)
     const char *resume = NULL;
     float scale = 1;
     const sample_option options[] = {
-        {"mesh", "FILE", "Drain your own hopper, from an STL or OBJ file", .text = &mesh},
+        {"mesh", "FILE", "Drain your own hopper, from an STL, OBJ, PLY, glTF or 3MF file",
+         .text = &mesh},
         {"scale", "S", "Metres in its unit: 0.001 for millimetres (default: 1)",
          .positive = &scale},
         {"up", "AXIS", "Its upward axis: x, y or z (default: y)", .text = &up},

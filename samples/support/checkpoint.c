@@ -4,12 +4,17 @@
 #include "support/basics.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAGIC "Scree checkpoint"
+
+enum { MOST_LINKS = 40 }; /* in a chain, as Linux allows */
 
 typedef struct header {
     char magic[24];
@@ -26,6 +31,23 @@ static uint64_t checksum(const void *data, size_t size)
     return sum;
 }
 
+/* The name at the end of a chain of symbolic links, which no file need have yet. */
+static char *follow_links(const char *path)
+{
+    char *target = format_text("%s", path);
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        char next[PATH_MAX] = {0};
+        if (readlink(target, next, sizeof next - 1) < 0) {
+            return target;
+        }
+        char *link = target;
+        target =
+            next[0] == '/' ? format_text("%s", next) : format_text("%s/%s", dirname(link), next);
+        free(link);
+    }
+    fail("cannot write %s: %s", path, strerror(ELOOP));
+}
+
 void checkpoint_save(const char *path, const scree_world *world, const void *state, size_t size)
 {
     size_t snapshot_size = scree_world_save(world, NULL, 0);
@@ -35,16 +57,27 @@ void checkpoint_save(const char *path, const scree_world *world, const void *sta
     check_last_call();
 
     const header head = {MAGIC, size, checksum(state, size)};
-    char *draft = format_text("%s.part", path);
-    FILE *file = fopen(draft, "wb");
+    char *target = follow_links(path);
+    struct stat old;
+    bool exists = stat(target, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        fail("cannot write %s: it is not a regular file", path);
+    }
+    char *draft = format_text("%s.part", target);
+    unlink(draft); /* a killed run's may be read-only */
+    FILE *file = fopen(draft, "wbx");
+    if (file && exists) {
+        fchmod(fileno(file), old.st_mode & 0777);
+    }
     if (!file || fwrite(&head, sizeof head, 1, file) != 1 || fwrite(state, size, 1, file) != 1 ||
         fwrite(snapshot, snapshot_size, 1, file) != 1 || fflush(file) != 0 ||
-        fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(draft, path) != 0) {
+        fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(draft, target) != 0) {
         int cause = errno;
         unlink(draft);
         fail("cannot write %s: %s", path, strerror(cause));
     }
     free(draft);
+    free(target);
     free(snapshot);
 }
 

@@ -4,8 +4,9 @@
 
 #include <scree/scree.h>
 
-/* Replaces the file atomically. The state may hold handles but no pointer. It is stored as it lies
- * in memory, so only the same build is sure to read it. */
+/* Replaces the file atomically, through any symbolic link, and keeps its permissions. The state may
+ * hold handles but no pointer. It is stored as it lies in memory, so only the same build is sure to
+ * read it. */
 void checkpoint_save(const char *path, const scree_world *world, const void *state, size_t size);
 
 /* Fills `state` and returns the world, or ends the program with the cause. */

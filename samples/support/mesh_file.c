@@ -9,13 +9,17 @@
 #include <endian.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { STL_HEADER_BYTES = 84, STL_TRIANGLE_BYTES = 50 };
 
-/* assimp skips a line that is indented or follows a byte order mark, and knows no keyword in
- * capitals. Mends those in place, and returns the new size. */
+static const unsigned IMPORT_STEPS =
+    aiProcess_Triangulate | aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure;
+
+/* In OBJ and STL text, assimp skips a line that is indented or follows a byte order mark, and knows
+ * no keyword in capitals. Mends those in place, and returns the new size. */
 static size_t tidy_text(char *text, size_t size)
 {
     size_t kept = 0;
@@ -30,48 +34,58 @@ static size_t tidy_text(char *text, size_t size)
     return kept;
 }
 
-/* assimp tells a binary STL file by its exact length, and takes a text one that stops half way.
- * Returns the size to give it. */
-static size_t check_stl(const char *path, char *bytes, size_t size)
+static const struct aiScene *import_bytes(const char *path, const char *bytes, size_t size,
+                                          const char *format)
 {
-    if (size < STL_HEADER_BYTES || !memchr(bytes, '\0', size)) {
-        size = tidy_text(bytes, size);
-        if (strncmp(bytes + strspn(bytes, "\r\n"), "solid", 5) != 0) {
-            fail("%s is no STL file, and its name does not end in .obj", path);
-        }
-        if (!strstr(bytes, "endsolid")) {
-            fail("%s is truncated: it has no 'endsolid' line", path);
-        }
-        return size;
+    if (size > UINT_MAX) {
+        fail("%s is too large: assimp reads at most 4 GB", path);
     }
-    uint32_t promised = 0;
-    memcpy(&promised, bytes + STL_HEADER_BYTES - sizeof promised, sizeof promised);
-    size_t held = (size - STL_HEADER_BYTES) / STL_TRIANGLE_BYTES;
-    if (held != le32toh(promised)) {
-        fail("%s is truncated, or no STL file: its header counts %u triangles, but it holds %zu",
-             path, le32toh(promised), held);
-    }
-    return STL_HEADER_BYTES + held * STL_TRIANGLE_BYTES;
+    return aiImportFileFromMemory(bytes, (unsigned)size, IMPORT_STEPS, format);
 }
 
+/* assimp takes a binary STL file only under that extension, and at the exact length that its
+ * header gives. */
+static const struct aiScene *import_mended_stl(const char *path, char *bytes, size_t size)
+{
+    uint32_t count = 0;
+    if (size >= STL_HEADER_BYTES) {
+        memcpy(&count, bytes + STL_HEADER_BYTES - sizeof count, sizeof count);
+    }
+    uint64_t length = STL_HEADER_BYTES + (uint64_t)STL_TRIANGLE_BYTES * le32toh(count);
+    if (length > size) {
+        return import_bytes(path, bytes, tidy_text(bytes, size), "stl");
+    }
+    const struct aiScene *scene = import_bytes(path, bytes, length, "stl");
+    if (scene && length < size) {
+        fprintf(stderr, "Ignoring the %zu bytes after the %u triangles that %s counts.\n",
+                size - (size_t)length, le32toh(count), path);
+    }
+    return scene;
+}
+
+/* assimp recognises the format. The rest is for the files that it would misread without a word, and
+ * for those that it refuses over a trifle. */
 static const struct aiScene *import(const char *path)
 {
     size_t size = 0;
     char *bytes = read_file(path, &size);
     const char *extension = strrchr(path, '.');
     bool is_obj = extension && strcasecmp(extension, ".obj") == 0;
-    size = is_obj ? tidy_text(bytes, size) : check_stl(path, bytes, size);
-    if (size > UINT_MAX) {
-        fail("%s is too large: assimp reads at most 4 GB", path);
+    bool is_cut =
+        strlen(bytes) == size && strcasestr(bytes, "outer loop") && !strcasestr(bytes, "endsolid");
+    const struct aiScene *scene = is_obj ? import_bytes(path, bytes, tidy_text(bytes, size), "obj")
+                                         : aiImportFile(path, IMPORT_STEPS);
+    char *reason = format_text("%s", scene ? "" : aiGetErrorString());
+    if (!scene && !is_obj) {
+        scene = import_mended_stl(path, bytes, size);
     }
-    const struct aiScene *scene = aiImportFileFromMemory(
-        bytes, (unsigned)size, aiProcess_Triangulate | aiProcess_ValidateDataStructure,
-        is_obj ? "obj" : "stl");
     if (!scene) {
-        const char *cause = aiGetErrorString();
-        fail("%s is a broken %s file, or has no triangles: %.*s", path, is_obj ? "OBJ" : "STL",
-             (int)strcspn(cause, "?\r\n"), cause);
+        fail("assimp cannot read %s: %.*s", path, (int)strcspn(reason, "\r\n"), reason);
     }
+    if (is_cut) {
+        fail("%s is truncated: it has no 'endsolid' line", path);
+    }
+    free(reason);
     free(bytes);
     return scene;
 }

@@ -3,6 +3,7 @@
 #include "support/mesh_file.h"
 #include "support/sample.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { SECTORS = 48, CORNERS_PER_SECTOR = 12 };
@@ -51,7 +52,7 @@ vessel vessel_add_cylinder(scree_world *world, scree_vec3 foot, float width, flo
 
 static scree_vec3 stand_up(scree_vec3 corner, char up)
 {
-    switch (up) {
+    switch (tolower((unsigned char)up)) {
     case 'x':
         return vec3(-corner.y, corner.x, corner.z);
     case 'z':
@@ -63,7 +64,7 @@ static scree_vec3 stand_up(scree_vec3 corner, char up)
 
 vessel vessel_add_file(scree_world *world, const char *path, float scale, const char *up)
 {
-    if (strlen(up) != 1 || !strchr("xyz", *up)) {
+    if (strlen(up) != 1 || !strchr("xyzXYZ", *up)) {
         fail("--up is '%s': it takes x, y or z", up);
     }
     size_t count = 0;
@@ -88,30 +89,25 @@ vessel vessel_add_file(scree_world *world, const char *path, float scale, const 
     return container;
 }
 
-static bool is_inside(const scree_world *world, const vessel *container, scree_vec3 place)
+interior *vessel_find_inside(const scree_world *world, const vessel *container, scree_shape ball,
+                             float scale)
 {
-    scree_vec3 start = vec3(container->foot.x, place.y, container->foot.z);
-    float distance = length(subtract(place, start));
-    float reach = length(container->size);
-    scree_vec3 outwards = distance > 0 ? unit(subtract(place, start)) : X_AXIS;
-    scree_filter walls = scree_filter_default();
-    walls.mask = CATEGORY_GLASS;
-    scree_hit hit =
-        scree_cast_ray(world, (scree_ray){to_point(start), scaled(outwards, reach)}, &walls);
-    return hit.body.id == container->body.id && hit.fraction * reach > distance;
+    scree_vec3 size = container->size;
+    scree_vec3 lower = subtract(container->foot, vec3(size.x / 2, 0, size.z / 2));
+    return interior_find(world, (bounds){lower, add(lower, size)}, ball, scale);
 }
 
-bool vessel_has_room(const scree_world *world, const vessel *container, scree_shape ball,
+bool vessel_has_room(const scree_world *world, const interior *inside, scree_shape ball,
                      scree_vec3 place)
 {
     scree_pose pose = {to_point(place), NO_TURN};
-    return scree_overlap_shape(world, ball, 1, pose, NULL, NULL, 0) == 0 &&
-           is_inside(world, container, place);
+    return interior_holds(inside, world, place) &&
+           scree_overlap_shape(world, ball, 1, pose, NULL, NULL, 0) == 0;
 }
 
 /* The cells of a cubic grid whose indices have an even sum form that lattice. */
-size_t vessel_list_places(const scree_world *world, const vessel *container, scree_shape ball,
-                          float spacing, scree_vec3 *out, size_t capacity)
+size_t vessel_list_places(const scree_world *world, const vessel *container, const interior *inside,
+                          scree_shape ball, float spacing, scree_vec3 *out, size_t capacity)
 {
     float cell = spacing / sqrtf(2);
     int columns = (int)(container->size.x / 2 / cell);
@@ -123,7 +119,7 @@ size_t vessel_list_places(const scree_world *world, const vessel *container, scr
                 scree_vec3 offset = vec3((float)column, (float)layer, (float)row);
                 out[count] = add_scaled(container->foot, offset, cell);
                 count += (column + layer + row) % 2 == 0 &&
-                         vessel_has_room(world, container, ball, out[count]);
+                         vessel_has_room(world, inside, ball, out[count]);
             }
         }
     }
