@@ -4,6 +4,12 @@
 add_executable(packaging_drop outside/drop.c)
 target_link_libraries(packaging_drop PRIVATE scree::scree)
 
+# `.ci/run runtimes` builds this one from outside, with each compiler.
+if(SCREE_OPENMP)
+    add_executable(packaging_host host/host.c)
+    target_link_libraries(packaging_host PRIVATE scree::scree OpenMP::OpenMP_C)
+endif()
+
 if(NOT SCREE_INSTALL)
     return()
 endif()

@@ -82,7 +82,7 @@ static int end(const scree_world *small)
     const char *gravel = "Ger\xC3\xB6ll \xE7\xA0\x82.scree";
     CHECK(scree_world_save_file(large, gravel) == SCREE_OK && holds(gravel, large));
 
-    const char *refused[] = {".", "", "no folder/" PATH};
+    const char *refused[] = {".", "", "no folder/saves.scree"};
     for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
         CHECK(scree_world_save_file(small, refused[i]) == SCREE_IO_ERROR);
         CHECK(!scree_world_load_file(refused[i], NULL));
