@@ -223,6 +223,5 @@ scree_box scree_body_bounds(const scree_bodies *bodies, uint32_t row, scree_poin
         local.upper = vec3_sub(vec3_scale(local.upper, scale), centre);
         box = box_transform((scree_transform){vec3_splat(0), rows->rotation[row]}, local);
     }
-    box = box_pad(box, 0.5F * margin_for(rows->surface[row].size));
     return scree_box_shift(box, point_sub(rows->position[row], origin));
 }

@@ -54,7 +54,7 @@ static inline scree_vec3 acting_gravity(const scree_settings *settings)
                 settings->planar ? 0 : settings->gravity.z);
 }
 
-/* Around the body as it is now, with half its margin, relative to `origin` and rounded outward. */
+/* Around the body as it is now, relative to `origin` and rounded outward. */
 scree_box scree_body_bounds(const scree_bodies *bodies, uint32_t row, scree_point origin);
 
 /* The box moved by `offset`, and grown by what rounding may have lost. */

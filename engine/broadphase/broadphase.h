@@ -3,6 +3,7 @@
 #ifndef SCREE_BROADPHASE_BROADPHASE_H
 #define SCREE_BROADPHASE_BROADPHASE_H
 
+#include "broadphase/courses.h"
 #include "broadphase/forest.h"
 
 /* Awake bodies sort by class. A pair is found by its earlier body, so the many pairs of a large or
@@ -11,11 +12,11 @@ enum { SCREE_CLASS_ORDINARY, SCREE_CLASS_OUTSIZED, SCREE_CLASS_KINEMATIC };
 
 typedef struct scree_broadphase {
     /* Item i of the tree is awake row i, which was row order.sorted[i].value of the other buffer.
-     * Its box is relative to order.centre, and holds the body all through the step as seen from a
-     * frame that moves at frame_velocity. */
+     * Its box is relative to order.centre, and holds the body all through the step. */
     scree_morton order;
     scree_tree tree;
-    scree_vec3 frame_velocity;
+    scree_courses courses;
+    uint32_t awake_flags; /* every flag that any of its bodies has */
 
     /* Rows move when bodies are destroyed or fall asleep. These are the slots of the tree's items.
      */
@@ -30,8 +31,9 @@ SCREE_WIDE_ENTRY(scree_status, scree_broadphase_sort,
                  (scree_broadphase * broadphase, const scree_bodies *bodies,
                   const scree_step *step));
 
-/* Permutes them into that order, in the store's other buffer, and builds their tree. */
-SCREE_WIDE_ENTRY(void, scree_broadphase_rebuild,
+/* Permutes them into that order, in the store's other buffer, and builds their tree. They are
+ * permuted even if it fails. */
+SCREE_WIDE_ENTRY(scree_status, scree_broadphase_rebuild,
                  (scree_broadphase * broadphase, scree_bodies *bodies, const scree_step *step));
 
 void SCREE_WIDE(scree_broadphase_free)(scree_broadphase *broadphase, scree_memory *memory);

@@ -8,55 +8,24 @@
 /* A body whose swept size is this many times the typical one would bloat its neighbours' nodes. */
 #define OUTSIZED_RATIO 8.0F
 
-/* Fewer bodies than this cannot drown in pairs, however they move. */
-enum { STREAM_COUNT = 64 };
-
 /* ---- Sorting --------------------------------------------------------------------------------- */
 
 typedef struct sorting {
     const scree_rows *rows;
-    scree_vec3 frame_velocity;
     float dt, outsized_reach;
 } sorting;
 
-static double median(double *values, uint32_t count)
-{
-    sort_sample(values, count);
-    return values[count / 2];
-}
-
-static double tame(float speed)
-{
-    return float_clamp(speed, -SCREE_MAX_SPEED, SCREE_MAX_SPEED);
-}
-
-/* In a fast, dense stream each body's path covers hundreds of others that it never meets, so pairs
- * are found in a frame that moves with the typical body. The frame lags by a body's radius a step:
- * a falling stack needs its contacts before its foot is stopped. */
-static void choose_frame(sorting *job, uint32_t count)
+/* The median of a sample's radii and travels. */
+static float typical_reach(const scree_rows *rows, uint32_t count, float dt)
 {
     uint32_t size = sample_size(count);
-    const scree_velocity *sample[SCREE_SAMPLE_COUNT];
-    double values[4][SCREE_SAMPLE_COUNT] = {0};
+    double reaches[SCREE_SAMPLE_COUNT] = {0};
     for (uint32_t i = 0; i < size; i++) {
-        sample[i] = &job->rows->velocity[sample_index(i, size, count)];
-        values[0][i] = tame(sample[i]->linear.x);
-        values[1][i] = tame(sample[i]->linear.y);
-        values[2][i] = tame(sample[i]->linear.z);
-        values[3][i] = sample[i]->radius;
+        const scree_velocity *velocity = &rows->velocity[sample_index(i, size, count)];
+        reaches[i] = velocity->radius + float_min(vec3_length(velocity->linear) * dt, SCREE_HUGE);
     }
-    scree_vec3 typical = vec3((float)median(values[0], size), (float)median(values[1], size),
-                              (float)median(values[2], size));
-    float lag = (float)median(values[3], size) / job->dt;
-    float speed = vec3_length(typical);
-    bool streams = count >= STREAM_COUNT && speed > lag;
-    job->frame_velocity = streams ? vec3_scale(typical, 1 - lag / speed) : vec3_splat(0);
-
-    for (uint32_t i = 0; i < size; i++) {
-        float travel = vec3_length(vec3_sub(sample[i]->linear, job->frame_velocity)) * job->dt;
-        values[3][i] = sample[i]->radius + float_min(travel, SCREE_HUGE);
-    }
-    job->outsized_reach = OUTSIZED_RATIO * (float)median(values[3], size);
+    sort_sample(reaches, size);
+    return (float)reaches[size / 2];
 }
 
 /* A manifold takes four times the cache of two spheres' contact. */
@@ -77,8 +46,7 @@ static void classify(const void *context, scree_range range, scree_sort_item *it
         uint32_t at[SCREE_LANES];
         lane_indices(at, first, range.end);
         scree_wide_velocity velocity = gather_velocity(job->rows->velocity, at);
-        scree_lanes speed =
-            wide3_length(wide3_sub(velocity.linear, wide3_splat(job->frame_velocity)));
+        scree_lanes speed = wide3_length(velocity.linear);
         uint32_t kinematic = mask_bits(~lanes_positive(velocity.inverse_mass));
         uint32_t outsized = mask_bits(
             lanes_greater(velocity.radius + speed * job->dt, lanes_splat(job->outsized_reach)));
@@ -99,9 +67,8 @@ scree_status SCREE_WIDE(scree_broadphase_sort)(scree_broadphase *broadphase,
     if (count == 0) {
         return SCREE_OK;
     }
-    sorting job = {.rows = &bodies->rows, .dt = step->dt};
-    choose_frame(&job, count);
-    broadphase->frame_velocity = job.frame_velocity;
+    sorting job = {&bodies->rows, step->dt,
+                   OUTSIZED_RATIO * typical_reach(&bodies->rows, count, step->dt)};
     broadphase->tree.bulky = few_are_spheres(job.rows, count);
     return SCREE_WIDE(scree_morton_sort)(&broadphase->order, step->team, step->memory,
                                          bodies->rows.position, count, classify, &job);
@@ -113,6 +80,8 @@ typedef struct rebuilding {
     scree_broadphase *broadphase;
     scree_bodies *bodies;
     const scree_step *step;
+    _Atomic uint32_t flags;
+    atomic_bool has_crowd;
 } rebuilding;
 
 static void permute(const rebuilding *job, scree_range items)
@@ -198,11 +167,13 @@ SCREE_INLINE scree_wide3 turning_half_extents(const rebuilding *job, const uint3
     return wide3_min(box, sphere);
 }
 
-static void bound(const rebuilding *job, scree_tree *tree, scree_range items)
+/* Returns every flag that any of them has. */
+static uint32_t bound(const rebuilding *job, scree_tree *tree, scree_range items)
 {
     const scree_rows *rows = &job->bodies->rows;
     const scree_broadphase *broadphase = job->broadphase;
     scree_lanes dt = lanes_splat(job->step->dt);
+    scree_ints all_flags = ints_splat(0);
     for (uint32_t first = items.first; first < items.end; first += SCREE_LANES) {
         uint32_t at[SCREE_LANES];
         uint32_t old[SCREE_LANES];
@@ -213,14 +184,15 @@ static void bound(const rebuilding *job, scree_tree *tree, scree_range items)
         }
         scree_ints flags = gather_tag(rows, at).flags;
         outlook ahead = predict(job, at, flags);
-        scree_wide3 coast = wide3_scale(
-            wide3_sub(ahead.velocity.linear, wide3_splat(broadphase->frame_velocity)), dt);
+        all_flags |= flags;
+        scree_wide3 coast = wide3_scale(ahead.velocity.linear, dt);
         scree_wide3 fall = wide3_scale(ahead.linear_gain, dt);
         scree_wide3 both = wide3_add(coast, fall);
 
         scree_wide3 centre =
             wide3_from_origin(job->bodies->other.position, old, broadphase->order.centre);
-        scree_lanes half_margin = 0.5F * wide_margin_for(gather_surface(rows, at).size);
+        scree_lanes half_margin =
+            wide_half_margin(gather_surface(rows, at).size, ahead.velocity.radius);
         scree_wide3 half = turning_half_extents(job, at, flags, &ahead);
         half = wide3_add(half, (scree_wide3){half_margin, half_margin, half_margin});
         half = wide3_add_scaled(half, wide3_abs(centre), lanes_splat(2 * FLT_EPSILON));
@@ -238,30 +210,46 @@ static void bound(const rebuilding *job, scree_tree *tree, scree_range items)
             rows->tag[at[i]].reach = reach[i];
         }
     }
+    for (int i = 1; i < SCREE_LANES; i++) {
+        all_flags[0] |= all_flags[i];
+    }
+    return (uint32_t)all_flags[0];
 }
 
 static void permute_and_bound(void *context, scree_tree *tree, scree_range items)
 {
-    permute(context, items);
-    bound(context, tree, items);
+    rebuilding *job = context;
+    permute(job, items);
+    atomic_fetch_or_explicit(&job->flags, bound(job, tree, items), memory_order_relaxed);
+    if (SCREE_WIDE(scree_is_crowd)(tree, &job->bodies->rows, items)) {
+        atomic_store_explicit(&job->has_crowd, true, memory_order_relaxed);
+    }
 }
 
-void SCREE_WIDE(scree_broadphase_rebuild)(scree_broadphase *broadphase, scree_bodies *bodies,
-                                          const scree_step *step)
+scree_status SCREE_WIDE(scree_broadphase_rebuild)(scree_broadphase *broadphase,
+                                                  scree_bodies *bodies, const scree_step *step)
 {
     scree_bodies_swap_buffers(bodies);
     broadphase->tree_slots.count = bodies->awake_count;
+    broadphase->courses.are_made = false;
+    rebuilding job = {.broadphase = broadphase, .bodies = bodies, .step = step};
     if (bodies->awake_count > 0) {
-        rebuilding job = {broadphase, bodies, step};
         SCREE_WIDE(scree_tree_build)
         (&broadphase->tree, step->team, &broadphase->order, permute_and_bound, &job);
     }
+    broadphase->awake_flags = atomic_load(&job.flags);
+    if (atomic_load(&job.has_crowd)) {
+        return SCREE_WIDE(scree_courses_make)(&broadphase->courses, &broadphase->tree,
+                                              broadphase->order.centre, bodies, step);
+    }
+    return SCREE_OK;
 }
 
 void SCREE_WIDE(scree_broadphase_free)(scree_broadphase *broadphase, scree_memory *memory)
 {
     SCREE_WIDE(scree_morton_free)(&broadphase->order, memory);
     SCREE_WIDE(scree_tree_free)(&broadphase->tree, memory);
+    SCREE_WIDE(scree_courses_free)(&broadphase->courses, memory);
     SCREE_FREE(memory, &broadphase->tree_slots);
     scree_forest_free(&broadphase->statics, memory);
     scree_forest_free(&broadphase->sleepers, memory);

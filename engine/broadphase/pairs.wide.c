@@ -6,7 +6,10 @@
 enum {
     EXPECTED_PAIRS_PER_BODY = 10,
     /* A leaf with more resting bodies than this in its box is sparse: its bodies ask one by one. */
-    CROWD = 32
+    MANY_RESTING = 32,
+    /* A leaf whose box meets more leaves than this is in the way of a crowd. */
+    MANY_LEAVES = 64,
+    SELECTIVE = SCREE_HAS_FILTER | SCREE_IS_SENSOR
 };
 
 /* The later awake bodies that meet a leaf's box, packed for each of its bodies to test. */
@@ -20,12 +23,16 @@ typedef struct search {
     scree_pairs *pairs;
     const scree_broadphase *broadphase;
     const scree_bodies *bodies;
+    const scree_step *step;
     const scree_forest *forest;
     scree_arena *scratch;
-    scree_vec3 origin, frame_travel;
+    scree_vec3 origin;
+    bool is_crowd;
+    uint32_t flags; /* every flag that a body of any pair so far may have */
 
     scree_indices nodes, leaves;
     neighbours near;
+    scree_course_search by_course;
 
     /* The resting bodies that some of `askers` meet. Key: slot; value: a bit for each asker. */
     scree_sort_items resting;
@@ -75,10 +82,8 @@ static scree_status reserve_neighbours(search *job, size_t count)
     return SCREE_OK;
 }
 
-SCREE_INLINE scree_status find_neighbours(search *job, scree_box leaf_box, uint32_t first)
+SCREE_INLINE scree_status pack_neighbours(search *job, const scree_wide_box *query)
 {
-    scree_wide_box query = wide_box_splat(leaf_box);
-    SCREE_TRY(find_leaves(job, &query, first));
     size_t room = (job->leaves.count + 1) * SCREE_LANES;
     if (SCREE_RARELY(room > job->near.capacity)) {
         SCREE_TRY(reserve_neighbours(job, room));
@@ -90,7 +95,7 @@ SCREE_INLINE scree_status find_neighbours(search *job, scree_box leaf_box, uint3
     for (size_t i = 0, end = job->leaves.count; i < end; i++) {
         uint32_t leaf = leaves[i];
         scree_wide_box boxes = tree_item_boxes(&tree, leaf_first(leaf), SCREE_LANES);
-        uint32_t met = mask_bits(wide_box_overlaps(&boxes, &query)) & ((2U << (leaf & 7)) - 1);
+        uint32_t met = mask_bits(wide_box_overlaps(&boxes, query)) & ((2U << (leaf & 7)) - 1);
         ints_append(near.columns[0] + count, (scree_ints)boxes.lower.x, met);
         ints_append(near.columns[1] + count, (scree_ints)boxes.lower.y, met);
         ints_append(near.columns[2] + count, (scree_ints)boxes.lower.z, met);
@@ -139,7 +144,7 @@ static scree_mask reach_plane(const search *job, uint32_t row)
     scree_wide3 lowest = wide3_min(low, high);
     scree_wide3 far = wide3_add(wide3_abs(job->askers.lower), wide3_abs(on_plane));
     scree_lanes rounding = 1e-6F * (far.x + far.y + far.z);
-    return lanes_at_most(lowest.x + lowest.y + lowest.z, rounding + 0.5F * SCREE_MAX_MARGIN);
+    return lanes_at_most(lowest.x + lowest.y + lowest.z, rounding);
 }
 
 static bool note_resting(void *context, uint32_t slot, scree_box box)
@@ -157,21 +162,28 @@ static bool note_resting(void *context, uint32_t slot, scree_box box)
     if (job->status != SCREE_OK || job->resting_limit-- == 0) {
         return false;
     }
+    job->flags |= job->bodies->rows.tag[bodies_row(job->bodies, slot)].flags;
     uint32_t askers = mask_bits(met) & job->asker_bits;
     job->resting.items[job->resting.count] = (scree_sort_item){askers, slot};
     job->resting.count += askers != 0;
     return true;
 }
 
-/* From the awake tree's frame to the forests'. */
-SCREE_INLINE scree_wide_box to_world(const search *job, const scree_wide_box *boxes)
+/* From the awake tree's frame to the forests'. A resting body's box has no margin, which for a huge
+ * one would be huge, so the askers bring the other half too. */
+SCREE_INLINE scree_wide_box to_world(const search *job, const scree_wide_box *boxes,
+                                     scree_range leaf)
 {
+    const scree_rows *rows = &job->bodies->rows;
+    uint32_t at[SCREE_LANES];
+    lane_indices(at, leaf.first, leaf.end);
+    scree_lanes half_margin =
+        wide_half_margin(gather_surface(rows, at).size, gather_angular(rows->velocity, at).w);
     scree_wide3 origin = wide3_splat(job->origin);
-    scree_vec3 lost = vec3_scale(vec3_abs(job->origin), 4e-7F);
-    scree_vec3 back = vec3_sub(vec3_min(job->frame_travel, vec3_splat(0)), lost);
-    scree_vec3 forth = vec3_add(vec3_max(job->frame_travel, vec3_splat(0)), lost);
-    return (scree_wide_box){wide3_add(wide3_add(boxes->lower, wide3_splat(back)), origin),
-                            wide3_add(wide3_add(boxes->upper, wide3_splat(forth)), origin)};
+    scree_wide3 padding = wide3_add((scree_wide3){half_margin, half_margin, half_margin},
+                                    wide3_splat(vec3_scale(vec3_abs(job->origin), 4e-7F)));
+    return (scree_wide_box){wide3_add(wide3_sub(boxes->lower, padding), origin),
+                            wide3_add(wide3_add(boxes->upper, padding), origin)};
 }
 
 /* Sorted by slot, so that the shape of the forest has no say. `complete` is false past `limit`. */
@@ -211,36 +223,89 @@ static scree_status add_resting_pairs(search *job, size_t *count, uint32_t row, 
         SCREE_TRY(find_resting(job, own, 1U << lane, SIZE_MAX, &found));
     }
     SCREE_TRY(make_room(job, *count, job->resting.count));
+    size_t first = *count;
     for (size_t i = 0; i < job->resting.count; i++) {
         job->pairs->owners.items[*count] = row;
         job->pairs->others.items[*count] = bodies_row(job->bodies, job->resting.items[i].key);
         *count += job->resting.items[i].value >> lane & 1;
+    }
+    if (SCREE_RARELY(*count - first > MANY_RESTING)) {
+        *count = first + SCREE_WIDE(scree_courses_sift_resting)(job->bodies, job->step, row,
+                                                                job->pairs->others.items + first,
+                                                                *count - first);
     }
     return SCREE_OK;
 }
 
 /* ---- One block ------------------------------------------------------------------------------- */
 
+static size_t add_pairs_by_course(search *job, size_t count, uint32_t row)
+{
+    size_t end = count + SCREE_WIDE(scree_courses_near_row)(&job->by_course, row,
+                                                            job->pairs->others.items + count);
+    for (; count < end; count += SCREE_LANES) {
+        ints_store(job->pairs->owners.items + count, ints_splat(row));
+    }
+    return end;
+}
+
+/* Drops those from `first` on that have a sensor, or that masks part. */
+static void apply_masks(scree_pairs *pairs, const scree_bodies *bodies, size_t first)
+{
+    size_t count = first;
+    for (size_t i = first; i < pairs->others.count; i++) {
+        uint32_t owner = pairs->owners.items[count] = pairs->owners.items[i];
+        uint32_t other = pairs->others.items[count] = pairs->others.items[i];
+        uint32_t either = bodies->rows.tag[owner].flags | bodies->rows.tag[other].flags;
+        count += !(either & SELECTIVE) ||
+                 (!(either & SCREE_IS_SENSOR) &&
+                  slots_meet(bodies_slot_of(bodies, owner), bodies_slot_of(bodies, other)));
+    }
+    pairs->owners.count = pairs->others.count = count;
+}
+
+/* Fills either `near` or, if it sets `by_course`, the search of that name. */
+SCREE_INLINE scree_status find_neighbours(search *job, scree_box leaf_box, scree_range leaf,
+                                          bool *by_course)
+{
+    if (!job->is_crowd) {
+        scree_wide_box query = wide_box_splat(leaf_box);
+        SCREE_TRY(find_leaves(job, &query, leaf.first));
+        if (job->leaves.count <= MANY_LEAVES || !job->broadphase->courses.are_made) {
+            return pack_neighbours(job, &query);
+        }
+    }
+    *by_course = true;
+    return SCREE_WIDE(scree_courses_near_leaf)(&job->by_course, leaf);
+}
+
 static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scree_partners partners)
 {
     const scree_tree *tree = &job->broadphase->tree;
+    scree_range leaf = {first, first + size};
     scree_wide_box boxes = tree_item_boxes(tree, first, SCREE_LANES);
+    bool by_course = false;
     if (partners == SCREE_AWAKE_AND_STATIC) {
-        SCREE_TRY(find_neighbours(job, wide_box_union(&boxes, size), first));
+        SCREE_TRY(find_neighbours(job, wide_box_union(&boxes, size), leaf, &by_course));
     }
     bool found = true;
     if (job->forest->count > 0) {
-        job->askers = to_world(job, &boxes);
-        SCREE_TRY(
-            find_resting(job, wide_box_union(&job->askers, size), bits_first(size), CROWD, &found));
+        job->askers = to_world(job, &boxes, leaf);
+        SCREE_TRY(find_resting(job, wide_box_union(&job->askers, size), bits_first(size),
+                               MANY_RESTING, &found));
     }
     const neighbours near = job->near;
     bool any_resting = !found || job->resting.count > 0;
     size_t count = job->pairs->others.count;
     for (uint32_t lane = 0; lane < size; lane++) {
-        SCREE_TRY(make_room(job, count, near.count));
-        count = add_awake_pairs(&near, job->pairs, count, first + lane,
-                                tree_item_box(tree, first + lane));
+        if (SCREE_RARELY(by_course)) {
+            SCREE_TRY(make_room(job, count, job->by_course.rows.count));
+            count = add_pairs_by_course(job, count, first + lane);
+        } else {
+            SCREE_TRY(make_room(job, count, near.count));
+            count = add_awake_pairs(&near, job->pairs, count, first + lane,
+                                    tree_item_box(tree, first + lane));
+        }
         if (any_resting) {
             size_t with_resting = count;
             SCREE_TRY(add_resting_pairs(job, &with_resting, first + lane, lane, found));
@@ -260,14 +325,23 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
     search job = {.pairs = pairs, .broadphase = broadphase, .bodies = bodies, .scratch = scratch};
     job.forest = partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics;
     job.origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0});
-    job.frame_travel = vec3_scale(broadphase->frame_velocity, step->dt);
+    job.step = step;
+    job.flags = broadphase->awake_flags;
+    job.by_course = (scree_course_search){
+        .courses = &broadphase->courses, .tree = &broadphase->tree, .scratch = scratch};
+    job.is_crowd = broadphase->courses.are_made &&
+                   SCREE_WIDE(scree_is_crowd)(&broadphase->tree, &bodies->rows, block);
     SCREE_TRY(make_room(&job, 0, (size_t)(block.end - block.first) * EXPECTED_PAIRS_PER_BODY));
     SCREE_TRY(SCREE_EXTEND(scratch, &job.nodes, 128));
     SCREE_TRY(SCREE_EXTEND(scratch, &job.leaves, 128));
 
     const uint8_t *leaf_sizes = broadphase->tree.leaf_sizes.items;
     for (uint32_t first = block.first; first < block.end; first += leaf_sizes[first]) {
+        size_t before = pairs->others.count;
         SCREE_TRY(search_leaf(&job, first, leaf_sizes[first], partners));
+        if (job.flags & SELECTIVE) {
+            apply_masks(pairs, bodies, before);
+        }
         if (pairs->others.count > pair_limit(block)) {
             return SCREE_LIMIT_EXCEEDED;
         }

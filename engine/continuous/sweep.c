@@ -96,7 +96,6 @@ static void search_kinematic(search *job)
 {
     const scree_broadphase *broadphase = job->scene->broadphase;
     scree_box box = scree_sweep_path_box(job->scene, job->path, broadphase->order.centre);
-    box = box_sweep(box, vec3_scale(broadphase->frame_velocity, -job->scene->step->dt));
     scree_tree subtree = broadphase->tree;
     for (size_t i = broadphase_dynamic_blocks(broadphase); i < subtree.blocks.count; i++) {
         subtree.root = subtree.blocks.items[i].nodes.first;

@@ -53,7 +53,8 @@ static void bound_sensors(void *context, scree_tree *tree, scree_range items)
         uint32_t row = sensor_row(job->set, bodies, item);
         scree_path path = scree_sweep_path_of(job->scene, row);
         float swing = float_min(vec3_length(path.turn), 2) * bodies->rows.velocity[row].radius;
-        scree_box box = box_pad(scree_body_bounds(bodies, row, world_origin), swing);
+        float border = BORDER_SLOPS * pair_slop(&bodies->rows, row, row);
+        scree_box box = box_pad(scree_body_bounds(bodies, row, world_origin), swing + border);
         box = box_sweep(box, vec3_negate(path.travel));
         tree_set_item_box(tree, item, scree_box_shift(box, vec3_splat(0)));
     }

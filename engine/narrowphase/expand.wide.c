@@ -5,6 +5,8 @@
 #include "narrowphase/candidates.h"
 #include "shapes/find.h"
 
+#include <float.h>
+
 typedef struct expansion {
     scree_pending_work *work;
     scree_pending_contact pending;
@@ -165,23 +167,51 @@ static float note_triangle(void *context, uint32_t triangle)
     return job->status == SCREE_OK ? 1 : -1;
 }
 
-/* How far from its straight path, relative to A, a point of B may come within the step. */
-static float straying(const scree_colliding *scene, uint32_t a, uint32_t b, float distance,
-                      float straight)
+/* B's path as A sees it: a chord, and how far from it a point of B may come within the step. */
+typedef struct passage {
+    scree_vec3 chord; /* in world axes */
+    float straying;
+} passage;
+
+/* A turning A sees B on a curve p(t) = turn(-t) (offset + t travel), which is no further from its
+ * chord than an eighth of its greatest second derivative. So a grain that rides in a drum has a
+ * short path, however fast the drum. Past a radian the straight path, well padded, is as good. */
+static passage follow(scree_vec3 offset, scree_vec3 travel, scree_vec3 turn, float radius)
+{
+    float angle = vec3_length(turn);
+    if (angle == 0) {
+        return (passage){travel, 0};
+    }
+    float straight = vec3_length(travel);
+    float furthest = vec3_length(offset) + straight;
+    if (angle > 1) {
+        return (passage){travel, float_min(angle, 2) * (furthest + radius)};
+    }
+    scree_vec3 end = quat_unrotate(quat_from_turn(turn), vec3_add(offset, travel));
+    float bend = angle * (angle * furthest + 2 * straight);
+    return (passage){vec3_sub(end, offset), bend / 8 + 4 * FLT_EPSILON * furthest};
+}
+
+static passage passage_of(const scree_colliding *scene, uint32_t a, uint32_t b, scree_vec3 offset)
 {
     const scree_rows *rows = &scene->bodies->rows;
+    const scree_velocity *of_a = &rows->velocity[a];
+    const scree_velocity *of_b = &rows->velocity[b];
     float dt = scene->step->dt;
-    float radius_b = rows->velocity[b].radius;
-    float turn_a = vec3_length(rows->velocity[a].angular) * dt;
-    float turn_b = vec3_length(rows->velocity[b].angular) * dt;
-    float travel = rows->surface[a].travel + rows->surface[b].travel;
-    if (a >= rows->first_resting || b >= rows->first_resting) {
-        travel += vec3_length(scene->broadphase->frame_velocity) * dt;
-    }
-    return margin_for(float_min(rows->surface[a].size, rows->surface[b].size)) +
-           float_max(0, travel - straight) +
-           float_min(turn_a, 2) * (distance + straight + radius_b) +
-           float_min(turn_b, 2) * (radius_b - rows->extent[b].rounding);
+    scree_vec3 travel = vec3_scale(vec3_sub(of_b->linear, of_a->linear), dt);
+    passage way = follow(offset, travel, vec3_scale(of_a->angular, dt), of_b->radius);
+    float turn = (vec3_length(of_a->angular) + vec3_length(of_b->angular)) * dt;
+    float coast_a = vec3_length(of_a->linear) * dt;
+    float coast_b = vec3_length(of_b->linear) * dt;
+    float fall = rows->surface[a].travel + rows->surface[b].travel - coast_a - coast_b;
+    /* Either may be stopped, which undoes what they travel together. Covering all of that would
+     * pair a rider with the whole of its carrier, so the sweep sees to the rest. */
+    float carried = coast_a + vec3_length(vec3_cross(of_a->angular, offset)) * dt;
+    float together = coast_b + carried - vec3_length(way.chord);
+    float size = float_min(rows->surface[a].size, rows->surface[b].size);
+    way.straying += margin_for(size) + float_max(fall, 0) + float_clamp(together, 0, size) +
+                    float_min(turn, 2) * (of_b->radius - rows->extent[b].rounding);
+    return way;
 }
 
 scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end)
@@ -203,14 +233,15 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scr
     job.scale_a = bodies_slot_of(bodies, a)->scale;
 
     scree_quat from_world = quat_conjugate(rows->rotation[a]);
-    scree_vec3 offset = quat_rotate(from_world, point_sub(rows->position[b], rows->position[a]));
+    scree_vec3 between = point_sub(rows->position[b], rows->position[a]);
+    scree_vec3 offset = quat_rotate(from_world, between);
     scree_transform b_in_a = {vec3_add(offset, body_centre(bodies, a)),
                               quat_mul(from_world, rows->rotation[b])};
-    scree_vec3 velocity = vec3_sub(rows->velocity[b].linear, rows->velocity[a].linear);
-    scree_vec3 travel = quat_rotate(from_world, vec3_scale(velocity, work->scene->step->dt));
+    passage way = passage_of(work->scene, a, b, between);
+    scree_vec3 travel = quat_rotate(from_world, way.chord);
     job.b_in_a = b_in_a;
     job.travel = travel;
-    job.padding = straying(work->scene, a, b, vec3_length(offset), vec3_length(travel));
+    job.padding = way.straying;
 
     scree_vec3 half = vec3_add(rotated_half_extents(b_in_a.rotation, rows->extent[b].core),
                                vec3_splat(rows->extent[b].rounding + job.padding));

@@ -63,14 +63,10 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
     pair->speed = wide3_length(pair->velocity) + turning;
 
     /* Each body's own travel counts, not their relative one: either may be stopped at any time. */
-    scree_ints last_awake = ints_splat(rows->first_resting - 1);
-    scree_mask resting =
-        ints_less(last_awake, ints_load(pair->a)) | ints_less(last_awake, ints_load(pair->b));
-    scree_lanes frame_travel = lanes_splat(vec3_length(scene->broadphase->frame_velocity) * dt);
     scree_lanes size = lanes_min(surface_a.size, surface_b.size);
     pair->margin = wide_margin_for(size);
-    scree_lanes travel = surface_a.travel + surface_b.travel + lanes_keep(resting, frame_travel) +
-                         lanes_min(turning * dt, 2 * (arm_a + arm_b));
+    scree_lanes travel =
+        surface_a.travel + surface_b.travel + lanes_min(turning * dt, 2 * (arm_a + arm_b));
     pair->shapes = (scree_wide_shapes){
         extent_a.core,
         extent_b.core,

@@ -3,7 +3,7 @@
 #include "narrowphase/candidates.h"
 
 /* Bits of a sifted pair's code that no link keeps. */
-enum { NEEDS_FILTER = 1 << 8 };
+enum { MAY_BE_JOINED = 1 << 8 };
 
 /* The pairs that passed the sieve. Owners and others are packed in place. */
 typedef struct sifted {
@@ -24,8 +24,7 @@ SCREE_INLINE scree_ints code_pairs(const scree_wide_tag *owner, const scree_wide
     return (~ints_have(either, SCREE_KIND_BITS | SCREE_IS_ANCHORED) & SCREE_CONTACT_SPHERES) |
            (owner_is_b & SCREE_LINK_OWNER_IS_B) |
            (ints_have(either, SCREE_HAS_ROLLING) & SCREE_LINK_ROLLING) |
-           (ints_have(either, SCREE_HAS_FILTER | SCREE_IS_SENSOR | SCREE_HAS_JOINTS) &
-            NEEDS_FILTER);
+           (ints_have(either, SCREE_HAS_JOINTS) & MAY_BE_JOINED);
 }
 
 /* Keeps the pairs whose bounding spheres can meet. For two balls that is the whole test. */
@@ -37,16 +36,13 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     size_t total = pairs->others.count;
     ints_store(owners + total, ints_splat(owners[0]));
     ints_store(others + total, ints_splat(others[0]));
-    scree_lanes frame_travel =
-        lanes_splat(vec3_length(scene->broadphase->frame_velocity) * scene->step->dt);
     size_t count = 0;
     for (size_t i = 0; i < total; i += SCREE_LANES) {
         scree_wide_tag owner = gather_tag(&rows, owners + i);
         scree_wide_tag other = gather_tag(&rows, others + i);
         scree_wide3 offset = wide3_between(rows.position, others + i, rows.position, owners + i);
         scree_ints other_rows = ints_load(others + i);
-        scree_mask resting = ints_less(ints_splat(rows.first_resting - 1), other_rows);
-        scree_lanes reach = owner.reach + other.reach + lanes_keep(resting, frame_travel);
+        scree_lanes reach = owner.reach + other.reach;
         scree_mask discrete = ints_have(owner.flags | other.flags, SCREE_IS_DISCRETE);
         if (SCREE_RARELY(mask_any(discrete))) {
             scree_lanes radii = gather_angular(rows.velocity, owners + i).w +
@@ -61,15 +57,6 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
         count += ints_append(others + count, other_rows, near);
     }
     kept->count = count;
-}
-
-static bool passes_filter(const scree_colliding *scene, uint32_t owner, uint32_t other)
-{
-    const scree_bodies *bodies = scene->bodies;
-    uint32_t either = bodies->rows.tag[owner].flags | bodies->rows.tag[other].flags;
-    return !(either & SCREE_IS_SENSOR) &&
-           slots_meet(bodies_slot_of(bodies, owner), bodies_slot_of(bodies, other)) &&
-           !scree_joints_part(scene->joints, bodies, owner, other);
 }
 
 /* The first of a body's links to `slot`, or NULL. It compares eight links at a time. */
@@ -152,8 +139,8 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
                                          {kept.slots[i], kept.codes[i] & SCREE_LINK_FLAG_BITS},
                                          NULL,
                                          NULL};
-        if (SCREE_RARELY(kept.codes[i] & NEEDS_FILTER) &&
-            !passes_filter(scene, pending.owner, pending.other)) {
+        if (SCREE_RARELY(kept.codes[i] & MAY_BE_JOINED) &&
+            scree_joints_part(scene->joints, scene->bodies, pending.owner, pending.other)) {
             continue;
         }
         const scree_history *among;

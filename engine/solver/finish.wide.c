@@ -114,12 +114,15 @@ static uint32_t count_stillness(scree_history *histories, uint32_t count, uint32
     return drowsy;
 }
 
-/* A body that moved less than half its inner radius cannot have put its centre through anything. */
+/* A body that moved less than half its inner radius cannot have put its centre through anything,
+ * unless it was stopped in the way of a carrier. */
 SCREE_INLINE uint32_t lanes_to_watch(const scree_pass *pass, const uint32_t *at, scree_ints flags,
                                      const movement *moved)
 {
     const scree_rows *rows = &pass->bodies->rows;
-    scree_lanes travel = wide3_length(moved->shift);
+    scree_wide3 coast = wide3_of(gather_linear(rows->velocity, at));
+    scree_lanes travel =
+        lanes_max(wide3_length(moved->shift), wide3_length(coast) * pass->step->dt);
     if (mask_any(ints_have(flags, SCREE_KIND_BITS))) {
         travel +=
             wide3_length(moved->turn) * (moved->velocity.radius - gather_extent(rows, at).rounding);
@@ -151,9 +154,9 @@ scree_outcome SCREE_WIDE(scree_solver_finish_block)(const scree_solver *solver, 
             rotation = wide4_select(sound, rotation, SCREE_GATHER(rows.rotation, at));
         }
         SCREE_SCATTER(rows.rotation, at, rotation);
+        uint32_t watch = lanes_to_watch(pass, at, flags, &moved);
         scatter_velocity(rows.velocity, at, &moved.velocity);
 
-        uint32_t watch = lanes_to_watch(pass, at, flags, &moved);
         uint32_t swept = kinematic
                              ? 0
                              : mask_bits(~ints_have(flags, SCREE_IS_UNSWEPT | SCREE_IS_SENSOR |

@@ -33,8 +33,8 @@ static scree_status rebuild(scree_stepping *run)
         }
         SCREE_TRY(WIDE(scree_broadphase_sort)(broadphase, &world->bodies, &run->step));
         scree_lap(run, &run->stats.sort_ms, SCREE_PHASE_BROADPHASE);
-        WIDE(scree_broadphase_rebuild)(broadphase, &world->bodies, &run->step);
         run->permuted = true;
+        SCREE_TRY(WIDE(scree_broadphase_rebuild)(broadphase, &world->bodies, &run->step));
         scree_lap(run, &run->stats.tree_ms, SCREE_PHASE_SLEEP);
         if (broadphase->sleepers.count > world->sleep.woken_rows.count) {
             SCREE_TRY(WIDE(scree_request_wake_touched)(&world->sleep, &run->scene));

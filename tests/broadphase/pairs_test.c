@@ -54,7 +54,7 @@ static void find_pairs(scree_world *world, scree_simd simd)
     scree_bodies *bodies = &world->bodies;
     assert_ok(scree_forest_merge(&broadphase->statics, bodies, &team, &world->memory));
     assert_ok(SCREE_PICK(simd, scree_broadphase_sort)(broadphase, bodies, &step));
-    SCREE_PICK(simd, scree_broadphase_rebuild)(broadphase, bodies, &step);
+    assert_ok(SCREE_PICK(simd, scree_broadphase_rebuild)(broadphase, bodies, &step));
     memset(found, 0, sizeof found);
     scree_arena scratch = {.memory = &world->memory};
     for (uint32_t block = 0; block < broadphase_dynamic_blocks(broadphase); block++) {
@@ -72,15 +72,14 @@ static void find_pairs(scree_world *world, scree_simd simd)
     scree_arena_free(&scratch);
 }
 
-/* In the awake tree's moving frame. An awake body's must hold it at both ends of the step. */
+/* In the awake tree's frame. An awake body's must hold it at both ends of the step. */
 static scree_box box_of(const scree_world *world, uint32_t slot)
 {
     const scree_bodies *bodies = &world->bodies;
     uint32_t row = bodies_row(bodies, slot);
     scree_box now = scree_body_bounds(bodies, row, world->broadphase.order.centre);
-    scree_vec3 velocity =
-        vec3_sub(bodies->rows.velocity[row].linear, world->broadphase.frame_velocity);
-    scree_box path = box_sweep(now, vec3_scale(velocity, (float)TIME_STEP));
+    scree_box path =
+        box_sweep(now, vec3_scale(bodies->rows.velocity[row].linear, (float)TIME_STEP));
     if (row >= bodies->awake_count)
         return path;
     scree_box box = tree_item_box(&world->broadphase.tree, row);
@@ -91,30 +90,68 @@ static scree_box box_of(const scree_world *world, uint32_t slot)
     return box;
 }
 
-/* Returns the number of pairs. */
+/* Whether two bodies that keep their velocities overlap at any of many times. Each is taken as the
+ * largest sphere or capsule that fits it. */
+static bool surely_meet(const scree_rows *rows, uint32_t a, uint32_t b, float gap)
+{
+    enum { TIMES = 48, ROUNDS = 12 };
+    const uint32_t both[2] = {a, b};
+    scree_vec3 spines[2];
+    for (int i = 0; i < 2; i++) {
+        scree_vec3 core = rows->extent[both[i]].core;
+        spines[i] = quat_rotate(rows->rotation[both[i]], vec3(0, core.y - core.x, 0));
+    }
+    scree_vec3 travel =
+        vec3_scale(vec3_sub(rows->velocity[b].linear, rows->velocity[a].linear), (float)TIME_STEP);
+    for (int time = 0; time <= TIMES; time++) {
+        scree_vec3 line = vec3_add_scaled(point_sub(rows->position[b], rows->position[a]), travel,
+                                          (float)time / TIMES);
+        float places[2] = {0, 0};
+        for (int i = 0; i < 2 * ROUNDS; i++) {
+            scree_vec3 spine = spines[i % 2];
+            float best = places[i % 2] - vec3_dot(line, spine) / (vec3_dot(spine, spine) + 1e-20F);
+            line = vec3_add_scaled(line, spine, float_clamp(best, -1, 1) - places[i % 2]);
+            places[i % 2] = float_clamp(best, -1, 1);
+        }
+        if (vec3_length(line) < rows->surface[a].size + rows->surface[b].size + gap)
+            return true;
+    }
+    return false;
+}
+
+/* A crowd may leave out a pair whose boxes meet, and so may a body among very many static ones, but
+ * not if the bodies come within their margin. Returns the number of pairs. */
 static size_t compare_pairs(const scree_world *world, uint32_t count)
 {
     static scree_box boxes[MOST_BODIES];
     static uint32_t rows[MOST_BODIES];
+    const scree_bodies *bodies = &world->bodies;
     for (uint32_t slot = 0; slot < count; slot++) {
         boxes[slot] = box_of(world, slot);
-        rows[slot] = bodies_row(&world->bodies, slot);
+        rows[slot] = bodies_row(bodies, slot);
     }
-    const scree_tag *tags = world->bodies.rows.tag;
     size_t total = 0;
     for (uint32_t a = 0; a < count; a++) {
-        /* The forests have a frame of their own, so there rounding decides the closest calls. */
-        float rounding = 1e-6F * (20 + vec3_largest(vec3_abs(boxes[a].lower)));
-        scree_box least = box_pad(boxes[a], -rounding);
-        scree_box most = box_pad(boxes[a], rounding);
         for (uint32_t b = a + 1; b < count; b++) {
-            bool moves = !(tags[rows[a]].flags & SCREE_IS_ANCHORED) ||
-                         !(tags[rows[b]].flags & SCREE_IS_ANCHORED);
-            if (!moves || index_max(rows[a], rows[b]) < world->bodies.awake_count)
-                assert_that(found[a][b] == (moves && box_overlaps(boxes[a], boxes[b])));
-            else
-                assert_between(found[a][b], box_overlaps(least, boxes[b]),
-                               box_overlaps(most, boxes[b]));
+            uint32_t flags_a = bodies->rows.tag[rows[a]].flags;
+            uint32_t flags_b = bodies->rows.tag[rows[b]].flags;
+            bool wanted = !(flags_a & SCREE_IS_ANCHORED && flags_b & SCREE_IS_ANCHORED) &&
+                          slots_meet(&bodies->slots.items[a], &bodies->slots.items[b]);
+            bool fixed = (flags_a | flags_b) & SCREE_IS_STATIC;
+            bool by_boxes = !fixed && (!world->broadphase.courses.are_made ||
+                                       (flags_a | flags_b) & SCREE_IS_KINEMATIC);
+            /* The forests have a frame of their own, with its own rounding. */
+            float padding =
+                1e-6F * (20 + vec3_largest(vec3_abs(boxes[a].lower))) +
+                0.5F * margin_for(bodies->rows.surface[index_min(rows[a], rows[b])].size);
+            bool may = wanted && box_overlaps(box_pad(boxes[a], fixed ? padding : 0), boxes[b]);
+            float margin = margin_for(
+                float_min(bodies->rows.surface[rows[a]].size, bodies->rows.surface[rows[b]].size));
+            bool near = wanted && box_overlaps(box_pad(boxes[a], margin), boxes[b]);
+            bool must = by_boxes ? may
+                                 : near && !found[a][b] &&
+                                       surely_meet(&bodies->rows, rows[a], rows[b], 0.99F * margin);
+            assert_between(found[a][b], must, may);
             total += found[a][b];
         }
     }
@@ -136,6 +173,90 @@ static void pairs_equal_brute_force(void **state)
         }
         scree_world_destroy(world);
     }
+}
+
+typedef enum crowd { STREAMS, BURST, BUNDLE, HAYSTACK, DEBRIS, CROWDS } crowd;
+enum { SIDE = 9, CROWD_SIZE = SIDE * SIDE * SIDE };
+
+/* Body i of a crowd, none of which overlap at the start but in the haystack and the debris. */
+static scree_body_def draw_member(test_random *random, const scree_shape *shapes, crowd kind, int i)
+{
+    scree_body_def def = scene_body(shapes[kind == BUNDLE || kind == HAYSTACK]);
+    const int layer = i / (SIDE * SIDE);
+    scree_vec3 place = vec3((float)(i % SIDE), (float)(i / SIDE % SIDE), (float)layer);
+    if (kind == STREAMS) {
+        place.z += layer > SIDE / 2 ? 100 : 0;
+        def.linear_velocity = layer > SIDE / 2 ? vec3(900, -900, 900) : vec3(0, 0, -500);
+    } else if (kind == BURST) {
+        def.linear_velocity = vec3_scale(place, 100);
+    } else if (kind == BUNDLE) {
+        def.rotation = quat_from_turn(vec3(0.7F, 0, -0.7F));
+        place = quat_rotate(def.rotation, vec3(place.x + 9 * (float)(layer % 3), 0,
+                                               place.y + 3 * (float)(layer - layer % 3)));
+    } else if (kind == HAYSTACK) {
+        def.rotation = random_rotation(random);
+        def.linear_velocity = random_in_cube(random, 300);
+        place = random_in_cube(random, 30);
+    } else {
+        place = random_in_cube(random, 1);
+        def.category = (uint64_t)1 << (i == 0 ? 0 : 20 + 20 * (i % 3));
+        def.mask = i == 0 ? UINT64_MAX : 1;
+    }
+    def.position = vector_from(vec3_scale(place, 0.11F));
+    def.linear_velocity = vec3_scale(def.linear_velocity, 0.11F);
+    return def;
+}
+
+/* A body of a lattice has 26 neighbours, and so 13 pairs. With `mixed`, some bodies are static or
+ * kinematic and all are stirred, so that there is much to miss. */
+static void a_crowd_has_few_pairs_and_misses_none(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 2 * CROWDS; trial++) {
+        crowd kind = (crowd)(trial / 2);
+        bool mixed = trial % 2;
+        test_context("crowd %d, mixed %d", kind, mixed);
+        scree_world *world = scene_create_weightless();
+        const scree_shape shapes[2] = {scene_ball(world, 0.05).shape,
+                                       scree_shape_create_capsule(world, 0.05F, 2)};
+        test_random random = {(uint64_t)trial};
+        for (int i = 0; i < CROWD_SIZE; i++) {
+            scree_body_def def = draw_member(&random, shapes, kind, i);
+            if (mixed) {
+                def.linear_velocity = vec3_add(def.linear_velocity, random_in_cube(&random, 8));
+                def.type = i % 16 == 1 ? SCREE_KINEMATIC : i % 4 == 2 ? SCREE_STATIC : def.type;
+            }
+            scene_add(world, def, def.position);
+        }
+        find_pairs(world, world->simd);
+        assert_that(world->broadphase.courses.are_made);
+        size_t pairs = compare_pairs(world, CROWD_SIZE);
+        if (!mixed && kind != HAYSTACK)
+            assert_between(pairs, kind == DEBRIS, kind == DEBRIS ? CROWD_SIZE : 13 * CROWD_SIZE);
+        scree_world_destroy(world);
+    }
+}
+
+/* Each ball travels 20 radii in the step, and is four fifths of one above the next. */
+static void a_fast_stack_has_its_contacts_before_its_foot_lands(void **state)
+{
+    (void)state;
+    enum { HEIGHT = 4, COUNT = SIDE * SIDE * HEIGHT };
+    scree_world *world = scene_create_weightless();
+    scree_body_def ball = scene_ball(world, 0.05);
+    ball.linear_velocity.y = -60;
+    for (int i = 0; i < COUNT; i++) {
+        const int column = i / HEIGHT;
+        const int row = column / SIDE;
+        scene_add(world, ball,
+                  (vector){0.12 * (column % SIDE), 0.55 + 0.14 * (i % HEIGHT), 0.12 * row});
+    }
+    scene_add_static(world, scene_body(scree_shape_create_plane(world)), (vector){0, 0, 0});
+    scene_step(world, 1);
+    assert_that(world->broadphase.courses.are_made);
+    /* Each has one with the floor, and all but the feet one with the ball below. */
+    assert_near(scree_world_stats(world).contact_count, 2 * COUNT - SIDE * SIDE, 0);
+    scree_world_destroy(world);
 }
 
 static bool count_visit(void *context, uint32_t slot, scree_box box)
@@ -205,6 +326,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pairs_equal_brute_force),
+        cmocka_unit_test(a_crowd_has_few_pairs_and_misses_none),
+        cmocka_unit_test(a_fast_stack_has_its_contacts_before_its_foot_lands),
         cmocka_unit_test(a_forest_equals_brute_force_under_random_edits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
