@@ -4,7 +4,10 @@
 
 enum {
     SPARE_ROWS = 8, /* after each region, for kernels that read past a row */
-    ROWS_PER_JOB = 4096
+    ROWS_PER_JOB = 4096,
+    /* Growing moves every body, so whatever grows leaves room for one more in this many, of each
+     * kind. Then a few bodies added to a large world never move it. */
+    BODIES_PER_SPARE = 32
 };
 
 static size_t rows_in_storage(size_t awake_capacity, size_t resting_capacity)
@@ -56,9 +59,10 @@ void scree_bodies_free(scree_bodies *bodies, scree_memory *memory)
     SCREE_FREE(memory, &bodies->pushes);
 }
 
-static uint32_t capacity_for(uint32_t capacity, size_t wanted)
+static uint32_t capacity_for(uint32_t capacity, size_t wanted, size_t spare)
 {
-    return wanted <= capacity ? capacity : (uint32_t)grown_capacity(capacity, wanted);
+    size_t grown = wanted <= capacity ? capacity : grown_capacity(capacity, wanted);
+    return (uint32_t)size_max(grown, wanted + spare);
 }
 
 typedef struct move {
@@ -83,16 +87,15 @@ static void move_rows(void *context, scree_range range)
 scree_status scree_bodies_reserve_rows(scree_bodies *bodies, scree_team *team, scree_memory *memory,
                                        size_t awake, size_t resting)
 {
-    scree_bodies grown = *bodies;
-    grown.awake_capacity = capacity_for(bodies->awake_capacity, bodies->awake_count + awake);
-    /* A few walls added after a large pile should not move the pile. */
-    size_t walls = grown.awake_capacity == bodies->awake_capacity ? 0 : grown.awake_capacity / 128;
-    grown.resting_capacity =
-        capacity_for(bodies->resting_capacity, size_max(bodies->resting_count + resting, walls));
-    if (grown.awake_capacity == bodies->awake_capacity &&
-        grown.resting_capacity == bodies->resting_capacity) {
+    awake += bodies->awake_count;
+    resting += bodies->resting_count;
+    if (awake <= bodies->awake_capacity && resting <= bodies->resting_capacity) {
         return SCREE_OK;
     }
+    scree_bodies grown = *bodies;
+    size_t spare = (awake + resting) / BODIES_PER_SPARE;
+    grown.awake_capacity = capacity_for(bodies->awake_capacity, awake, spare);
+    grown.resting_capacity = capacity_for(bodies->resting_capacity, resting, spare);
     grown.storage =
         scree_allocate(memory, storage_size(grown.awake_capacity, grown.resting_capacity));
     if (!grown.storage) {
@@ -111,6 +114,10 @@ scree_status scree_bodies_reserve_slots(scree_bodies *bodies, scree_memory *memo
 {
     for (uint32_t slot = bodies->first_free; slot != SCREE_NONE && count > 0; count--) {
         slot = bodies->slots.items[slot].listing;
+    }
+    size_t wanted = bodies->slots.count + count;
+    if (wanted > size_min(bodies->slots.capacity, bodies->locations.capacity)) {
+        count += wanted / BODIES_PER_SPARE;
     }
     SCREE_TRY(SCREE_RESERVE_MORE(memory, &bodies->slots, count));
     return SCREE_RESERVE_MORE(memory, &bodies->locations, count);

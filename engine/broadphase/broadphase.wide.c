@@ -8,6 +8,9 @@
 /* A body whose swept size is this many times the typical one would bloat its neighbours' nodes. */
 #define OUTSIZED_RATIO 8.0F
 
+/* For so many steps after a crowd has gone, its memory waits for the next. */
+enum { COURSES_KEPT = 32 };
+
 /* ---- Sorting --------------------------------------------------------------------------------- */
 
 typedef struct sorting {
@@ -239,8 +242,12 @@ scree_status SCREE_WIDE(scree_broadphase_rebuild)(scree_broadphase *broadphase,
     }
     broadphase->awake_flags = atomic_load(&job.flags);
     if (atomic_load(&job.has_crowd)) {
+        broadphase->courses.idle_builds = 0;
         return SCREE_WIDE(scree_courses_make)(&broadphase->courses, &broadphase->tree,
                                               broadphase->order.centre, bodies, step);
+    }
+    if (++broadphase->courses.idle_builds == COURSES_KEPT) {
+        SCREE_WIDE(scree_courses_free)(&broadphase->courses, step->memory);
     }
     return SCREE_OK;
 }

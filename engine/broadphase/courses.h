@@ -38,7 +38,8 @@ typedef struct scree_course_bounds {
 } scree_course_bounds;
 
 typedef struct scree_courses {
-    bool are_made; /* for the present tree */
+    bool are_made;        /* for the present tree */
+    uint32_t idle_builds; /* of the tree, since they last were */
     SCREE_ARRAY(scree_course) items;
     SCREE_ARRAY(scree_course_bounds) nodes; /* as the tree's */
 } scree_courses;

@@ -4,6 +4,7 @@
 #define SCREE_BROADPHASE_PAIRS_H
 
 #include "broadphase/broadphase.h"
+#include "broadphase/overload.h"
 
 /* Rows, in rising order of owner. Each array has room for eight more. */
 typedef struct scree_pairs {
@@ -19,7 +20,7 @@ static inline size_t pair_limit(scree_range block)
            SCREE_SPARE_PAIRS_PER_BLOCK;
 }
 
-/* The lists live in `scratch`. Past the pair limit it gives SCREE_LIMIT_EXCEEDED. */
+/* The lists live in `scratch`. Past the pair limit it gives a status of overload.h. */
 SCREE_WIDE_ENTRY(scree_status, scree_find_pairs,
                  (scree_pairs * pairs, const scree_broadphase *broadphase,
                   const scree_bodies *bodies, const scree_step *step, scree_range block,

@@ -343,7 +343,8 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
             apply_masks(pairs, bodies, before);
         }
         if (pairs->others.count > pair_limit(block)) {
-            return SCREE_LIMIT_EXCEEDED;
+            return scree_overload_of(&bodies->rows, pairs->owners.items, pairs->others.items,
+                                     pairs->others.count);
         }
     }
     return SCREE_OK;

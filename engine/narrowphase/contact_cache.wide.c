@@ -100,7 +100,7 @@ scree_status SCREE_WIDE(scree_cache_contacts)(scree_constraints *constraints,
         size += sizes[all[i].link.code];
     }
     if (size >= MAX_BLOCK_BYTES) {
-        return SCREE_LIMIT_EXCEEDED;
+        return SCREE_TOO_DENSE;
     }
     *stored_bytes = size;
     char *bytes;

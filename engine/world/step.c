@@ -217,13 +217,6 @@ scree_status scree_world_step(scree_world *world, float dt)
     SCREE_ENTER();
     SCREE_TRY(scree_check_world(world));
     SCREE_TRY(scree_check_range("dt", dt, SCREE_MIN_DT, SCREE_MAX_DT));
-    scree_status status = run_step(world, dt);
-    if (status == SCREE_LIMIT_EXCEEDED) {
-        return scree_fail(status,
-                          "too many bodies overlap in one place: neighbours there have over the "
-                          "limit of %d pairs a "
-                          "body; create them further apart",
-                          SCREE_MAX_PAIRS_PER_BODY);
-    }
+    scree_status status = scree_explain_overload(run_step(world, dt));
     return scree_explain(&world->memory, status);
 }
