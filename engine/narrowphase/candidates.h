@@ -58,6 +58,19 @@ typedef struct scree_pending_work {
     size_t limit; /* of pending contacts */
 } scree_pending_work;
 
+typedef struct scree_clump_pair {
+    uint64_t near;    /* bit piece_a x count_b + piece_b is set if those spheres may meet */
+    uint32_t count_b; /* 0 unless both bodies are a few spheres and nothing else */
+} scree_clump_pair;
+
+/* For eight pairs of bodies, each a sphere or a compound. */
+void SCREE_WIDE(scree_pair_clumps)(scree_clump_pair *pairs, const scree_colliding *scene,
+                                   const uint32_t *rows_a, const uint32_t *rows_b);
+
+/* scree_expand_pieces() for a pair of clumps. */
+scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work, const scree_link *old_end,
+                                             scree_clump_pair clumps);
+
 /* Replaces the last pending contact and candidate, a pair with a mesh or a compound, by one for
  * each pair of pieces that may meet. `old_end` ends the links that the pending contact's old one is
  * among. */

@@ -1,11 +1,10 @@
 /* A pair with a mesh or a compound becomes one pair for each two pieces that may meet. */
 #include "bodies/state.h"
 #include "core/error.h"
+#include "geometry/passage.h"
 #include "geometry/wide_triangle.h"
 #include "narrowphase/candidates.h"
 #include "shapes/find.h"
-
-#include <float.h>
 
 typedef struct expansion {
     scree_pending_work *work;
@@ -60,7 +59,7 @@ static scree_status add_pair(expansion *job)
 {
     scree_pending_work *work = job->work;
     if (work->contacts.count >= work->limit) {
-        return SCREE_LIMIT_EXCEEDED;
+        return SCREE_TOO_MANY_PIECES;
     }
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, 1));
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, 1));
@@ -167,39 +166,16 @@ static float note_triangle(void *context, uint32_t triangle)
     return job->status == SCREE_OK ? 1 : -1;
 }
 
-/* B's path as A sees it: a chord, and how far from it a point of B may come within the step. */
-typedef struct passage {
-    scree_vec3 chord; /* in world axes */
-    float straying;
-} passage;
-
-/* A turning A sees B on a curve p(t) = turn(-t) (offset + t travel), which is no further from its
- * chord than an eighth of its greatest second derivative. So a grain that rides in a drum has a
- * short path, however fast the drum. Past a radian the straight path, well padded, is as good. */
-static passage follow(scree_vec3 offset, scree_vec3 travel, scree_vec3 turn, float radius)
-{
-    float angle = vec3_length(turn);
-    if (angle == 0) {
-        return (passage){travel, 0};
-    }
-    float straight = vec3_length(travel);
-    float furthest = vec3_length(offset) + straight;
-    if (angle > 1) {
-        return (passage){travel, float_min(angle, 2) * (furthest + radius)};
-    }
-    scree_vec3 end = quat_unrotate(quat_from_turn(turn), vec3_add(offset, travel));
-    float bend = angle * (angle * furthest + 2 * straight);
-    return (passage){vec3_sub(end, offset), bend / 8 + 4 * FLT_EPSILON * furthest};
-}
-
-static passage passage_of(const scree_colliding *scene, uint32_t a, uint32_t b, scree_vec3 offset)
+/* B's path as A sees it, in world axes, with straying enough for every point of B. */
+static scree_passage passage_of(const scree_colliding *scene, uint32_t a, uint32_t b,
+                                scree_vec3 offset)
 {
     const scree_rows *rows = &scene->bodies->rows;
     const scree_velocity *of_a = &rows->velocity[a];
     const scree_velocity *of_b = &rows->velocity[b];
     float dt = scene->step->dt;
     scree_vec3 travel = vec3_scale(vec3_sub(of_b->linear, of_a->linear), dt);
-    passage way = follow(offset, travel, vec3_scale(of_a->angular, dt), of_b->radius);
+    scree_passage way = passage_of_point(offset, travel, vec3_scale(of_a->angular, dt));
     float turn = (vec3_length(of_a->angular) + vec3_length(of_b->angular)) * dt;
     float coast_a = vec3_length(of_a->linear) * dt;
     float coast_b = vec3_length(of_b->linear) * dt;
@@ -214,18 +190,39 @@ static passage passage_of(const scree_colliding *scene, uint32_t a, uint32_t b, 
     return way;
 }
 
+/* Sets it field by field: clearing it whole takes a slow string instruction. */
+SCREE_INLINE void open_expansion(expansion *job, scree_pending_work *work,
+                                 const scree_link *old_end)
+{
+    job->work = work;
+    job->pending = work->contacts.items[--work->contacts.count];
+    job->candidate = work->candidates.items[--work->candidates.count];
+    job->status = SCREE_OK;
+    job->found_count = 0;
+    job->old = job->pending.old;
+    job->old_end = fetch_old_records(job->old, old_end);
+}
+
+scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work, const scree_link *old_end,
+                                             scree_clump_pair clumps)
+{
+    expansion job;
+    open_expansion(&job, work, old_end);
+    for (uint64_t near = clumps.near; near != 0; near &= near - 1) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(near);
+        job.piece_a = bit / clumps.count_b;
+        job.piece_b = bit % clumps.count_b;
+        SCREE_TRY(add_pair(&job));
+    }
+    return SCREE_OK;
+}
+
 scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end)
 {
     const scree_bodies *bodies = work->scene->bodies;
     const scree_rows *rows = &bodies->rows;
-    expansion job; /* set field by field: clearing it whole takes a slow string instruction */
-    job.work = work;
-    job.pending = work->contacts.items[--work->contacts.count];
-    job.candidate = work->candidates.items[--work->candidates.count];
-    job.status = SCREE_OK;
-    job.found_count = 0;
-    job.old = job.pending.old;
-    job.old_end = fetch_old_records(job.old, old_end);
+    expansion job;
+    open_expansion(&job, work, old_end);
     uint32_t a = job.candidate.a;
     uint32_t b = job.candidate.b;
     job.form_a = bodies_form(bodies, a);
@@ -237,7 +234,7 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scr
     scree_vec3 offset = quat_rotate(from_world, between);
     scree_transform b_in_a = {vec3_add(offset, body_centre(bodies, a)),
                               quat_mul(from_world, rows->rotation[b])};
-    passage way = passage_of(work->scene, a, b, between);
+    scree_passage way = passage_of(work->scene, a, b, between);
     scree_vec3 travel = quat_rotate(from_world, way.chord);
     job.b_in_a = b_in_a;
     job.travel = travel;

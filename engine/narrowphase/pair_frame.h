@@ -101,6 +101,14 @@ void SCREE_WIDE(scree_pair_frame_collide_pieces)(const scree_pair_frame *pair,
                                                  scree_pieces *const *pieces, uint32_t count,
                                                  scree_wide_manifold *manifold);
 
+/* Returns the lanes in which one piece is a sphere and the other a sphere, a capsule or a box.
+ * Their manifolds are in B's axes. */
+scree_mask SCREE_WIDE(scree_pair_frame_collide_clumps)(const scree_pair_frame *pair,
+                                                       const scree_wide_transform *a_in_b,
+                                                       const scree_bodies *bodies,
+                                                       scree_pieces *const *pieces,
+                                                       scree_wide_manifold *found);
+
 /* For a planar world: gives an in-plane manifold to each lane that overlaps deeply along Z.
  * `records` is NULL unless they have pieces. */
 void scree_pair_frame_flatten(const scree_pair_frame *pair, const scree_bodies *bodies,

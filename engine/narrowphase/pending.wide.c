@@ -3,13 +3,15 @@
 #include "narrowphase/candidates.h"
 
 /* Bits of a sifted pair's code that no link keeps. */
-enum { MAY_BE_JOINED = 1 << 8 };
+enum { MAY_BE_JOINED = 1 << 8, ARE_CLUMPS = 1 << 9 };
 
 /* The pairs that passed the sieve. Owners and others are packed in place. */
 typedef struct sifted {
     uint32_t *slots; /* of the others */
     uint32_t *codes;
     size_t count;
+    bool may_have_clumps;
+    scree_clump_pair *clumps; /* for each pair whose code has ARE_CLUMPS */
 } sifted;
 
 SCREE_INLINE scree_ints code_pairs(const scree_wide_tag *owner, const scree_wide_tag *other)
@@ -37,6 +39,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     ints_store(owners + total, ints_splat(owners[0]));
     ints_store(others + total, ints_splat(others[0]));
     size_t count = 0;
+    scree_mask compounds = ints_splat(0);
     for (size_t i = 0; i < total; i += SCREE_LANES) {
         scree_wide_tag owner = gather_tag(&rows, owners + i);
         scree_wide_tag other = gather_tag(&rows, others + i);
@@ -51,12 +54,58 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
         }
         uint32_t near = mask_bits(lanes_at_most(wide3_dot(offset, offset), reach * reach)) &
                         bits_first(total - i);
+        compounds |= ints_equal((owner.flags | other.flags) & SCREE_KIND_BITS,
+                                ints_splat(SCREE_FORM_COMPOUND));
         ints_append(kept->codes + count, code_pairs(&owner, &other), near);
         ints_append(kept->slots + count, other.slot, near);
         ints_append(owners + count, ints_load(owners + i), near);
         count += ints_append(others + count, other_rows, near);
     }
     kept->count = count;
+    kept->may_have_clumps = mask_any(compounds);
+}
+
+/* Finds the pairs of clumps, and which of their spheres may meet. */
+static scree_status pair_clumps(sifted *kept, const scree_colliding *scene,
+                                const scree_pairs *pairs, scree_arena *scratch)
+{
+    const scree_rows *rows = &scene->bodies->rows;
+    uint32_t *places;
+    SCREE_TAKE(scratch, places, kept->count + SCREE_LANES);
+    SCREE_TAKE(scratch, kept->clumps, kept->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < kept->count; i++) {
+        uint32_t kinds = 1U << flags_kind(rows->tag[pairs->owners.items[i]].flags) |
+                         1U << flags_kind(rows->tag[pairs->others.items[i]].flags);
+        places[count] = i;
+        count += (kinds & ~(1U << SCREE_FORM_SPHERE)) == 1U << SCREE_FORM_COMPOUND;
+    }
+    for (uint32_t first = 0; first < count; first += SCREE_LANES) {
+        uint32_t a[SCREE_LANES];
+        uint32_t b[SCREE_LANES];
+        for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+            uint32_t i = places[index_min(first + lane, count - 1)];
+            uint32_t owner = pairs->owners.items[i];
+            uint32_t other = pairs->others.items[i];
+            a[lane] = kept->codes[i] & SCREE_LINK_OWNER_IS_B ? other : owner;
+            b[lane] = owner ^ other ^ a[lane];
+        }
+        scree_clump_pair found[SCREE_LANES];
+        SCREE_WIDE(scree_pair_clumps)(found, scene, a, b);
+        for (uint32_t lane = 0; lane < index_min(SCREE_LANES, count - first); lane++) {
+            kept->clumps[places[first + lane]] = found[lane];
+            kept->codes[places[first + lane]] |= found[lane].count_b > 0 ? ARE_CLUMPS : 0;
+        }
+    }
+    return SCREE_OK;
+}
+
+SCREE_INLINE bool is_parted(const sifted *kept, const scree_colliding *scene,
+                            const scree_pending_contact *pending, size_t i)
+{
+    return (kept->codes[i] & ARE_CLUMPS && kept->clumps[i].near == 0) ||
+           (kept->codes[i] & MAY_BE_JOINED &&
+            scree_joints_part(scene->joints, scene->bodies, pending->owner, pending->other));
 }
 
 /* The first of a body's links to `slot`, or NULL. It compares eight links at a time. */
@@ -96,7 +145,8 @@ SCREE_INLINE const scree_link *recall(const scree_colliding *scene,
 
 /* `remaining` pairs are still to come, and each is promised room for one pending contact. */
 SCREE_INLINE scree_status nominate(scree_pending_work *work, scree_pending_contact *pending,
-                                   const scree_history *among, size_t remaining)
+                                   const scree_history *among, const scree_clump_pair *clumps,
+                                   size_t remaining)
 {
     const scree_tag *tags = work->scene->bodies->rows.tag;
     bool owner_is_b = pending->link.code & SCREE_LINK_OWNER_IS_B;
@@ -109,8 +159,9 @@ SCREE_INLINE scree_status nominate(scree_pending_work *work, scree_pending_conta
     work->candidates.items[work->candidates.count++] =
         (scree_candidate){a, b, (uint32_t)work->contacts.count - 1, kernel, 0, 0};
     if (kind_a >= SCREE_FORM_COMPOUND || kind_b >= SCREE_FORM_COMPOUND) {
-        SCREE_TRY(SCREE_WIDE(scree_expand_pieces)(
-            work, pending->old ? among->links + among->link_count : NULL));
+        const scree_link *old_end = pending->old ? among->links + among->link_count : NULL;
+        SCREE_TRY(clumps ? SCREE_WIDE(scree_expand_clumps)(work, old_end, *clumps)
+                         : SCREE_WIDE(scree_expand_pieces)(work, old_end));
         SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, remaining));
         SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, remaining));
     }
@@ -125,10 +176,13 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     if (pairs->others.count == 0) {
         return SCREE_OK;
     }
-    sifted kept;
+    sifted kept = {0};
     SCREE_TAKE(scratch, kept.slots, pairs->others.count + SCREE_LANES);
     SCREE_TAKE(scratch, kept.codes, pairs->others.count + SCREE_LANES);
     sift(&kept, scene, pairs);
+    if (kept.may_have_clumps) {
+        SCREE_TRY(pair_clumps(&kept, scene, pairs, scratch));
+    }
 
     scree_pending_work work = {.scene = scene, .scratch = scratch, .limit = pair_limit(block)};
     SCREE_TRY(SCREE_EXTEND(scratch, &work.contacts, kept.count));
@@ -139,8 +193,8 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
                                          {kept.slots[i], kept.codes[i] & SCREE_LINK_FLAG_BITS},
                                          NULL,
                                          NULL};
-        if (SCREE_RARELY(kept.codes[i] & MAY_BE_JOINED) &&
-            scree_joints_part(scene->joints, scene->bodies, pending.owner, pending.other)) {
+        if (SCREE_RARELY(kept.codes[i] & (MAY_BE_JOINED | ARE_CLUMPS)) &&
+            is_parted(&kept, scene, &pending, i)) {
             continue;
         }
         const scree_history *among;
@@ -149,7 +203,8 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
         scree_pending_contact *placed = &work.contacts.items[work.contacts.count++];
         *placed = pending;
         if (code_kind(pending.link.code) != SCREE_CONTACT_SPHERES) {
-            SCREE_TRY(nominate(&work, placed, among, kept.count - i));
+            const scree_clump_pair *clumps = kept.codes[i] & ARE_CLUMPS ? &kept.clumps[i] : NULL;
+            SCREE_TRY(nominate(&work, placed, among, clumps, kept.count - i));
         }
     }
     *contacts = work.contacts;

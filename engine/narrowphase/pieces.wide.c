@@ -205,6 +205,14 @@ void SCREE_WIDE(scree_pair_frame_collide_pieces)(const scree_pair_frame *pair,
     if (hulls != 0) {
         left &= ~collide_hulls(pair, &a_in_b, bodies, pieces, hulls, manifold);
     }
+    scree_ints compound = ints_splat(SCREE_FORM_COMPOUND);
+    if (left & mask_bits(ints_equal(pair->flags_a & SCREE_KIND_BITS, compound) |
+                         ints_equal(kind_b, compound))) {
+        scree_wide_manifold found;
+        scree_mask clumps =
+            SCREE_WIDE(scree_pair_frame_collide_clumps)(pair, &a_in_b, bodies, pieces, &found);
+        left &= ~adopt(manifold, &found, clumps & mask_from_bits(left), pair->shapes.reach);
+    }
     for (; left != 0; left &= left - 1) {
         collide_lane(pair, &a_in_b, bodies, lowest_bit(left), pieces[lowest_bit(left)], manifold);
     }
