@@ -20,6 +20,7 @@ struct Shape {
     std::unique_ptr<btTriangleMesh> triangles;
     std::unique_ptr<btCollisionShape> collider;
     btScalar volume = 0;
+    std::unique_ptr<btCollisionShape> part = nullptr; // of a clump
 };
 
 // The dynamics world comes last, so that it is destroyed while its bodies still exist.
@@ -28,6 +29,7 @@ struct World {
     std::vector<Shape> shapes;
     std::vector<std::unique_ptr<btRigidBody>> bodies;
     std::vector<std::unique_ptr<btTypedConstraint>> joints;
+    std::vector<btRigidBody *> drums;
     btDefaultCollisionConfiguration configuration;
     btCollisionDispatcher dispatcher{&configuration};
     btDbvtBroadphase broadphase;
@@ -86,6 +88,19 @@ Shape create_hull(const scene_shape &shape)
     return {nullptr, std::move(hull), hull_volume(shape)};
 }
 
+// Where spheres overlap the volume counts twice, as in the other engines.
+Shape create_clump(const scene_shape &shape, btScalar ball_volume)
+{
+    auto ball = std::make_unique<btSphereShape>(shape.radius);
+    auto clump = std::make_unique<btCompoundShape>();
+    for (size_t i = 0; i < shape.point_count; i++) {
+        clump->addChildShape(btTransform(btQuaternion::getIdentity(), to_bullet(shape.points[i])),
+                             ball.get());
+    }
+    return {nullptr, std::move(clump), ball_volume * static_cast<btScalar>(shape.point_count),
+            std::move(ball)};
+}
+
 Shape create_mesh(const scene_shape &shape)
 {
     auto triangles = std::make_unique<btTriangleMesh>();
@@ -112,6 +127,13 @@ Shape create_shape(const scene_shape &shape)
     case SHAPE_CAPSULE:
         return {nullptr, std::make_unique<btCapsuleShape>(shape.radius, 2 * shape.half_height),
                 ball + disc * 2 * shape.half_height};
+    case SHAPE_CYLINDER:
+        return {nullptr,
+                std::make_unique<btCylinderShape>(
+                    btVector3(shape.radius, shape.half_height, shape.radius)),
+                disc * 2 * shape.half_height};
+    case SHAPE_CLUMP:
+        return create_clump(shape, ball);
     case SHAPE_HULL:
         return create_hull(shape);
     case SHAPE_MESH:
@@ -124,7 +146,7 @@ void add_body(World &self, size_t index)
 {
     const scene_body &body = self.description.bodies[index];
     const Shape &shape = self.shapes[body.shape];
-    const bool fixed = body_is_static(&body);
+    const bool fixed = !body_is_dynamic(&body);
     const btScalar mass = fixed ? 0 : SCENE_DENSITY * shape.volume;
     btRigidBody::btRigidBodyConstructionInfo info(mass, nullptr, shape.collider.get());
     if (!fixed) {
@@ -146,16 +168,35 @@ void add_body(World &self, size_t index)
         created->setLinearFactor(btVector3(1, 1, 0));
         created->setAngularFactor(btVector3(0, 0, 1));
     }
-    self.dynamics.addRigidBody(created.get());
+    if (body.role == ROLE_DRUM) {
+        created->setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
+        created->setActivationState(DISABLE_DEACTIVATION);
+        self.drums.push_back(created.get());
+    }
+    if (self.description.debris && !fixed) {
+        self.dynamics.addRigidBody(created.get(), btBroadphaseProxy::DebrisFilter,
+                                   btBroadphaseProxy::StaticFilter);
+    } else {
+        self.dynamics.addRigidBody(created.get());
+    }
     self.bodies[index] = std::move(created);
 }
 
 void add_joint(World &self, scene_joint joint)
 {
     const btVector3 arm = to_bullet(scene_joint_arm(&self.description, joint));
-    self.joints.push_back(std::make_unique<btPoint2PointConstraint>(
-        *self.bodies[joint.a], *self.bodies[joint.b], arm, -arm));
-    self.dynamics.addConstraint(self.joints.back().get());
+    btRigidBody &a = *self.bodies[joint.a];
+    btRigidBody &b = *self.bodies[joint.b];
+    if (joint.hinge_limit > 0) {
+        const btVector3 axis(1, 0, 0);
+        auto hinge = std::make_unique<btHingeConstraint>(a, b, arm, -arm, axis, axis);
+        const btScalar start = hinge->getHingeAngle();
+        hinge->setLimit(start - joint.hinge_limit, start + joint.hinge_limit);
+        self.joints.push_back(std::move(hinge));
+    } else {
+        self.joints.push_back(std::make_unique<btPoint2PointConstraint>(a, b, arm, -arm));
+    }
+    self.dynamics.addConstraint(self.joints.back().get(), joint.hinge_limit > 0);
 }
 
 void *create(const bench_scene *described, int /*threads*/, double *insert_ms)
@@ -196,9 +237,15 @@ void destroy(void *world)
     delete &self;
 }
 
+// Bullet works out a kinematic body's velocity from how it has been moved.
 void step(void *world)
 {
-    unwrap(world).dynamics.stepSimulation(SCENE_DT, 0);
+    World &self = unwrap(world);
+    const btQuaternion turn(btVector3(0, 0, 1), self.description.drum_spin * SCENE_DT);
+    for (btRigidBody *drum : self.drums) {
+        drum->getWorldTransform().setRotation(turn * drum->getOrientation());
+    }
+    self.dynamics.stepSimulation(SCENE_DT, 0);
 }
 
 void read_states(void *world, body_state *states)

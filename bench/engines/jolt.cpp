@@ -6,12 +6,16 @@
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/GroupFilter.h>
 #include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/CylinderShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
+#include <Jolt/Physics/Constraints/HingeConstraint.h>
 #include <Jolt/Physics/Constraints/PointConstraint.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
@@ -37,6 +41,8 @@ constexpr JPH::ObjectLayer moving_layer = 1;
 struct Layers final : JPH::BroadPhaseLayerInterface,
                       JPH::ObjectVsBroadPhaseLayerFilter,
                       JPH::ObjectLayerPairFilter {
+    bool debris = false;
+
     JPH::uint GetNumBroadPhaseLayers() const override
     {
         return 2;
@@ -47,11 +53,19 @@ struct Layers final : JPH::BroadPhaseLayerInterface,
     }
     bool ShouldCollide(JPH::ObjectLayer a, JPH::BroadPhaseLayer b) const override
     {
-        return a == moving_layer || b.GetValue() == moving_layer;
+        return ShouldCollide(a, JPH::ObjectLayer{b.GetValue()});
     }
     bool ShouldCollide(JPH::ObjectLayer a, JPH::ObjectLayer b) const override
     {
-        return a == moving_layer || b == moving_layer;
+        return a != b || (a == moving_layer && !debris);
+    }
+};
+
+// A body's group is its own index, and its sub-group that of the body that it is hinged to.
+struct Hinged final : JPH::GroupFilter {
+    bool CanCollide(const JPH::CollisionGroup &a, const JPH::CollisionGroup &b) const override
+    {
+        return a.GetSubGroupID() != b.GetGroupID() && b.GetSubGroupID() != a.GetGroupID();
     }
 };
 
@@ -61,6 +75,7 @@ struct World {
     JPH::TempAllocatorImpl scratch;
     JPH::JobSystemThreadPool jobs;
     Layers layers;
+    JPH::Ref<Hinged> hinged = new Hinged;
     JPH::PhysicsSystem system;
     std::vector<JPH::ShapeRefC> shapes;
     std::vector<JPH::BodyID> bodies;
@@ -70,6 +85,7 @@ struct World {
         : description(described), threads(thread_count), scratch(room * scratch_bytes_per_body),
           jobs(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers, thread_count - 1)
     {
+        layers.debris = described.debris;
         system.Init(static_cast<JPH::uint>(room), 0, static_cast<JPH::uint>(room * pairs_per_body),
                     static_cast<JPH::uint>(room * contacts_per_body), layers, layers, layers);
     }
@@ -104,6 +120,16 @@ JPH::ShapeSettings::ShapeResult create_hull(const scene_shape &shape)
     return JPH::ConvexHullShapeSettings(points).Create();
 }
 
+JPH::ShapeSettings::ShapeResult create_clump(const scene_shape &shape)
+{
+    JPH::StaticCompoundShapeSettings clump;
+    const JPH::ShapeRefC ball = new JPH::SphereShape(shape.radius);
+    for (size_t i = 0; i < shape.point_count; i++) {
+        clump.AddShape(to_jolt(shape.points[i]), JPH::Quat::sIdentity(), ball);
+    }
+    return clump.Create();
+}
+
 JPH::ShapeSettings::ShapeResult create_mesh(const scene_shape &shape)
 {
     JPH::VertexList vertices;
@@ -128,6 +154,10 @@ JPH::ShapeSettings::ShapeResult create_shape(const scene_shape &shape)
         return JPH::BoxShapeSettings(to_jolt(shape.half_extents)).Create();
     case SHAPE_CAPSULE:
         return JPH::CapsuleShapeSettings(shape.half_height, shape.radius).Create();
+    case SHAPE_CYLINDER:
+        return JPH::CylinderShapeSettings(shape.half_height, shape.radius).Create();
+    case SHAPE_CLUMP:
+        return create_clump(shape);
     case SHAPE_HULL:
         return create_hull(shape);
     case SHAPE_MESH:
@@ -154,6 +184,15 @@ JPH::BodyID create_body(World &self, size_t index)
     if (self.description.planar) {
         settings.mAllowedDOFs = JPH::EAllowedDOFs::Plane2D;
     }
+    if (body.role == ROLE_DRUM) {
+        settings.mMotionType = JPH::EMotionType::Kinematic;
+        settings.mAngularVelocity = JPH::Vec3(0, 0, self.description.drum_spin);
+        // Jolt asks for a mass, which a mesh does not have.
+        settings.mOverrideMassProperties = JPH::EOverrideMassProperties::MassAndInertiaProvided;
+        settings.mMassPropertiesOverride.SetMassAndInertiaOfSolidBox(JPH::Vec3(1, 1, 1),
+                                                                     SCENE_DENSITY);
+    }
+    settings.mCollisionGroup.SetGroupID(static_cast<JPH::uint32>(index));
     const JPH::Body *created = self.system.GetBodyInterfaceNoLock().CreateBody(settings);
     if (created == nullptr) {
         die("Jolt has no room for body %zu", index);
@@ -172,12 +211,25 @@ void add_batch(World &self, std::vector<JPH::BodyID> batch)
 
 void add_joint(World &self, scene_joint joint)
 {
-    JPH::PointConstraintSettings settings;
-    settings.mPoint1 = to_jolt(self.description.bodies[joint.a].position) +
-                       to_jolt(scene_joint_arm(&self.description, joint));
-    settings.mPoint2 = settings.mPoint1;
-    self.system.AddConstraint(self.system.GetBodyInterfaceNoLock().CreateConstraint(
-        &settings, self.bodies[joint.a], self.bodies[joint.b]));
+    JPH::BodyInterface &bodies = self.system.GetBodyInterfaceNoLock();
+    JPH::PointConstraintSettings ball;
+    JPH::HingeConstraintSettings hinge;
+    ball.mPoint1 = ball.mPoint2 = hinge.mPoint1 = hinge.mPoint2 =
+        to_jolt(self.description.bodies[joint.a].position) +
+        to_jolt(scene_joint_arm(&self.description, joint));
+    const JPH::TwoBodyConstraintSettings *settings = &ball;
+    if (joint.hinge_limit > 0) {
+        hinge.mHingeAxis1 = hinge.mHingeAxis2 = JPH::Vec3::sAxisX();
+        hinge.mNormalAxis1 = hinge.mNormalAxis2 = JPH::Vec3::sAxisY();
+        hinge.mLimitsMin = -joint.hinge_limit;
+        hinge.mLimitsMax = joint.hinge_limit;
+        settings = &hinge;
+        bodies.SetCollisionGroup(
+            self.bodies[joint.b],
+            {self.hinged, static_cast<JPH::uint32>(joint.b), static_cast<JPH::uint32>(joint.a)});
+    }
+    self.system.AddConstraint(
+        bodies.CreateConstraint(settings, self.bodies[joint.a], self.bodies[joint.b]));
 }
 
 void *create(const bench_scene *described, int threads, double *insert_ms)

@@ -26,6 +26,19 @@ scree_world *scree_engine_world(void *world)
     return ((adapter *)world)->world;
 }
 
+static scree_shape create_clump(scree_world *world, const scene_shape *shape)
+{
+    const scree_shape ball = scree_shape_create_sphere(world, shape->radius);
+    scree_compound_part *parts = allocate(shape->point_count, sizeof *parts);
+    for (size_t i = 0; i < shape->point_count; i++) {
+        const scree_vec3 p = shape->points[i];
+        parts[i] = (scree_compound_part){ball, {{p.x, p.y, p.z}, {0, 0, 0, 1}}};
+    }
+    const scree_shape clump = scree_shape_create_compound(world, parts, shape->point_count);
+    free(parts);
+    return clump;
+}
+
 static scree_shape create_shape(scree_world *world, const scene_shape *shape)
 {
     switch (shape->kind) {
@@ -35,6 +48,10 @@ static scree_shape create_shape(scree_world *world, const scene_shape *shape)
         return scree_shape_create_box(world, shape->half_extents);
     case SHAPE_CAPSULE:
         return scree_shape_create_capsule(world, shape->radius, shape->half_height);
+    case SHAPE_CYLINDER:
+        return scree_shape_create_cylinder(world, shape->radius, shape->half_height);
+    case SHAPE_CLUMP:
+        return create_clump(world, shape);
     case SHAPE_HULL:
         return scree_shape_create_hull(world, shape->points, shape->point_count);
     case SHAPE_MESH:
@@ -49,6 +66,14 @@ static scree_body_def define_body(const adapter *self, size_t index)
     const scene_body *body = &self->scene->bodies[index];
     scree_body_def def = scree_body_def_default();
     def.type = body_is_static(body) ? SCREE_STATIC : SCREE_DYNAMIC;
+    if (body->role == ROLE_DRUM) {
+        def.type = SCREE_KINEMATIC;
+        def.angular_velocity.z = self->scene->drum_spin;
+    }
+    if (self->scene->debris && body_is_dynamic(body)) {
+        def.category = 2;
+        def.mask = 1;
+    }
     def.shape = self->shapes[body->shape];
     def.position = body->position;
     def.rotation = body->rotation;
@@ -79,12 +104,14 @@ static void insert_joint(adapter *self, scene_joint joint)
 {
     const scree_vec3 arm = scene_joint_arm(self->scene, joint);
     scree_joint_def def = scree_joint_def_default();
-    def.type = SCREE_JOINT_BALL;
+    const bool hinge = joint.hinge_limit > 0;
+    def.type = hinge ? SCREE_JOINT_HINGE : SCREE_JOINT_BALL;
+    def.limit = (scree_joint_limit){hinge, -joint.hinge_limit, joint.hinge_limit};
     def.a = self->bodies[joint.a];
     def.b = self->bodies[joint.b];
     def.frame_a.position = (scree_point){arm.x, arm.y, arm.z};
     def.frame_b.position = (scree_point){-arm.x, -arm.y, -arm.z};
-    def.collide_connected = true;
+    def.collide_connected = !hinge;
     scree_joint_create(self->world, &def);
     require_success();
 }

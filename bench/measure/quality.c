@@ -15,12 +15,14 @@ const char *quantity_name(bench_quantity quantity)
         [WORST_OVERLAP] = "worst overlap, mm",
         [MEAN_SPEED] = "mean speed, m/s",
         [MEAN_HEIGHT] = "mean height, m",
+        [PACKING] = "packing fraction",
         [WORST_DISPLACEMENT] = "worst displacement, mm",
         [ENERGY_CHANGE] = "kinetic energy change, %",
         [MEAN_JOINT_GAP] = "mean joint gap, mm",
         [WORST_JOINT_GAP] = "worst joint gap, mm",
         [AWAKE_ERROR] = "awake count off by, %",
         [MEMORY_GROWTH] = "memory growth, %",
+        [MEMORY_KEPT] = "memory after / before",
         [MEAN_RAY_LENGTH] = "mean ray length, m",
     };
     return names[quantity];
@@ -64,6 +66,7 @@ static void measure_motion(const bench_scene *scene, const body_state *states, d
     double count = 0;
     double first_energy = 0;
     double energy = 0;
+    double volume = 0;
     for (size_t i = 0; i < scene->body_count; i++) {
         const scene_body *body = &scene->bodies[i];
         const body_state *state = &states[i];
@@ -80,10 +83,14 @@ static void measure_motion(const bench_scene *scene, const body_state *states, d
         first_energy += length_squared(body->velocity);
         energy += length_squared(state->linear_velocity) +
                   0.4 * radius * radius * length_squared(state->angular_velocity);
+        volume += 4 * M_PI / 3 * radius * radius * radius;
         count++;
     }
     values[MEAN_SPEED] /= count;
     values[MEAN_HEIGHT] /= count;
+    const scree_aabb bin = scene->bounds;
+    values[PACKING] = volume / ((bin.upper.x - bin.lower.x) * (bin.upper.z - bin.lower.z) * 2 *
+                                (values[MEAN_HEIGHT] - bin.lower.y));
     values[ENERGY_CHANGE] = energy == first_energy ? 0 : 100 * fabs(energy / first_energy - 1);
 }
 

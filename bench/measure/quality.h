@@ -11,6 +11,7 @@ typedef enum bench_quantity {
     WORST_OVERLAP,
     MEAN_SPEED,
     MEAN_HEIGHT,
+    PACKING,
     WORST_DISPLACEMENT,
     ENERGY_CHANGE,
     MEAN_JOINT_GAP,
@@ -18,6 +19,7 @@ typedef enum bench_quantity {
     /* The trial measures the rest as it runs. */
     AWAKE_ERROR,
     MEMORY_GROWTH,
+    MEMORY_KEPT,
     MEAN_RAY_LENGTH,
     QUANTITY_COUNT
 } bench_quantity;
@@ -26,7 +28,8 @@ typedef enum bench_quantity {
 const char *quantity_name(bench_quantity quantity);
 
 /* Fills in the quantities before AWAKE_ERROR. Overlap is the mean over the pairs of spheres that
- * overlap, and energy is that of spheres too. Once a body has escaped, overlap is not a number. */
+ * overlap, and energy is that of spheres too. Packing is their volume over that of the bounds, up
+ * to twice their mean height. Once a body has escaped, overlap is not a number. */
 void measure_quality(const bench_scene *scene, const body_state *states,
                      double values[QUANTITY_COUNT]);
 

@@ -138,6 +138,48 @@ static void time_snapshot(const run *self)
     free(snapshot);
 }
 
+/* A ball, well clear of the scene. */
+static scree_body_def define_newcomer(scree_world *world)
+{
+    scree_body_def def = scree_body_def_default();
+    def.shape = scree_shape_create_sphere(world, 0.5F);
+    def.position.y = 1000;
+    require_success();
+    return def;
+}
+
+static void time_spawn(const run *self)
+{
+    scree_world *world = scree_engine_world(self->world);
+    const scree_body_def def = define_newcomer(world);
+    const double start = now_ms();
+    scree_body_create(world, &def);
+    require_success();
+    self->engine->step(self->world);
+    self->outcome->ms[TIME_SPAWN] = now_ms() - start;
+}
+
+/* Many balls lie on one point for one step. */
+static void pass_spike(const run *self)
+{
+    enum { BALLS = 1500, STEPS_AFTER = 100 };
+    scree_world *world = scree_engine_world(self->world);
+    const double before = (double)scree_world_stats(world).memory_bytes;
+    const scree_body_def def = define_newcomer(world);
+    scree_body balls[BALLS];
+    for (size_t i = 0; i < BALLS; i++) {
+        balls[i] = scree_body_create(world, &def);
+        require_success();
+    }
+    self->engine->step(self->world);
+    scree_bodies_destroy(world, balls, BALLS);
+    require_success();
+    for (int step = 0; step < STEPS_AFTER; step++) {
+        self->engine->step(self->world);
+    }
+    self->outcome->quality[MEMORY_KEPT] = (double)scree_world_stats(world).memory_bytes / before;
+}
+
 static void judge_last_step(const run *self)
 {
     body_state *states = allocate(self->scene.body_count, sizeof *states);
@@ -176,6 +218,10 @@ static void perform(const void *input, void *result)
         time_rays(&self);
     } else if (trial->workload->activity == SAVE_AND_LOAD) {
         time_snapshot(&self);
+    } else if (trial->workload->activity == SPAWN_A_BODY) {
+        time_spawn(&self);
+    } else if (trial->workload->activity == PASS_A_SPIKE) {
+        pass_spike(&self);
     }
     judge_last_step(&self);
     free(self.edited);

@@ -11,7 +11,10 @@ typedef enum bench_activity {
     MOVE_A_POST,    /* before each step */
     REPLACE_BODIES, /* before each step */
     CAST_RAYS,      /* after the last step */
-    SAVE_AND_LOAD   /* after the last step; Scree alone */
+    /* These come after the last step too, and are for Scree alone. */
+    SAVE_AND_LOAD,
+    SPAWN_A_BODY,
+    PASS_A_SPIKE
 } bench_activity;
 
 typedef struct bench_workload {
@@ -37,6 +40,7 @@ typedef enum bench_timing {
     TIME_RAYS,
     TIME_SAVE,
     TIME_LOAD,
+    TIME_SPAWN,
     TIMING_COUNT
 } bench_timing;
 

@@ -40,6 +40,37 @@ const bench_entry benchmarks[] = {
      STANDARD(20250), .floor = 3,
      .gates = {{MEAN_JOINT_GAP, AT_MOST_JOLTS, 0}, {WORST_JOINT_GAP, SHOWN, 0}}},
 
+    {"planks", "uneven boxes dropped into a bin", {{.describe = describe_planks}},
+     STANDARD(20000), .floor = 4, .gates = SETTLED_PILE},
+
+    {"barrels", "cylinders dropped into a bin", {{.describe = describe_barrels}},
+     STANDARD(20000), .floor = 4, .gates = SETTLED_PILE},
+
+    {"clumps", "pairs of fused balls dropped into a bin",
+     {{"clumps", .describe = describe_clumps}, {"balls", .describe = describe_unclumped}},
+     STANDARD(20000), .floor = 4, .gates = {{MEAN_HEIGHT, AT_LEAST_JOLTS, 0}, {MEAN_SPEED, SHOWN, 0}},
+     .costs = {{"step of clumps / balls", TIME_STEP, TIME_STEP, 1, 4}}},
+
+    {"ragdolls", "figures on hinges with limits, dropped into a bin",
+     {{.describe = describe_ragdolls}}, STANDARD(20000), .floor = 4,
+     .gates = {{MEAN_JOINT_GAP, AT_MOST_JOLTS, 0}, {WORST_JOINT_GAP, SHOWN, 0}}},
+
+    {"drum", "small balls in a turning mesh",
+     {{"turning", .describe = describe_turning_drum}, {"still", .describe = describe_still_drum}},
+     STANDARD(20000), .floor = 4, .gates = {{MEAN_OVERLAP, AT_MOST_JOLTS, 0}},
+     .costs = {{"step turning / still", TIME_STEP, TIME_STEP, 1, 5}}},
+
+    {"wall", "pyramids of cubes, 100 high and one deep", {{.describe = describe_wall}},
+     STANDARD(20200), .floor = 4, .gates = {{WORST_DISPLACEMENT, AT_MOST, 1000}}},
+
+    {"deep", "a cube of 10 cm balls, 100 deep", {{.describe = describe_deep}},
+     STANDARD(1000000), .floor = 4, .gates = {{PACKING, AT_MOST, 0.6}, {MEAN_SPEED, SHOWN, 0}}},
+
+    {"ordered", "the balls, created in spatial order",
+     {{"in order", .describe = describe_ordered}, {"shuffled", .describe = describe_spheres}},
+     STANDARD(20000), .gates = {{MEAN_OVERLAP, SHOWN, 0}, {MEAN_SPEED, SHOWN, 0}},
+     .costs = {{"step in order / shuffled", TIME_STEP, TIME_STEP, 1, 0}}},
+
     {"rays", "ten rays a body cast into a pile",
      {{.describe = describe_ray_target, .activity = CAST_RAYS}},
      .bodies = 100000, .steps = 1, .threads = 1, .floor = 2,
@@ -73,7 +104,39 @@ const bench_entry benchmarks[] = {
     {"stream", "a dense cloud of balls that all move at 100 m/s",
      {{"moving", .describe = describe_stream}, {"at rest", .describe = describe_still_cloud}},
      STANDARD(20000), .gates = {{ENERGY_CHANGE, AT_MOST, 1}},
-     .costs = {{"step moving / at rest", TIME_STEP, TIME_STEP, 1, 0}}},
+     .costs = {{"step moving / at rest", TIME_STEP, TIME_STEP, 1, 3}}},
+
+    {"clouds", "two dense clouds of balls, of which one flies off",
+     {{"parting", .describe = describe_parting_clouds},
+      {"at rest", .describe = describe_still_clouds}},
+     .bodies = 20000, .steps = 60, .threads = 2, .gates = {{ENERGY_CHANGE, AT_MOST, 1}},
+     .costs = {{"step parting / at rest", TIME_STEP, TIME_STEP, 1, 3}}},
+
+    {"explosion", "a cube of balls that all fly apart at 100 m/s",
+     {{"bursting", .describe = describe_explosion}, {"at rest", .describe = describe_unexploded}},
+     .bodies = 20000, .steps = 3, .threads = 2,
+     .costs = {{"step bursting / at rest", TIME_STEP, TIME_STEP, 1, 3}}},
+
+    {"debris", "a heap of balls that masks keep from meeting",
+     {{"heaped", .describe = describe_heaped_debris},
+      {"spread", .describe = describe_spread_debris}},
+     .bodies = 20000, .steps = 60, .threads = 2,
+     .costs = {{"step heaped / spread", TIME_STEP, TIME_STEP, 1, 3}}},
+
+    {"rods", "a slanted bundle of long rods that do not touch",
+     {{"slanted", .describe = describe_slanted_rods},
+      {"upright", .describe = describe_upright_rods}},
+     .bodies = 6400, .steps = 60, .threads = 2, .gates = {{WORST_DISPLACEMENT, AT_MOST, 0}},
+     .costs = {{"step slanted / upright", TIME_STEP, TIME_STEP, 1, 30}}},
+
+    {"spawn", "the first ball in a world of static tiles",
+     {{.describe = describe_tiles, .activity = SPAWN_A_BODY}},
+     .bodies = 1000000, .steps = 5, .threads = 2,
+     .costs = {{"its creation and first step / a frame", TIME_SPAWN, A_FRAME, 0, 1}}},
+
+    {"spike", "a cloud of balls, and 1,500 more on one point for one step",
+     {{.describe = describe_still_cloud, .activity = PASS_A_SPIKE}},
+     .bodies = 4000, .steps = 10, .threads = 2, .gates = {{MEMORY_KEPT, AT_MOST, 2}}},
 
     {"tray", "a shallow pile of balls on one dynamic tray",
      {{"dynamic tray", .describe = describe_loose_tray},

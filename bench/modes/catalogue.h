@@ -6,6 +6,9 @@
 
 enum { MOST_WORKLOADS = 3, MOST_GATES = 3, MOST_COSTS = 2 };
 
+/* A control that is not measured: the time that one step simulates. */
+#define A_FRAME TIMING_COUNT
+
 /* Scree's time for something in the first workload, over its time for something in another. */
 typedef struct bench_cost {
     const char *label; /* NULL ends a list */

@@ -81,7 +81,8 @@ static bench_verdict report_gates(const comparison *self, size_t index)
 static void report_time(comparison *self, size_t index)
 {
     static const char *const timing_names[TIMING_COUNT] = {
-        "ms a step", "of it edits", "ms to create", "ms for the rays", "ms to save", "ms to load"};
+        "ms a step",  "of it edits", "ms to create", "ms for the rays",
+        "ms to save", "ms to load",  "ms to spawn"};
     const bench_trial *trial = &self->trials[index];
     const bench_outcome *outcome = &self->outcomes[index];
     bench_row *row = add_trial_row(self, "times", trial);
@@ -173,7 +174,10 @@ static void report_costs(const comparison *self, const bench_outcome *screes)
             outcome_of(self, &benchmark->workloads[cost->control], ENGINE_SCREE);
         if (control) {
             bound.label = cost->label;
-            bound.measured = screes->ms[cost->timing] / control->ms[cost->control_timing];
+            const double against = cost->control_timing == A_FRAME
+                                       ? 1000.0 * SCENE_DT
+                                       : control->ms[cost->control_timing];
+            bound.measured = screes->ms[cost->timing] / against;
             bound.floor = cost->limit;
             report_target(self->study, bound);
         }
@@ -194,7 +198,7 @@ static void plan_trials(comparison *self)
         trial.workload = &self->benchmark->workloads[i];
         for (trial.engine = 0; trial.engine < ENGINE_COUNT; trial.engine++) {
             if (self->study->options.engines[trial.engine] &&
-                (trial.engine == ENGINE_SCREE || trial.workload->activity != SAVE_AND_LOAD)) {
+                (trial.engine == ENGINE_SCREE || trial.workload->activity < SAVE_AND_LOAD)) {
                 self->trials[self->count++] = trial;
             }
         }

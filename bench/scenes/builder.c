@@ -30,11 +30,11 @@ scene_body *add_body(bench_scene *scene, uint32_t shape, scree_point position, b
     return body;
 }
 
-void add_joint(bench_scene *scene, size_t a, size_t b)
+void add_joint(bench_scene *scene, size_t a, size_t b, float hinge_limit)
 {
     scene->joints =
         reserve(scene->joints, &scene->joint_capacity, scene->joint_count + 1, sizeof(scene_joint));
-    scene->joints[scene->joint_count++] = (scene_joint){a, b};
+    scene->joints[scene->joint_count++] = (scene_joint){a, b, hinge_limit};
 }
 
 void add_slab(bench_scene *scene, scree_aabb space, body_role role)

@@ -12,7 +12,7 @@ uint32_t add_cube(bench_scene *scene, float half_extent);
 
 /* An unturned body at rest. The pointer holds until the next body is added. */
 scene_body *add_body(bench_scene *scene, uint32_t shape, scree_point position, body_role role);
-void add_joint(bench_scene *scene, size_t a, size_t b);
+void add_joint(bench_scene *scene, size_t a, size_t b, float hinge_limit);
 
 /* A body of its own box shape that fills the space. */
 void add_slab(bench_scene *scene, scree_aabb space, body_role role);

@@ -69,3 +69,23 @@ void describe_stream(bench_scene *scene, size_t bodies)
         scene->bodies[i].velocity.x = 100;
     }
 }
+
+void describe_still_clouds(bench_scene *scene, size_t bodies)
+{
+    const size_t side = nearest_count(cbrt((double)bodies / 2));
+    const double half = add_cloud(scene, side, side, 1.125);
+    for (size_t i = 0, count = scene->body_count; i < count; i++) {
+        scree_point position = scene->bodies[i].position;
+        position.z += 4 * half;
+        add_body(scene, 0, position, ROLE_ACTIVE);
+    }
+}
+
+/* The second flies off along a diagonal, at five widths of a ball a step. */
+void describe_parting_clouds(bench_scene *scene, size_t bodies)
+{
+    describe_still_clouds(scene, bodies);
+    for (size_t i = scene->body_count / 2; i < scene->body_count; i++) {
+        scene->bodies[i].velocity = (scree_vec3){173, -173, 173};
+    }
+}

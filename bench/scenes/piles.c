@@ -89,6 +89,63 @@ void describe_rocks(bench_scene *scene, size_t bodies)
     add_pile(scene, box_lattice, bodies);
 }
 
+void describe_planks(bench_scene *scene, size_t bodies)
+{
+    enum { SIZES = 8 };
+    for (int i = 0; i < SIZES; i++) {
+        scene_shape plank = {.kind = SHAPE_BOX};
+        plank.half_extents.x = (float)random_between(&scene->random, 0.4, 0.65);
+        plank.half_extents.y = (float)random_between(&scene->random, 0.05, 0.1);
+        plank.half_extents.z = (float)random_between(&scene->random, 0.15, 0.25);
+        add_shape(scene, plank);
+    }
+    add_pile(scene, box_lattice, bodies);
+}
+
+void describe_barrels(bench_scene *scene, size_t bodies)
+{
+    add_shape(scene, (scene_shape){.kind = SHAPE_CYLINDER, .radius = 0.4F, .half_height = 0.5F});
+    add_pile(scene, box_lattice, bodies);
+}
+
+void describe_clumps(bench_scene *scene, size_t bodies)
+{
+    scene_shape clump = {.kind = SHAPE_CLUMP, .radius = 0.45F, .point_count = 2};
+    clump.points = allocate(2, sizeof *clump.points);
+    clump.points[0] = (scree_vec3){-clump.radius / 2, 0, 0};
+    clump.points[1] = (scree_vec3){clump.radius / 2, 0, 0};
+    add_shape(scene, clump);
+    add_pile(scene, box_lattice, bodies);
+}
+
+void describe_unclumped(bench_scene *scene, size_t bodies)
+{
+    add_sphere(scene, 0.45F);
+    add_pile(scene, box_lattice, bodies);
+}
+
+void describe_ordered(bench_scene *scene, size_t bodies)
+{
+    describe_spheres(scene, bodies);
+    scene->ordered = true;
+}
+
+/* The lattice of the spheres, a tenth of the size and five times as deep. */
+void describe_deep(bench_scene *scene, size_t bodies)
+{
+    const double scale = 0.1;
+    lattice_plan deep = sphere_lattice;
+    deep.layers = 100;
+    add_sphere(scene, (float)(0.5 * scale));
+    const double half = scale * bin_around(add_lattice(scene, deep, bodies)).upper.x;
+    for (size_t i = 0; i < scene->body_count; i++) {
+        const scree_point p = scene->bodies[i].position;
+        scene->bodies[i].position = (scree_point){scale * p.x, scale * p.y, scale * p.z};
+    }
+    add_room(scene, (scree_aabb){{-half, 0, -half}, {half, BIN_HEIGHT, half}},
+             SIDES_X | SIDES_Z | SIDE_FLOOR);
+}
+
 static double terrain_height(double x, double z)
 {
     return sin(x / 3) * cos(z / 3) - 1;

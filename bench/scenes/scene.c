@@ -23,7 +23,8 @@ static void shuffle_bodies(bench_scene *scene)
         places[origins[i]] = i;
     }
     for (size_t i = 0; i < scene->joint_count; i++) {
-        scene->joints[i] = (scene_joint){places[scene->joints[i].a], places[scene->joints[i].b]};
+        scene->joints[i].a = places[scene->joints[i].a];
+        scene->joints[i].b = places[scene->joints[i].b];
     }
     free(places);
     free(origins);
@@ -39,7 +40,9 @@ bench_scene describe_scene(scene_describer *describe, size_t bodies)
         .random = {SCENE_SEED},
     };
     describe(&described, bodies);
-    shuffle_bodies(&described);
+    if (!described.ordered) {
+        shuffle_bodies(&described);
+    }
     return described;
 }
 
@@ -67,7 +70,7 @@ size_t scene_count_dynamic(const bench_scene *scene)
 {
     size_t count = 0;
     for (size_t i = 0; i < scene->body_count; i++) {
-        count += !body_is_static(&scene->bodies[i]);
+        count += body_is_dynamic(&scene->bodies[i]);
     }
     return count;
 }

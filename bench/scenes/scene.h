@@ -13,6 +13,8 @@ typedef enum shape_kind {
     SHAPE_SPHERE,
     SHAPE_BOX,
     SHAPE_CAPSULE,
+    SHAPE_CYLINDER,
+    SHAPE_CLUMP, /* spheres of one radius, whose centres average to the origin */
     SHAPE_HULL,
     SHAPE_MESH
 } shape_kind;
@@ -21,7 +23,7 @@ typedef struct scene_shape {
     shape_kind kind;
     float radius, half_height;
     scree_vec3 half_extents;
-    scree_vec3 *points; /* of a hull or mesh; the scene owns them */
+    scree_vec3 *points; /* of a clump, hull or mesh; the scene owns them */
     size_t point_count;
     uint32_t *indices; /* three a triangle, anticlockwise from above; the scene owns them */
     size_t triangle_count;
@@ -31,6 +33,7 @@ typedef enum body_role {
     ROLE_ACTIVE,  /* dynamic: the gates look at these */
     ROLE_SLEEPER, /* the same, but expected to fall asleep */
     ROLE_PROP,    /* dynamic, and left out of the gates */
+    ROLE_DRUM,    /* kinematic: it turns about Z */
     ROLE_WALL,    /* static */
     ROLE_POST     /* static, and may be moved between steps */
 } body_role;
@@ -43,16 +46,21 @@ typedef struct scene_body {
     body_role role;
 } scene_body;
 
-/* A ball joint midway between two unturned bodies, which still collide. */
+/* Midway between two unturned bodies: a ball joint, whose bodies still collide, or a hinge about X,
+ * whose bodies do not. */
 typedef struct scene_joint {
     size_t a, b;
+    float hinge_limit; /* rad, each way; 0 for a ball joint */
 } scene_joint;
 
 typedef struct bench_scene {
     float gravity; /* m/s^2, downwards */
     float friction, restitution;
     float restitution_threshold; /* m/s */
+    float drum_spin;             /* rad/s */
     bool planar, sleeping;
+    bool debris;                          /* the dynamic bodies pass through each other */
+    bool ordered;                         /* the bodies are not shuffled */
     scree_aabb bounds;                    /* a body whose centre leaves them has escaped, */
     double (*ground)(double x, double z); /* and so has one below this height; may be NULL */
     scene_shape *shapes;
@@ -75,6 +83,11 @@ size_t scene_count_dynamic(const bench_scene *scene);
 static inline bool body_is_static(const scene_body *body)
 {
     return body->role == ROLE_WALL || body->role == ROLE_POST;
+}
+
+static inline bool body_is_dynamic(const scene_body *body)
+{
+    return !body_is_static(body) && body->role != ROLE_DRUM;
 }
 
 /* From the centre of body a to the joint; from b it is the opposite. */
