@@ -2,21 +2,23 @@ cmake_minimum_required(VERSION 3.21)
 project(scree VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Rigid-body physics for very many bodies")
 
-# The benchmark and the samples use glibc's argp.
+include(CMakeDependentOption)
+cmake_dependent_option(SCREE_OPENMP "Use OpenMP's threads where the host gives none" ON
+                       "NOT EMSCRIPTEN" OFF)
+
+# The benchmark and the samples use glibc's argp, and the benchmark uses OpenMP too.
 set(scree_with_programs OFF)
 if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     set(scree_with_programs ON)
 endif()
 
 option(SCREE_BUILD_TESTS "Build the tests (needs cmocka)" ${PROJECT_IS_TOP_LEVEL})
-option(SCREE_BUILD_BENCH "Build the benchmark program" ${scree_with_programs})
+cmake_dependent_option(SCREE_BUILD_BENCH "Build the benchmark program" ${scree_with_programs}
+                       SCREE_OPENMP OFF)
 option(SCREE_BUILD_SAMPLES "Build the samples" ${scree_with_programs})
 option(SCREE_INSTALL "Install the library, its headers and its package files"
        ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_WERROR "Treat warnings as errors" OFF)
-include(CMakeDependentOption)
-cmake_dependent_option(SCREE_OPENMP "Use OpenMP's threads where the host gives none" ON
-                       "NOT EMSCRIPTEN" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
