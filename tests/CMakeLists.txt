@@ -41,6 +41,8 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_subdirectory(laws)
+
 if(SCREE_OPENMP)
     find_package(OpenMP REQUIRED COMPONENTS C)
     target_link_libraries(faults_threads_test PRIVATE OpenMP::OpenMP_C)
