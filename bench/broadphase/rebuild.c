@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* What Scree adds to each side of the box of a resting body of the swarms' sizes. */
-#define SCREE_PADDING 0.01F /* m */
+/* What Scree adds to each side of a cube's box, as a share of its half width. */
+#define SCREE_PADDING 0.02F
 
 static scree_point centre_of(const bench_box *box)
 {
@@ -32,7 +32,7 @@ bench_rebuild rebuild_create(const bench_box *boxes, uint32_t count, int threads
     for (uint32_t i = 0; i < count; i++) {
         defs[i] = scree_body_def_default();
         defs[i].shape = cube;
-        defs[i].scale = (boxes[i].upper[0] - boxes[i].lower[0]) / 2 - SCREE_PADDING;
+        defs[i].scale = (boxes[i].upper[0] - boxes[i].lower[0]) / 2 / (1 + SCREE_PADDING);
         defs[i].position = centre_of(&boxes[i]);
         defs[i].ccd = SCREE_CCD_DISCRETE;
     }

@@ -17,6 +17,7 @@ typedef struct scree_slot {
     float scale;
     scree_material material;
     float linear_damping, angular_damping, gravity_scale;
+    scree_vec3 still_motion; /* while its still_time is above zero; see sleep/stillness.h */
     uint64_t category, mask, user_data;
 } scree_slot;
 
@@ -43,6 +44,7 @@ typedef struct scree_bodies {
     uint32_t first_free, first_retired;
 
     uint32_t steps, stamp;
+    float fall; /* m: g dt^2 of the step in progress, or else of the last; see slop_for() */
     const scree_shape_store *shapes;
 } scree_bodies;
 

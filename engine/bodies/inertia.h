@@ -38,27 +38,30 @@ SCREE_INLINE scree_wide_symmetric gather_inverse_inertia(const scree_bodies *bod
 {
     scree_wide_principal principal = gather_principal(bodies, at);
     scree_lanes factor = inverse_inertia_factor(&principal, velocity);
-    scree_wide3 moments = principal.moments;
-    scree_lanes spread = lanes_abs(moments.x - moments.y) + lanes_abs(moments.x - moments.z);
-    if (!planar && !mask_any(lanes_positive(spread))) {
-        /* Spheres and cubes have the same inertia however they are turned. */
-        scree_lanes each = factor / moments.x;
-        return (scree_wide_symmetric){each, lanes_zero(), lanes_zero(), each, lanes_zero(), each};
+    /* Spheres and cubes have the same inertia however they are turned. */
+    scree_lanes each = factor / principal.moments.x;
+    scree_lanes tilt = planar ? lanes_zero() : each;
+    scree_mask anisotropic = ints_have(gather_tag(&bodies->rows, at).flags, SCREE_IS_ANISOTROPIC);
+    if (!mask_any(anisotropic)) {
+        return (scree_wide_symmetric){tilt, lanes_zero(), lanes_zero(), tilt, lanes_zero(), each};
     }
     scree_wide_axes axes = wide_axes_of(wide_quat_mul(rotation, principal.rotation));
     if (planar) {
         scree_wide3 z = {axes.x.z, axes.y.z, axes.z.z};
-        return (scree_wide_symmetric){.zz = factor / wide3_dot(wide3_mul(z, z), principal.moments)};
+        return (scree_wide_symmetric){
+            .zz = lanes_select(anisotropic, factor / wide3_dot(wide3_mul(z, z), principal.moments),
+                               each)};
     }
-    scree_wide3 x = wide3_scale(axes.x, factor / principal.moments.x);
+    scree_wide3 x = wide3_scale(axes.x, each);
     scree_wide3 y = wide3_scale(axes.y, factor / principal.moments.y);
     scree_wide3 z = wide3_scale(axes.z, factor / principal.moments.z);
-    return (scree_wide_symmetric){x.x * axes.x.x + y.x * axes.y.x + z.x * axes.z.x,
-                                  x.x * axes.x.y + y.x * axes.y.y + z.x * axes.z.y,
-                                  x.x * axes.x.z + y.x * axes.y.z + z.x * axes.z.z,
-                                  x.y * axes.x.y + y.y * axes.y.y + z.y * axes.z.y,
-                                  x.y * axes.x.z + y.y * axes.y.z + z.y * axes.z.z,
-                                  x.z * axes.x.z + y.z * axes.y.z + z.z * axes.z.z};
+    return (scree_wide_symmetric){
+        lanes_select(anisotropic, x.x * axes.x.x + y.x * axes.y.x + z.x * axes.z.x, each),
+        lanes_keep(anisotropic, x.x * axes.x.y + y.x * axes.y.y + z.x * axes.z.y),
+        lanes_keep(anisotropic, x.x * axes.x.z + y.x * axes.y.z + z.x * axes.z.z),
+        lanes_select(anisotropic, x.y * axes.x.y + y.y * axes.y.y + z.y * axes.z.y, each),
+        lanes_keep(anisotropic, x.y * axes.x.z + y.y * axes.y.z + z.y * axes.z.z),
+        lanes_select(anisotropic, x.z * axes.x.z + y.z * axes.y.z + z.z * axes.z.z, each)};
 }
 
 #endif

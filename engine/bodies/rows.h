@@ -46,7 +46,15 @@ enum scree_body_flags {
     SCREE_HAS_FORCE = 1 << 14,
     SCREE_HAS_ROLLING = 1 << 15,
     SCREE_HAS_JOINTS = 1 << 16,
-    SCREE_HAS_BOUNCE = 1 << 17
+    SCREE_HAS_BOUNCE = 1 << 17,
+    /* A dynamic body's refinement; see islands/refinement.h. */
+    SCREE_LEVEL_SHIFT = 23,
+    SCREE_LEVELS = 16,
+    SCREE_LEVEL_BITS = (SCREE_LEVELS - 1) << SCREE_LEVEL_SHIFT,
+    SCREE_TREND_SHIFT = 27,
+    SCREE_TREND_BITS = 7 << SCREE_TREND_SHIFT,
+    SCREE_IS_UNRESOLVED = 1 << 30,
+    SCREE_REFINEMENT_BITS = SCREE_LEVEL_BITS | SCREE_TREND_BITS | SCREE_IS_UNRESOLVED
 };
 
 typedef struct scree_tag {
@@ -108,6 +116,15 @@ static inline scree_form_kind flags_kind(uint32_t flags)
     return (scree_form_kind)(flags & SCREE_KIND_BITS);
 }
 
+static inline uint32_t flags_level(uint32_t flags)
+{
+    return (flags & SCREE_LEVEL_BITS) >> SCREE_LEVEL_SHIFT;
+}
+
+_Static_assert(sizeof(scree_velocity) == 32 && sizeof(scree_extent) == 16 &&
+                   sizeof(scree_surface) == 16 && sizeof(scree_tag) == 16,
+               "kernels gather these as whole rows");
+
 /* The same fields, eight bodies at a time. */
 
 typedef struct scree_wide_velocity {
@@ -156,12 +173,17 @@ SCREE_INLINE void scatter_linear(scree_velocity *velocities, const uint32_t *at,
     wide4_scatter(&velocities->linear, sizeof *velocities, at, linear);
 }
 
+SCREE_INLINE void scatter_angular(scree_velocity *velocities, const uint32_t *at,
+                                  scree_wide4 angular)
+{
+    wide4_scatter(&velocities->angular, sizeof *velocities, at, angular);
+}
+
 SCREE_INLINE void scatter_velocity(scree_velocity *velocities, const uint32_t *at,
                                    const scree_wide_velocity *value)
 {
     scatter_linear(velocities, at, wide4_of(value->linear, value->inverse_mass));
-    wide4_scatter(&velocities->angular, sizeof *velocities, at,
-                  wide4_of(value->angular, value->radius));
+    scatter_angular(velocities, at, wide4_of(value->angular, value->radius));
 }
 
 SCREE_INLINE scree_wide_extent gather_extent(const scree_rows *rows, const uint32_t *at)

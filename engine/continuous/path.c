@@ -133,7 +133,7 @@ float scree_path_meets(const scree_bodies *bodies, const scree_path *mover,
                    .scale = bodies_slot_of(bodies, obstacle->row)->scale,
                    .obstacle = scree_path_motion(bodies, obstacle, mover->start),
                    .mover = scree_path_motion(bodies, mover, mover->start),
-                   .slop = slop_for(size),
+                   .slop = slop_for(size, bodies->fall),
                    .depth = -1,
                    .time = SCREE_NEVER};
     if (whole) {

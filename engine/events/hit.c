@@ -123,7 +123,9 @@ static float first_blow(const scree_sweeping *scene, uint32_t row)
         scree_bond bond = bond_of(bodies, row, link);
         if (bodies->rows.tag[bond.a].flags & SCREE_IS_ANCHORED) {
             scree_hit hit = scree_hit_of(scene, bond);
-            first = hit.speed > SCREE_IMPACT_SPEED ? float_min(first, hit.time) : first;
+            first = hit.speed > SCREE_IMPACT_SPEED * scene->step->gravity * scene->step->dt
+                        ? float_min(first, hit.time)
+                        : first;
         }
     }
     return first;

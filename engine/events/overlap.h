@@ -5,9 +5,10 @@
 
 #include "continuous/path.h"
 
-static inline float pair_slop(const scree_rows *rows, uint32_t a, uint32_t b)
+static inline float pair_slop(const scree_bodies *bodies, uint32_t a, uint32_t b)
 {
-    return slop_for(float_min(rows->surface[a].size, rows->surface[b].size));
+    const scree_rows *rows = &bodies->rows;
+    return slop_for(float_min(rows->surface[a].size, rows->surface[b].size), bodies->fall);
 }
 
 /* Whether the bodies of two rows are at most `distance` apart. It is quickest if `a` is the larger.

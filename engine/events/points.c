@@ -83,7 +83,7 @@ static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach
                    lanes_splat(rows->extent[bond.b].rounding),
                    {wide3_splat(pose.position),
                     wide4_of(wide3_splat(quat_axis_part(turn)), lanes_splat(turn.w))},
-                   lanes_splat(pair_slop(rows, bond.a, bond.b)),
+                   lanes_splat(pair_slop(bodies, bond.a, bond.b)),
                    lanes_splat(reach)},
         .flags_a = ints_splat(rows->tag[bond.a].flags),
         .radius_b = lanes_splat(rows->velocity[bond.b].radius)};
@@ -184,7 +184,7 @@ int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
                       scree_contact out[SCREE_MAX_POINTS])
 {
     const scree_rows *rows = &bodies->rows;
-    float slop = pair_slop(rows, bond.a, bond.b);
+    float slop = pair_slop(bodies, bond.a, bond.b);
     spread points;
     if (code_kind(bond.link->code) == SCREE_CONTACT_SPHERES) {
         spread_of_spheres(rows, bond, &points);

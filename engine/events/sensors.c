@@ -53,7 +53,7 @@ static void bound_sensors(void *context, scree_tree *tree, scree_range items)
         uint32_t row = sensor_row(job->set, bodies, item);
         scree_path path = scree_sweep_path_of(job->scene, row);
         float swing = float_min(vec3_length(path.turn), 2) * bodies->rows.velocity[row].radius;
-        float border = BORDER_SLOPS * pair_slop(&bodies->rows, row, row);
+        float border = BORDER_SLOPS * pair_slop(bodies, row, row);
         scree_box box = box_pad(scree_body_bounds(bodies, row, world_origin), swing + border);
         box = box_sweep(box, vec3_negate(path.travel));
         tree_set_item_box(tree, item, scree_box_shift(box, vec3_splat(0)));
@@ -128,7 +128,7 @@ static bool try_sensor(void *context, uint32_t item)
     }
     scree_body_pair body_pair = {bodies_handle(bodies, rows->tag[sensor].slot),
                                  bodies_handle(bodies, rows->tag[row].slot)};
-    float border = BORDER_SLOPS * pair_slop(rows, sensor, row);
+    float border = BORDER_SLOPS * pair_slop(bodies, sensor, row);
     uint8_t *fate = scree_review_find(&own->survey->review, body_pair);
     if (fate) {
         *fate = scree_bodies_within(bodies, sensor, row, border) ? SCREE_ACTIVE : SCREE_ENDED;

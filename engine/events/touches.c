@@ -60,7 +60,7 @@ static scree_status note_pair(const search *job, size_t block, const evidence *f
         return SCREE_OK;
     }
     if (found->load == 0 &&
-        found->nearest.separation > CLOSED_SLOPS * pair_slop(&bodies->rows, bond.a, bond.b)) {
+        found->nearest.separation > CLOSED_SLOPS * pair_slop(bodies, bond.a, bond.b)) {
         return SCREE_OK;
     }
     scree_hit hit = found->load > 0 ? scree_hit_of(job->scene, bond)
@@ -118,8 +118,8 @@ static scree_fate judge(const void *context, scree_body_pair body_pair)
     }
     /* A discrete body has no contact across the smallest gap. */
     bool discrete = (rows->tag[a].flags | rows->tag[b].flags) & SCREE_IS_DISCRETE;
-    return discrete && scree_bodies_within(bodies, a, b, pair_slop(rows, a, b)) ? SCREE_ACTIVE
-                                                                                : SCREE_ENDED;
+    return discrete && scree_bodies_within(bodies, a, b, pair_slop(bodies, a, b)) ? SCREE_ACTIVE
+                                                                                  : SCREE_ENDED;
 }
 
 scree_status scree_events_find_touches(scree_events *events, const scree_aftermath *scene)

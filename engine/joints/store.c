@@ -76,7 +76,8 @@ static scree_joint_kind kind_of(const scree_joint_def *def)
     bool held_or_free = !def->limit.enabled && def->spring.hertz == 0;
     switch (def->type) {
     case SCREE_JOINT_BALL:
-        return held_or_free && !def->twist.enabled ? SCREE_KIND_PIN : SCREE_KIND_BALL;
+        return held_or_free && !def->twist.enabled && def->break_force == 0 ? SCREE_KIND_PIN
+                                                                            : SCREE_KIND_BALL;
     case SCREE_JOINT_HINGE:
         return SCREE_KIND_HINGE;
     case SCREE_JOINT_SLIDER:

@@ -36,7 +36,7 @@ typedef struct scree_joint_slot {
 
 /* The types, split where that changes the solver's work. */
 typedef enum scree_joint_kind {
-    SCREE_KIND_PIN, /* a ball joint with no limit or spring */
+    SCREE_KIND_PIN, /* a ball joint with no limit, spring or break force */
     SCREE_KIND_BALL,
     SCREE_KIND_HINGE,
     SCREE_KIND_SLIDER,

@@ -63,7 +63,7 @@ typedef struct scree_cached_manifold {
     scree_quat rotation;
 
     scree_vec3 normal; /* in A's axes */
-    float sag;
+    float spare;
 
     scree_vec3 friction; /* in world axes, at the centre of the points */
     float twist;

@@ -1,11 +1,11 @@
-/* Turns a block's pending contacts into its links, its records and the solver's constraints. */
+/* Turns a block's pending contacts into its links and cached contacts. */
 #include "core/error.h"
 #include "narrowphase/narrowphase.h"
 
 /* A link's offset has 26 bits. */
 #define MAX_BLOCK_BYTES (sizeof(scree_link) << (32 - SCREE_LINK_OFFSET_SHIFT))
 
-enum { PREFETCH_AHEAD = 1024 /* bytes */, RANKS = 2 * SCREE_CONTACT_FOUR_POINTS };
+enum { PREFETCH_AHEAD = 1024 }; /* bytes */
 
 /* It may write a little past the record, where the next one or the padding goes. */
 SCREE_INLINE void copy_record(char *to, const char *from, size_t size)
@@ -21,56 +21,6 @@ static void copy_rolling(scree_rolling *to, const scree_link *old)
     *to = known ? *record_rolling(link_record(old), code_kind(old->code)) : (scree_rolling){0};
 }
 
-/* A manifold's rare load on its fourth point alone goes unseen, which affects only the order. */
-SCREE_INLINE uint32_t rank_of(const void *record, scree_contact_kind kind)
-{
-    const float *forces =
-        kind == SCREE_CONTACT_SPHERES ? record : ((const scree_cached_manifold *)record)->forces;
-    bool loaded = fabsf(forces[0]) + fabsf(forces[1]) + fabsf(forces[2]) > 0;
-    return 2 * (SCREE_CONTACT_FOUR_POINTS - kind) + !loaded;
-}
-
-/* Its colour is its rank, until it is coloured. */
-SCREE_INLINE scree_constraint constraint_of(const scree_pending_contact *pending,
-                                            const scree_tag *tags, void *record)
-{
-    uint32_t code = pending->link.code;
-    uint32_t either = tags[pending->owner].flags | tags[pending->other].flags;
-    uint32_t a = code & SCREE_LINK_OWNER_IS_B ? pending->other : pending->owner;
-    uint32_t flags = (either & SCREE_IS_ANCHORED ? SCREE_CONSTRAINT_ANCHORED : 0U) |
-                     (either & SCREE_IS_ANISOTROPIC ? SCREE_CONSTRAINT_ANISOTROPIC : 0U) |
-                     (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U) |
-                     (code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U);
-    return (scree_constraint){a,
-                              pending->owner ^ pending->other ^ a,
-                              record,
-                              rank_of(pending->record, code_kind(code)),
-                              (uint8_t)code_kind(code),
-                              (uint8_t)flags};
-}
-
-/* Contacts are coloured by rank. Those with most points go first, so that they take few colours and
- * leave few batches short. Idle ones follow the loaded of their kind, so that they fill whole
- * batches, which the solver can then pass by. */
-static scree_status sort_by_rank(scree_constraints *sorted, const scree_constraint *unsorted,
-                                 size_t count, scree_arena *scratch)
-{
-    *sorted = (scree_constraints){0};
-    SCREE_TRY(SCREE_EXTEND(scratch, sorted, count + 1));
-    uint32_t places[RANKS + 1] = {0};
-    for (size_t i = 0; i < count; i++) {
-        places[unsorted[i].colour + 1]++;
-    }
-    for (int rank = 1; rank < RANKS; rank++) {
-        places[rank] += places[rank - 1];
-    }
-    for (size_t i = 0; i < count; i++) {
-        sorted->items[places[unsorted[i].colour]++] = unsorted[i];
-    }
-    sorted->count = count;
-    return SCREE_OK;
-}
-
 static void hand_out_links(const scree_rows *rows, scree_range block, const uint32_t *ends,
                            scree_link *links)
 {
@@ -83,8 +33,7 @@ static void hand_out_links(const scree_rows *rows, scree_range block, const uint
     }
 }
 
-scree_status SCREE_WIDE(scree_cache_contacts)(scree_constraints *constraints,
-                                              const scree_pending_contacts *contacts,
+scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *contacts,
                                               const scree_rows *rows, scree_range block,
                                               scree_arena *store, scree_arena *scratch,
                                               size_t *stored_bytes)
@@ -108,13 +57,9 @@ scree_status SCREE_WIDE(scree_cache_contacts)(scree_constraints *constraints,
     SCREE_TAKE(store, bytes, size + SCREE_CACHE_PADDING);
     SCREE_TAKE(scratch, ends, block.end - block.first);
     memset(ends, 0, (block.end - block.first) * sizeof *ends);
-    scree_constraint *unsorted;
-    SCREE_TAKE(scratch, unsorted, count + 1);
 
     scree_link *links = (void *)bytes;
     char *next = (char *)(links + count);
-    scree_constraint *constraint = unsorted;
-    const scree_tag *tags = rows->tag;
     for (size_t i = 0; i < count; i++) {
         const scree_pending_contact *pending = &all[i];
         uint32_t code = pending->link.code;
@@ -132,10 +77,8 @@ scree_status SCREE_WIDE(scree_cache_contacts)(scree_constraints *constraints,
         links[i].other = pending->link.other;
         link_point_to(&links[i], code, record);
         ends[pending->owner - block.first] = (uint32_t)i + 1;
-        *constraint = constraint_of(pending, tags, record);
-        constraint += code_kind(code) != SCREE_CONTACT_GAP;
     }
     memset(next, 0, SCREE_CACHE_PADDING);
     hand_out_links(rows, block, ends, links);
-    return sort_by_rank(constraints, unsorted, (size_t)(constraint - unsorted), scratch);
+    return SCREE_OK;
 }

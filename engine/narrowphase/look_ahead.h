@@ -55,10 +55,11 @@ SCREE_INLINE void find_closing_speeds(const scree_pair_frame *pair,
 }
 
 /* How soon any point's separation falls to `level`. */
-SCREE_INLINE scree_lanes time_to_level(const scree_wide_manifold *manifold,
+SCREE_INLINE scree_lanes time_to_level(const scree_pair_frame *pair,
+                                       const scree_wide_manifold *manifold,
                                        const scree_lanes *closing, scree_lanes level)
 {
-    scree_lanes creep = lanes_splat(SCREE_CREEP_SPEED);
+    scree_lanes creep = pair->creep;
     scree_lanes soonest = lanes_splat(SCREE_HUGE);
     for (int k = 0; k < manifold->most_points; k++) {
         scree_lanes time = (manifold->separations[k] - level) / lanes_max(closing[k], creep);
@@ -92,7 +93,8 @@ SCREE_INLINE scree_lanes next_time(const scree_pair_frame *pair,
     scree_lanes sure = manifold->distance / (pair->speed + SCREE_TINY);
     scree_lanes piece = lanes_max(SCREE_LINEAR_TURN / (pair->turn_rate + SCREE_TINY),
                                   lanes_max(horizon / SCREE_SPIN_PIECES, sure));
-    scree_lanes ahead = lanes_max(time_to_level(manifold, closing, search->target), lanes_zero());
+    scree_lanes ahead =
+        lanes_max(time_to_level(pair, manifold, closing, search->target), lanes_zero());
     ahead = lanes_select(is_spinning(pair, dt), lanes_min(ahead, piece), ahead);
     scree_lanes time = lanes_min(search->time + ahead, horizon);
     return lanes_select(lanes_less(time, search->late), time, 0.5F * (search->time + search->late));
@@ -105,7 +107,7 @@ SCREE_INLINE scree_mask toi_search_begin(scree_wide_toi_search *search,
                                          const scree_wide_manifold *manifold,
                                          const scree_lanes *closing, scree_mask loaded, float dt)
 {
-    scree_mask crosses = lanes_less(time_to_level(manifold, closing, lanes_zero()),
+    scree_mask crosses = lanes_less(time_to_level(pair, manifold, closing, lanes_zero()),
                                     lanes_splat(SCREE_LOOK_AHEAD_STEPS * dt));
     scree_mask may_hit = is_spinning(pair, dt) & lanes_less(manifold->distance, pair->speed * dt);
     scree_mask going = (crosses | may_hit) & ~loaded & ~pair->discrete &
@@ -140,7 +142,7 @@ SCREE_INLINE scree_mask toi_search_continue(scree_wide_toi_search *search,
     scree_mask hit =
         ~overshot & ~beyond & lanes_at_most(nearest, search->target + 0.5F * pair->shapes.slop);
     scree_mask clear =
-        lanes_at_most(horizon, time + time_to_level(manifold, closing, lanes_zero()));
+        lanes_at_most(horizon, time + time_to_level(pair, manifold, closing, lanes_zero()));
     scree_mask missed =
         ~overshot & ~hit & (lanes_at_most(horizon, time) | beyond | (clear & ~spinning));
 
@@ -165,7 +167,8 @@ SCREE_INLINE scree_lanes rewind_separation(scree_lanes separation, scree_lanes c
                                            scree_lanes time, scree_mask missed, float dt)
 {
     scree_lanes start = lanes_max(separation + closing * time, lanes_min(separation, lanes_zero()));
-    return lanes_select(missed & lanes_positive(closing), lanes_max(start, closing * dt), start);
+    return lanes_select(missed & lanes_positive(closing),
+                        lanes_max(start, closing * dt * (1 + 2 * SCREE_ARRIVAL_SHARE)), start);
 }
 
 #endif

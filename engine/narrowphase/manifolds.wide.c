@@ -34,14 +34,18 @@ SCREE_INLINE const scree_cached_manifold *old_manifold_of(const scree_pending_co
     return records[code_kind(links[pending->old != NULL]->code) != SCREE_CONTACT_GAP];
 }
 
+SCREE_INLINE scree_mask has_force(const void *const *manifolds)
+{
+    scree_wide4 forces = wide4_read(manifolds, offsetof(scree_cached_manifold, forces));
+    return lanes_positive(forces.x + forces.y + forces.z + forces.w);
+}
+
 /* A load borne by a manifold from further along the path does not show that the bodies touch here.
  */
 SCREE_INLINE scree_mask bore_load(const void *const *manifolds)
 {
     scree_lanes distance = wide4_read(manifolds, offsetof(scree_cached_manifold, offset)).w;
-    scree_wide4 forces = wide4_read(manifolds, offsetof(scree_cached_manifold, forces));
-    return lanes_positive(forces.x + forces.y + forces.z + forces.w) &
-           lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
+    return has_force(manifolds) & lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
 }
 
 typedef struct verdict {
@@ -71,7 +75,7 @@ SCREE_INLINE verdict compare_with_old(const scree_pair_frame *pair, const void *
     /* One that is about to touch needs a look ahead, however slow it is. */
     scree_mask settled = bore_load(manifolds) |
                          lanes_greater(distance, SCREE_LOOK_AHEAD_STEPS * travel) |
-                         lanes_less(pair->speed, lanes_splat(SCREE_CREEP_SPEED));
+                         lanes_less(pair->speed, pair->creep);
     return (verdict){mask_bits(apart),
                      mask_bits(known & ~apart & still & settled & ~pair->discrete)};
 }
@@ -220,9 +224,8 @@ static void write_records(const group *lanes, const vantage *from, float dt)
     scree_wide4 friction = wide4_read(lanes->old, offsetof(scree_cached_manifold, friction));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, offset), head);
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, rotation), from->start.rotation);
-    /* A discrete pair has a contact only while it overlaps, so it must keep its sag. */
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, normal),
-                wide4_of(normal, lanes_keep(same & ~pair->discrete, old_normal.w)));
+                wide4_of(normal, lanes_zero()));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, friction),
                 wide4_of(wide3_keep(same, wide3_of(friction)), lanes_keep(same, friction.w)));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, forces),
@@ -298,6 +301,16 @@ static void write_searches(const group *lanes, const scree_wide_toi_search *sear
     }
 }
 
+/* The lanes that touch under a load. If that came from further along the path, they must be
+ * touching here and hardly closing, or a spinning top would be looked ahead for ever. */
+SCREE_INLINE scree_mask is_bearing(const group *lanes, float dt)
+{
+    scree_lanes slop = lanes->pair.shapes.slop;
+    return bore_load(lanes->old) |
+           (has_force(lanes->old) & lanes_less(lanes->manifold.distance, slop) &
+            lanes_less(lanes_abs(lanes->closing[0]) * dt, slop));
+}
+
 /* Returns the lanes that need another round. */
 static uint32_t collide_group(group *lanes, const scree_pending_work *work, scree_kernel kernel,
                               int round)
@@ -338,7 +351,7 @@ static uint32_t collide_group(group *lanes, const scree_pending_work *work, scre
     find_closing_speeds(pair, &lanes->manifold, lanes->closing);
     scree_mask going =
         round == 0 ? toi_search_begin(&search, pair, &lanes->manifold, lanes->closing,
-                                      bore_load(lanes->old), dt)
+                                      is_bearing(lanes, dt), dt)
                    : toi_search_continue(&search, pair, &lanes->manifold, lanes->closing, dt);
     uint32_t live = bits_first(lanes->count);
     uint32_t going_bits = round < SCREE_LOOK_AHEAD_ROUNDS ? mask_bits(going) & live : 0;

@@ -16,26 +16,6 @@ typedef struct scree_pending_contact {
 
 typedef SCREE_ARRAY(scree_pending_contact) scree_pending_contacts;
 
-enum scree_constraint_flags {
-    SCREE_CONSTRAINT_ANCHORED = 1, /* A is static or kinematic */
-    SCREE_CONSTRAINT_BOUNCES = 2,
-    SCREE_CONSTRAINT_ROLLS = 4,
-    SCREE_CONSTRAINT_ANISOTROPIC = 8 /* either body is */
-};
-
-enum { SCREE_FIRST_JOINT_KIND = SCREE_CONTACT_FOUR_POINTS + 1 };
-
-/* What the solver colours and batches. */
-typedef struct scree_constraint {
-    uint32_t a, b; /* rows */
-    void *record;
-    uint32_t colour;
-    uint8_t kind; /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
-    uint8_t flags;
-} scree_constraint;
-
-typedef SCREE_ARRAY(scree_constraint) scree_constraints;
-
 /* What the jobs of the narrowphase read. */
 typedef struct scree_colliding {
     const scree_bodies *bodies;
@@ -50,11 +30,10 @@ SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
                  (scree_pending_contacts * contacts, const scree_colliding *scene,
                   scree_pairs *pairs, scree_range block, scree_arena *scratch));
 
-/* Writes the block's links and records to `store`, and lists those that are contacts. */
+/* Writes the block's links and cached contacts to `store`. */
 SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,
-                 (scree_constraints * constraints, const scree_pending_contacts *contacts,
-                  const scree_rows *rows, scree_range block, scree_arena *store,
-                  scree_arena *scratch, size_t *stored_bytes));
+                 (const scree_pending_contacts *contacts, const scree_rows *rows, scree_range block,
+                  scree_arena *store, scree_arena *scratch, size_t *stored_bytes));
 
 /* A body's row before the step. The new row's history is rewritten while other blocks read. */
 static inline const scree_history *old_history(const scree_colliding *scene, uint32_t row)

@@ -17,6 +17,7 @@ typedef struct scree_pair_frame {
     scree_wide3 velocity; /* of B's position relative to A's, not counting A's spin */
     scree_wide3 spin_a, spin_b;
     scree_lanes speed;     /* no point of B's core nears A's faster */
+    scree_lanes creep;     /* a point that closes slower is not looked ahead for */
     scree_lanes turn_rate; /* of what is not a sphere, in rad/s */
 } scree_pair_frame;
 
@@ -65,6 +66,8 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
     /* Each body's own travel counts, not their relative one: either may be stopped at any time. */
     scree_lanes size = lanes_min(surface_a.size, surface_b.size);
     pair->margin = wide_margin_for(size);
+    scree_lanes slop = wide_slop_for(size, scene->bodies->fall);
+    pair->creep = slop * (SCREE_CREEP_SLOPS / dt);
     scree_lanes travel =
         surface_a.travel + surface_b.travel + lanes_min(turning * dt, 2 * (arm_a + arm_b));
     pair->shapes = (scree_wide_shapes){
@@ -73,7 +76,7 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
         extent_a.rounding,
         extent_b.rounding,
         {wide_rotate(to_a, offset), wide_quat_mul(to_a, SCREE_GATHER(rows->rotation, pair->b))},
-        wide_slop_for(size),
+        slop,
         pair->margin + lanes_keep(~pair->discrete, travel)};
 }
 

@@ -5,7 +5,7 @@
 #ifndef SCREE_SLEEP_SLEEP_H
 #define SCREE_SLEEP_SLEEP_H
 
-#include "narrowphase/narrowphase.h"
+#include "islands/islands.h"
 
 /* One allocation for the members and the links of a few islands. */
 typedef struct scree_island_chunk {
@@ -82,8 +82,8 @@ SCREE_WIDE_ENTRY(scree_status, scree_request_wake_touched,
 
 /* Finds the islands whose bodies have all been still for long enough, and gets them their sleep
  * slots. */
-scree_status scree_sleep_find_islands(scree_sleep *sleep, const scree_bodies *bodies,
-                                      const scree_joints *joints, const scree_step *step);
+scree_status scree_sleep_find_sleepers(scree_sleep *sleep, const scree_bodies *bodies,
+                                       const scree_islands *islands, const scree_step *step);
 /* The second half of that, for `sleepers` sorted by island. */
 scree_status scree_sleep_make_slots(scree_sleep *sleep, const scree_bodies *bodies,
                                     const scree_step *step);

@@ -75,7 +75,10 @@ void scree_request_wake_around(scree_sleep *sleep, const scree_forest *sleepers,
     requesting job = {sleep, bodies};
     scree_box box = scree_body_bounds(bodies, row, (scree_point){0, 0, 0});
     SCREE_WIDE(scree_forest_visit)
-    (sleepers, bodies, box_pad(box, SCREE_MAX_MARGIN), request_found, &job);
+    (sleepers, bodies,
+     box_pad(box, margin_for(float_min(bodies->rows.surface[row].size,
+                                       bodies->rows.velocity[row].radius))),
+     request_found, &job);
 }
 
 void scree_sleep_begin_step(scree_sleep *sleep)

@@ -143,6 +143,7 @@ static scree_status place_body(const scree_contents *world, const stored_body *b
 
     scree_slot_from_def(&bodies->slots.items[body->slot], &body->def);
     bodies->slots.items[body->slot].birth = body->birth;
+    bodies->slots.items[body->slot].still_motion = vec3_splat(0);
     bodies->locations.items[body->slot] = location;
     if (!(location & SCREE_RESTING)) {
         scree_forest_fill(&world->broadphase->edited, bodies, location, body->slot);

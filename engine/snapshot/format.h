@@ -8,7 +8,7 @@
 #define SCREE_SNAPSHOT_MAGIC 0x0a0d656572635389ULL
 
 enum {
-    SCREE_SNAPSHOT_VERSION = 1,
+    SCREE_SNAPSHOT_VERSION = 2,
     SCREE_SNAPSHOT_WORD = 8 /* bytes; each block is padded to whole words */
 };
 

@@ -33,7 +33,7 @@ static scree_status view(const scree_medium *medium, uint64_t offset, size_t siz
 
 /* ---- The frame ------------------------------------------------------------------------------- */
 
-static scree_status check_header(const scree_medium *medium, uint64_t *checksum)
+static scree_status check_header(const scree_medium *medium, uint64_t *version, uint64_t *checksum)
 {
     size_t size = medium->size;
     SCREE_EXPECT(size >= SCREE_SIZE_header,
@@ -56,6 +56,7 @@ static scree_status check_header(const scree_medium *medium, uint64_t *checksum)
     SCREE_EXPECT(size == header.size,
                  "the snapshot is damaged: it has %zu bytes, and its header says %" PRIu64, size,
                  header.size);
+    *version = header.version;
     *checksum = header.checksum;
     return SCREE_OK;
 }
@@ -81,7 +82,7 @@ static scree_status sum_part(void *context, size_t index, int worker)
 static scree_status check_frame(reading *job)
 {
     uint64_t stored = 0;
-    SCREE_TRY(check_header(job->medium, &stored));
+    SCREE_TRY(check_header(job->medium, &job->load.version, &stored));
     size_t part_count = divide_up(job->medium->size - SCREE_SIZE_header, SUMMED_PER_JOB);
     (void)scree_parallel_for(&job->load.team, part_count, sum_part, job);
     SCREE_TRY(fault_raise(&job->fault));

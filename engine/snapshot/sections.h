@@ -24,6 +24,7 @@ typedef struct scree_loading {
     scree_arenas work;    /* one arena, which lasts for the load */
     scree_arenas scratch; /* for the length of one block */
 
+    uint64_t version; /* of the format */
     uint32_t awake_count;
     _Atomic uint32_t living_slots;
     scree_form *hulls;
@@ -72,6 +73,7 @@ typedef struct scree_section {
     SECTION(slots)                                                                                 \
     SECTION(chains)                                                                                \
     SECTION(bodies)                                                                                \
+    SECTION(body_states)                                                                           \
     SECTION(contacts)                                                                              \
     SECTION(islands)                                                                               \
     SECTION(joints)                                                                                \

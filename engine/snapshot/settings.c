@@ -27,18 +27,40 @@ typedef struct stored_world {
     FIELD(f32, pace.long_dt)
 SCREE_RECORD(world, stored_world, WORLD_FIELDS)
 
+/* What version 2 adds. */
+typedef struct stored_accuracy {
+    int max_substeps;
+    float tolerance, fall;
+} stored_accuracy;
+
+#define ACCURACY_FIELDS(FIELD) FIELD(i32, max_substeps) FIELD(f32, tolerance) FIELD(f32, fall)
+SCREE_RECORD(accuracy, stored_accuracy, ACCURACY_FIELDS)
+
+static stored_accuracy default_accuracy(const stored_world *stored)
+{
+    float dt = stored->pace.last_dt;
+    return (stored_accuracy){SCREE_DEFAULT_MAX_SUBSTEPS, SCREE_DEFAULT_TOLERANCE,
+                             unit_gravity(&stored->settings) * dt * dt};
+}
+
 static void write_settings(const scree_saving *save, scree_range items, scree_writer *out)
 {
     (void)items;
     const scree_contents *world = &save->world;
     put_world(out, (stored_world){*world->settings, *world->time, world->bodies->steps,
                                   world->bodies->awake_count, *world->stats, *world->pace});
+    put_accuracy(out, (stored_accuracy){world->settings->max_substeps, world->settings->tolerance,
+                                        world->bodies->fall});
 }
 
 static scree_status read_settings(scree_loading *load, scree_portion *portion)
 {
     const scree_contents *world = &load->world;
     stored_world stored = get_world(&portion->in);
+    stored_accuracy accuracy =
+        load->version > 1 ? get_accuracy(&portion->in) : default_accuracy(&stored);
+    stored.settings.max_substeps = accuracy.max_substeps;
+    stored.settings.tolerance = accuracy.tolerance;
     SCREE_TRY(world->check_settings(&stored.settings));
     SCREE_EXPECT(stored.time >= 0 && stored.time <= DBL_MAX,
                  "time is %g; it must be finite and at least 0", stored.time);
@@ -47,6 +69,9 @@ static scree_status read_settings(scree_loading *load, scree_portion *portion)
                      pace.long_dt <= SCREE_LONGEST_PACE,
                  "the last dt is %g and the longest of late is %g; no steps leave those",
                  (double)pace.last_dt, (double)pace.long_dt);
+    SCREE_EXPECT(accuracy.fall >= 0 && accuracy.fall < SCREE_HUGE,
+                 "the last step's fall is %g; no step leaves that", (double)accuracy.fall);
+    world->bodies->fall = accuracy.fall;
     *world->pace = pace;
     *world->settings = stored.settings;
     *world->time = stored.time;

@@ -5,7 +5,7 @@
 #include "events/events.h"
 #include "sleep/sleep.h"
 #include "snapshot/medium.h"
-#include "solver/pace.h"
+#include "step/pace.h"
 
 /* All that lasts from step to step, and the means to work on it. A save changes none of it. */
 typedef struct scree_contents {

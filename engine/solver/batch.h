@@ -1,9 +1,11 @@
 /* Constraints are solved in batches of eight that share no dynamic body. A short batch repeats its
- * last constraint: those lanes compute and store the same values, so no kernel needs a mask. */
+ * last constraint: those lanes compute and store the same values, so no kernel needs a mask. A
+ * kernel may skip work that no lane needs, but no lane's result may depend on the others. */
 #ifndef SCREE_SOLVER_BATCH_H
 #define SCREE_SOLVER_BATCH_H
 
-#include "narrowphase/narrowphase.h"
+#include "islands/refinement.h"
+#include "solver/constraint.h"
 
 /* What the kernels change, by row. */
 typedef struct scree_motions {
@@ -14,12 +16,17 @@ typedef struct scree_motions {
      */
     scree_velocity *previous;
     scree_velocity *shift; /* the sum of velocity * sub-step: how far it has moved and turned */
+    uint8_t *turning;      /* whether its rotation is followed in each sub-step; see turning.h */
+    scree_quat *rotation;  /* of those whose rotation is */
+    uint32_t *shaken;      /* the last sweep in which an impact changed its motion, or 0 */
+    scree_need *needs;
 } scree_motions;
 
 /* A spring and damper, as the factors of an impulse. */
 typedef struct scree_softness {
     float bias_rate;  /* 1/s: from error to the speed that undoes it */
     float mass_scale; /* 1: rigid */
+    float compliance; /* s: from the speed that an impulse gives to the error that bears it */
 } scree_softness;
 
 /* With a = h w (2 zeta + h w), the mass scale is a / (1 + a), and the old impulse keeps that share
@@ -28,48 +35,103 @@ static inline scree_softness softness_of(float cycles, float damping_ratio, floa
 {
     float phase = 2 * SCREE_PI * cycles;
     float spread = 2 * damping_ratio + phase;
-    return (scree_softness){phase / (spread * substep), phase * spread / (1 + phase * spread)};
+    return (scree_softness){phase / (spread * substep), phase * spread / (1 + phase * spread),
+                            substep / (phase * phase)};
 }
 
 typedef enum scree_pass_kind {
-    SCREE_PASS_SOLVE, /* normals only, pushing overlaps out and letting gaps close */
-    SCREE_PASS_UNDO,  /* takes back what stopped a body that is to bounce */
-    SCREE_PASS_BOUNCE,
-    SCREE_PASS_RELAX, /* takes the push-out's speed away again, and applies friction */
+    SCREE_PASS_PREPARE, /* fills the batches from the cached contacts, and applies the warm start */
+    SCREE_PASS_IMPACT,  /* see impacts.h */
+    SCREE_PASS_SOLVE,   /* normals only, pushing overlaps out and letting gaps close */
+    SCREE_PASS_RELAX,   /* takes the push-out's speed away again, and applies friction */
     SCREE_PASS_COUNT
 } scree_pass_kind;
+
+/* Rows are grouped in regions of 2 to this power, to tell a block that an impact has reached it. */
+enum { SCREE_REGION_SHIFT = 8 };
+
+/* Which contacts an impact pass visits. */
+typedef struct scree_sweep {
+    uint32_t number; /* above that of every earlier sweep of the same bodies in this step */
+    uint32_t since;  /* bodies shaken in this sweep or a later one have their contacts visited */
+    bool first;      /* so have those that are due, or may bounce */
+    bool lone;       /* if not, a blow is passed on only to anchored bodies, or by a bounce */
+    _Atomic uint32_t *mass_ratio; /* is raised to that of each contact that it changes */
+    _Atomic uint32_t *regions;    /* unless NULL, gets `number` wherever a body is shaken */
+} scree_sweep;
 
 typedef struct scree_pass {
     scree_motions motions;
     const scree_bodies *bodies;
     const scree_step *step;
-    uint8_t
-        *watched; /* by row: set for a body that the sweep must check, however little it moves */
+    uint8_t *watched;           /* by row: the sweep must check the body, however little it moves */
     float *split_weights;       /* by row, in a world with joints; see joints/block_joints.h */
     scree_softness softness[2]; /* between dynamic bodies, and against anchored ones */
-    float inverse_substep;
+    float substep, inverse_substep; /* s, 1/s */
+    float unit_speed;               /* g dt */
+    float seating;                  /* m/s: the bias that takes a landing point to SCREE_SEATING */
+    float damping;                  /* at least 1: the factor on the damping ratios */
     /* See pace.h for these two. */
     float firmness;   /* up to 1: the factor on the frequency of contacts and joints */
     float warm_time;  /* s, up to a sub-step: how long the last step's forces act at the start */
     float elapsed;    /* s, at the end of this sub-step */
     uint32_t parity;  /* counts sub-steps, to vary the order of a manifold's points */
-    bool first, last; /* in the last sub-step the relax pass also writes the records */
+    bool first, last; /* in the last sub-step the relax pass also caches the results */
+    scree_sweep sweep;
 } scree_pass;
 
-/* Batches of one kind and colour. */
+static inline void pass_shake(const scree_pass *pass, uint32_t row)
+{
+    pass->motions.shaken[row] = pass->sweep.number;
+    if (pass->sweep.regions) {
+        atomic_store_explicit(&pass->sweep.regions[row >> SCREE_REGION_SHIFT], pass->sweep.number,
+                              memory_order_relaxed);
+    }
+}
+
+/* What the impact stage knows of a batch of contacts without touching it. Lanes are bits. */
+typedef struct scree_batch_state {
+    uint8_t due;    /* the lanes that will be struck in the next sub-step, if nothing changes */
+    uint8_t bouncy; /* those with a restitution */
+    bool struck;    /* its blows are in use in this sub-step */
+} scree_batch_state;
+
+/* Of loaded contacts, as shares of the thickness. */
+typedef struct scree_overlaps {
+    float sum, most;
+    uint32_t count;
+} scree_overlaps;
+
+static inline void overlaps_add(scree_overlaps *total, scree_overlaps part)
+{
+    *total = (scree_overlaps){total->sum + part.sum, float_max(total->most, part.most),
+                              total->count + part.count};
+}
+
+/* Batches of one kind and colour. Each array has an item for each batch. */
 typedef struct scree_run {
     void *batches;
-    void *extras;  /* NULL, or for each batch the state of bouncing and rolling */
-    void *tensors; /* NULL, or for each batch the inertias of bodies that are anisotropic */
-    const scree_constraint *const *constraints; /* until it is prepared */
-    uint32_t count;                             /* of constraints */
+    scree_batch_state *states;            /* contacts only */
+    void *blows;                          /* the same: the impulses of this sub-step's impacts */
+    struct scree_wide_rolling *rolling;   /* NULL unless its contacts resist rolling */
+    void *tensors;                        /* NULL, or the inertias of bodies that are anisotropic */
+    const scree_constraint **constraints; /* until it is prepared */
+    scree_overlaps overlaps;              /* after the last sub-step */
+    uint32_t count;                       /* of constraints */
     uint8_t kind;
-    bool anchored;
+    bool anchored, rolls;
+    bool bounces; /* any of its contacts may */
 } scree_run;
 
 static inline uint32_t run_batch_count(const scree_run *run)
 {
     return (run->count + SCREE_LANES - 1) / SCREE_LANES;
+}
+
+/* The lanes that are not repeats. */
+SCREE_INLINE uint32_t run_live_lanes(const scree_run *run, uint32_t batch)
+{
+    return bits_first(run->count - batch * SCREE_LANES);
 }
 
 static inline const scree_constraint *run_constraint(const scree_run *run, uint32_t batch,
@@ -78,23 +140,20 @@ static inline const scree_constraint *run_constraint(const scree_run *run, uint3
     return run->constraints[index_min(batch * SCREE_LANES + lane, run->count - 1)];
 }
 
+/* Every batch of contacts begins with its bodies' rows. */
 typedef struct scree_contact_head {
     uint32_t a[SCREE_LANES], b[SCREE_LANES];
-    scree_lanes ceiling; /* see contact_rules.h */
 } scree_contact_head;
 
 typedef struct scree_kernels {
-    size_t batch_size, extras_size, tensors_size;
-    /* Fills the batches from the records, and applies the warm start. */
-    void (*prepare)(const scree_pass *pass, const scree_run *run);
-    /* UNDO and BOUNCE see only runs with extras. SOLVE returns whether anything was struck, and
-     * BOUNCE whether anything bounced. */
-    bool (*passes[SCREE_PASS_COUNT])(const scree_pass *pass, const scree_run *run);
-
-    /* Contacts only, whose batches begin with a scree_contact_head. Relaxes one batch's normals,
-     * and returns those of the `shaken` lanes that this changed. They join the impact. */
-    uint32_t (*absorb)(const scree_pass *pass, const scree_run *run, uint32_t index,
-                       scree_mask shaken);
+    size_t batch_size, blows_size, tensors_size;
+    /* PREPARE and RELAX return zero unless the next impact stage must examine a lane. IMPACT
+     * is impacts.h's, and has no entry. */
+    uint32_t (*passes[SCREE_PASS_COUNT])(const scree_pass *pass, scree_run *run);
+    /* Contacts only. Resolves the impacts of one batch's `lanes`, of which some may be `shaken`,
+     * and returns those whose bodies it has changed. */
+    uint32_t (*strike)(const scree_pass *pass, const scree_run *run, uint32_t index, uint32_t lanes,
+                       uint32_t shaken);
 } scree_kernels;
 
 extern const scree_kernels SCREE_WIDE(scree_sphere_kernels);

@@ -2,100 +2,155 @@
 #include "bodies/state.h"
 #include "core/error.h"
 #include "solver/solver.h"
+#include "solver/turning.h"
+
+static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodies,
+                           const scree_step *step, scree_pace pace, uint32_t substeps)
+{
+    float substep = step->dt / (float)substeps;
+    float firmness = pace_firmness(pace, step->dt);
+    float damping = float_max(1, (float)substeps / SCREE_DAMPED_SUBSTEPS);
+    float ratio = damping * SCREE_CONTACT_DAMPING_RATIO;
+    return (scree_pass){.motions = {solver->velocities.items, bodies->rows.velocity,
+                                    solver->shifts.items, solver->turning.items,
+                                    solver->rotations.items, solver->shaken.items,
+                                    solver->needs.items},
+                        .bodies = bodies,
+                        .step = step,
+                        .watched = solver->watched.items,
+                        .softness = {softness_of(firmness * SCREE_CONTACT_CYCLES, ratio, substep),
+                                     softness_of(firmness * SCREE_ANCHORED_CYCLES, ratio, substep)},
+                        .substep = substep,
+                        .inverse_substep = 1.0F / substep,
+                        .unit_speed = step->gravity * step->dt,
+                        .seating = SCREE_SEATING * bodies->fall / substep,
+                        .damping = damping,
+                        .firmness = firmness,
+                        .warm_time = substep * pace_warmth(pace, step->dt)};
+}
+
+static scree_status reserve_rows(scree_solver *solver, scree_memory *memory, size_t count)
+{
+    SCREE_TRY(SCREE_RENEW(memory, &solver->velocities, count));
+    SCREE_TRY(SCREE_RENEW(memory, &solver->shifts, count));
+    SCREE_TRY(SCREE_RENEW(memory, &solver->rotations, count));
+    SCREE_TRY(SCREE_RENEW(memory, &solver->needs, count));
+    SCREE_TRY(SCREE_RENEW(memory, &solver->watched, count));
+    SCREE_TRY(SCREE_RENEW(memory, &solver->turning, count));
+    SCREE_TRY(SCREE_RENEW(memory, &solver->shaken, count));
+    return SCREE_RENEW(memory, &solver->colour_masks, count);
+}
 
 scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bodies *bodies,
                                             const scree_broadphase *broadphase,
-                                            const scree_step *step, scree_pace pace)
+                                            const scree_step *step, scree_pace pace,
+                                            bool has_joints)
 {
-    size_t count = bodies->awake_count;
-    SCREE_TRY(SCREE_RENEW(step->memory, &solver->velocities, count));
-    SCREE_TRY(SCREE_RENEW(step->memory, &solver->shifts, count));
-    SCREE_TRY(SCREE_RENEW(step->memory, &solver->watched, count));
-    SCREE_TRY(SCREE_RENEW(step->memory, &solver->colour_masks, count));
-    solver->block_count = broadphase_dynamic_blocks(broadphase);
-    solver->stage_count = 0;
-    solver->hubs.round_count = 0;
-    solver->crossing_count = 0;
-    SCREE_TAKE(step->arenas->all.items, solver->blocks, solver->block_count);
-    for (uint32_t i = 0; i < solver->block_count; i++) {
-        solver->blocks[i].rows = broadphase->tree.blocks.items[i].items;
+    scree_arena *store = step->arenas->all.items;
+    SCREE_TRY(reserve_rows(solver, step->memory, bodies->awake_count));
+    size_t region_count = (bodies->awake_count >> SCREE_REGION_SHIFT) + 1;
+    SCREE_TAKE(store, solver->regions, region_count);
+    memset((void *)solver->regions, 0, region_count * sizeof *solver->regions);
+    float *split_weights = NULL;
+    if (has_joints) {
+        SCREE_TAKE(store, split_weights, bodies->awake_count);
     }
-    float firmness = pace_firmness(pace, step->dt);
-    solver->pass = (scree_pass){
-        .motions = {solver->velocities.items, bodies->rows.velocity, solver->shifts.items},
-        .bodies = bodies,
-        .step = step,
-        .watched = solver->watched.items,
-        .softness = {softness_of(firmness * SCREE_CONTACT_CYCLES, SCREE_CONTACT_DAMPING_RATIO,
-                                 step->substep),
-                     softness_of(firmness * SCREE_ANCHORED_CYCLES, SCREE_CONTACT_DAMPING_RATIO,
-                                 step->substep)},
-        .inverse_substep = 1.0F / step->substep,
-        .firmness = firmness,
-        .warm_time = step->substep * pace_warmth(pace, step->dt)};
+    solver->block_count = broadphase_dynamic_blocks(broadphase);
+    solver->tier_count = top_level(&step->settings) + 1;
+    SCREE_TAKE(store, solver->tiers, solver->tier_count);
+    for (uint32_t level = 0; level < solver->tier_count; level++) {
+        uint32_t substeps = level_substeps(&step->settings, level);
+        scree_tier *tier = &solver->tiers[level];
+        *tier = (scree_tier){.pass = pass_for(solver, bodies, step, pace, substeps),
+                             .substeps = substeps,
+                             .block_count = solver->block_count};
+        tier->pass.split_weights = split_weights;
+        SCREE_TAKE(store, tier->blocks, solver->block_count);
+    }
+    solver->rows_of_blocks = broadphase->tree.blocks.items;
     return SCREE_OK;
 }
 
-void SCREE_WIDE(scree_solver_free)(scree_solver *solver, scree_memory *memory)
-{
-    SCREE_FREE(memory, &solver->velocities);
-    SCREE_FREE(memory, &solver->shifts);
-    SCREE_FREE(memory, &solver->watched);
-    SCREE_FREE(memory, &solver->colour_masks);
-}
-
-/* The first sub-step's gravity and forces. Returns all the bodies' flags. */
-static uint32_t start_velocities(const scree_pass *pass, scree_range block)
+/* The first sub-step's gravity and forces. */
+SCREE_INLINE void start_velocity(const scree_pass *pass, uint32_t row, scree_lanes gain)
 {
     const scree_rows *rows = &pass->bodies->rows;
-    const scree_step *step = pass->step;
-    scree_vec3 gain = vec3_scale(acting_gravity(&step->settings), step->substep);
-    scree_lanes gain_row = {gain.x, gain.y, gain.z};
-    uint32_t flags = 0;
-    for (uint32_t row = block.first; row < block.end; row++) {
-        flags |= rows->tag[row].flags;
-        scree_velocity *velocity = &pass->motions.velocity[row];
-        if (SCREE_RARELY(rows->tag[row].flags &
-                         (SCREE_IS_DAMPED | SCREE_HAS_FORCE | SCREE_IS_FROZEN))) {
-            scree_acceleration own = scree_body_acceleration(pass->bodies, row, &step->settings);
-            *velocity = rows->velocity[row];
-            velocity->linear = vec3_add_scaled(velocity->linear, own.linear, step->substep);
-            velocity->angular = vec3_add_scaled(velocity->angular, own.angular, step->substep);
-        } else {
-            lanes_store(velocity, lanes_load(&rows->velocity[row]) + gain_row);
+    scree_velocity *velocity = &pass->motions.velocity[row];
+    if (SCREE_RARELY(rows->tag[row].flags &
+                     (SCREE_IS_DAMPED | SCREE_HAS_FORCE | SCREE_IS_FROZEN))) {
+        scree_acceleration own = scree_body_acceleration(pass->bodies, row, &pass->step->settings);
+        *velocity = rows->velocity[row];
+        velocity->linear = vec3_add_scaled(velocity->linear, own.linear, pass->substep);
+        velocity->angular = vec3_add_scaled(velocity->angular, own.angular, pass->substep);
+    } else {
+        lanes_store(velocity, lanes_load(&rows->velocity[row]) + gain);
+    }
+}
+
+/* Lists the block's bodies of one level, and starts them off. */
+static scree_status take_members(const scree_pass *shared, scree_solver_block *block,
+                                 uint32_t level, scree_arena *store)
+{
+    const scree_pass pass = *shared;
+    const scree_rows *rows = &pass.bodies->rows;
+    scree_vec3 gain = vec3_scale(acting_gravity(&pass.step->settings), pass.substep);
+    uint32_t *members;
+    SCREE_TAKE(store, members, block->member_count);
+    uint32_t count = 0;
+    uint32_t all_flags = 0;
+    for (uint32_t row = block->rows.first, end = block->rows.end; row < end; row++) {
+        uint32_t flags = rows->tag[row].flags;
+        if (flags_level(flags) == level) {
+            members[count++] = row;
+            all_flags |= flags;
+            start_velocity(&pass, row, (scree_lanes){gain.x, gain.y, gain.z});
         }
     }
-    return flags;
+    block->members = members;
+    block->damped = all_flags & SCREE_IS_DAMPED;
+    if (all_flags & SCREE_HAS_BOUNCE && !vec3_is_zero(gain)) {
+        SCREE_TAKE(store, block->fliers, count);
+    }
+    if (all_flags & (SCREE_HAS_JOINTS | SCREE_IS_ANISOTROPIC)) {
+        SCREE_TAKE(store, block->turning, count);
+        for (const uint32_t *row = members; row < members + count; row++) {
+            if (body_turns(&pass, *row)) {
+                block->turning[block->turning_count++] = *row;
+                pass.motions.turning[*row] = 1;
+                pass.motions.rotation[*row] = rows->rotation[*row];
+            }
+        }
+    }
+    return SCREE_OK;
 }
 
 static uint32_t block_holding(const scree_solver *solver, uint32_t row)
 {
     uint32_t first = 0;
     for (uint32_t left = solver->block_count; left > 1; left -= left / 2) {
-        first += solver->blocks[first + left / 2].rows.first <= row ? left / 2 : 0;
+        first += solver->rows_of_blocks[first + left / 2].items.first <= row ? left / 2 : 0;
     }
     return first;
 }
 
-/* Sorts them by level, which each carries as its colour meanwhile. */
-static scree_status set_aside(scree_solver *solver, uint32_t index, scree_constraint *crossings,
-                              uint32_t count, scree_arena *store)
+/* Sorts them by span, which each carries as its colour meanwhile. */
+static scree_status set_aside(const scree_solver *solver, scree_solver_block *block, uint32_t index,
+                              scree_constraint *crossings, uint32_t count, scree_arena *store)
 {
-    scree_solver_block *block = &solver->blocks[index];
-    uint32_t places[SCREE_LEVELS + 1] = {0};
+    uint32_t places[SCREE_SPANS + 1] = {0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t other = block_holding(solver, index_max(crossings[i].a, crossings[i].b));
         crossings[i].colour = highest_bit(index ^ other);
         places[crossings[i].colour + 1]++;
+        block->crossings_bounce |= crossings[i].flags & SCREE_CONSTRAINT_BOUNCES;
     }
-    for (int level = 0; level < SCREE_LEVELS; level++) {
-        block->level_ends[level] = places[level + 1] += places[level];
+    for (int span = 0; span < SCREE_SPANS; span++) {
+        block->span_ends[span] = places[span + 1] += places[span];
     }
     SCREE_TAKE(store, block->crossings, count);
     for (uint32_t i = 0; i < count; i++) {
         block->crossings[places[crossings[i].colour]++] = crossings[i];
     }
-    block->colour_count = 0;
     if (count > 0) {
         SCREE_TAKE(store, block->bin_places, SCREE_MASK_COLOURS + 1);
     }
@@ -127,30 +182,25 @@ static uint32_t colour_interior(scree_constraint *constraints, size_t count, siz
     return colour_count;
 }
 
-scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t index,
-                                                 scree_constraints *constraints,
-                                                 scree_arena *scratch)
+/* `all` are the constraints of one tier. */
+static scree_status take_constraints(const scree_solver *solver, const scree_tier *tier,
+                                     uint32_t index, scree_constraint *all, scree_arena *store,
+                                     scree_arena *scratch)
 {
-    scree_solver_block *block = &solver->blocks[index];
+    scree_solver_block *block = &tier->blocks[index];
     scree_range rows = block->rows;
     size_t row_count = rows.end - rows.first;
-    scree_arena *store = arenas_for_block(solver->pass.step->arenas, index, solver->block_count);
-    block->damped = start_velocities(&solver->pass, rows) & SCREE_IS_DAMPED;
-    memset(solver->watched.items + rows.first, 0, row_count);
 
     /* The interior is packed in place; crossings fill `others` from the front, anchored from the
      * back. */
-    scree_constraint *all = constraints->items;
-    size_t total = constraints->count;
+    size_t total = block->constraint_count;
     scree_constraint *others;
     SCREE_TAKE(scratch, others, total);
     scree_constraint *inner = all;
     scree_constraint *crossing = others;
     scree_constraint *anchored = others + total;
-    uint32_t flags = 0;
     for (size_t i = 0; i < total; i++) {
         const scree_constraint *one = &all[i];
-        flags |= one->flags;
         if (one->flags & SCREE_CONSTRAINT_ANCHORED) {
             *--anchored = *one;
         } else {
@@ -165,21 +215,75 @@ scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t 
     for (size_t i = 0; i < anchored_count; i++) {
         *inner++ = others[total - 1 - i];
     }
-    block->constraint_count = total;
-    block->bounces = flags & SCREE_CONSTRAINT_BOUNCES;
-    SCREE_TRY(set_aside(solver, index, others, (uint32_t)(crossing - others), store));
+    SCREE_TRY(set_aside(solver, block, index, others, (uint32_t)(crossing - others), store));
 
-    uint32_t *masks = solver->colour_masks.items + rows.first;
-    uint32_t *next;
-    SCREE_TAKE(scratch, next, row_count);
-    memset(masks, 0, row_count * sizeof *masks);
-    memset(next, 0, row_count * sizeof *next);
+    uint32_t *masks;
+    SCREE_TAKE(scratch, masks, 2 * row_count);
+    memset(masks, 0, 2 * row_count * sizeof *masks);
     size_t count = (size_t)(inner - all);
-    uint32_t colour_count = colour_interior(all, count, anchored_count, rows, masks, next);
-    memset(masks, 0, row_count * sizeof *masks);
-
+    uint32_t colour_count =
+        colour_interior(all, count, anchored_count, rows, masks, masks + row_count);
     SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&block->interior, all, count, colour_count, store,
                                                scratch));
-    SCREE_WIDE(scree_schedule_run)(&block->interior, &solver->pass, SCREE_PASS_PREPARE);
+    SCREE_WIDE(scree_schedule_repack)(&block->interior, solver->lane_offset);
+    block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_PREPARE);
+    return SCREE_OK;
+}
+
+static void clear_rows(const scree_solver *solver, scree_range rows)
+{
+#define CLEAR(array)                                                                               \
+    memset((array).items + rows.first, 0, (rows.end - rows.first) * sizeof *(array).items)
+    CLEAR(solver->shifts);
+    CLEAR(solver->needs);
+    CLEAR(solver->watched);
+    CLEAR(solver->turning);
+    CLEAR(solver->shaken);
+    CLEAR(solver->colour_masks);
+#undef CLEAR
+}
+
+scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t index,
+                                                 scree_constraints *constraints,
+                                                 scree_arena *scratch, bool *uneven)
+{
+    const scree_pass *pass = &solver->tiers[0].pass;
+    const scree_constraint *end = constraints->items + constraints->count;
+    scree_range rows = solver->rows_of_blocks[index].items;
+    scree_arena *store = arenas_for_block(pass->step->arenas, index, solver->block_count);
+    uint32_t flags = 0;
+    for (const scree_constraint *one = constraints->items; one < end; one++) {
+        flags |= one->flags;
+    }
+    *uneven = flags & SCREE_CONSTRAINT_UNEVEN;
+    if (*uneven) {
+        return SCREE_OK;
+    }
+    clear_rows(solver, rows);
+    uint32_t member_counts[SCREE_LEVELS] = {0};
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        member_counts[flags_level(pass->bodies->rows.tag[row].flags)]++;
+    }
+    for (uint32_t level = 0; level < solver->tier_count; level++) {
+        const scree_tier *tier = &solver->tiers[level];
+        scree_solver_block *block = &tier->blocks[index];
+        *block = (scree_solver_block){.rows = rows, .member_count = member_counts[level]};
+        if (block->member_count == 0) {
+            continue;
+        }
+        scree_constraint *own = constraints->items;
+        block->constraint_count = constraints->count;
+        if (block->member_count < rows.end - rows.first) {
+            SCREE_TAKE(scratch, own, constraints->count + 1);
+            block->constraint_count = 0;
+            for (const scree_constraint *one = constraints->items; one < end; one++) {
+                own[block->constraint_count] = *one;
+                block->constraint_count += one->level == level;
+            }
+        }
+        block->bounces = flags & SCREE_CONSTRAINT_BOUNCES;
+        SCREE_TRY(take_members(&tier->pass, block, level, store));
+        SCREE_TRY(take_constraints(solver, tier, index, own, store, scratch));
+    }
     return SCREE_OK;
 }

@@ -1,5 +1,5 @@
-/* Constraints between blocks. Those of level v join the two halves of an aligned span of 2^(v+1)
- * blocks. Spans share no body, so each level is coloured in parallel, and the same for any threads.
+/* Constraints between blocks. Those of span v join the two halves of an aligned group of 2^(v+1)
+ * blocks. Groups share no body, so each span is coloured in parallel, and the same for any threads.
  */
 #include "core/error.h"
 #include "solver/solver.h"
@@ -12,8 +12,9 @@ enum {
 };
 
 typedef struct crossing_work {
-    scree_solver *solver;
-    uint32_t level;
+    scree_tier *tier;
+    uint32_t *masks;
+    uint32_t span;
     uint32_t colour_count;
     uint32_t bin_sizes[OVERFLOW + 1][SCREE_BINS];
     uint32_t bin_starts[OVERFLOW + 1][SCREE_BINS];
@@ -22,18 +23,18 @@ typedef struct crossing_work {
 
 static uint32_t crossing_count(const scree_solver_block *block)
 {
-    return block->level_ends[SCREE_LEVELS - 1];
+    return block->span_ends[SCREE_SPANS - 1];
 }
 
-/* A span's crossings are all owned by its lower half. */
+/* A group's crossings are all owned by its lower half. */
 static void colour_spans(void *context, scree_range blocks)
 {
     const crossing_work *work = context;
-    uint32_t *masks = work->solver->colour_masks.items;
+    uint32_t *masks = work->masks;
     for (uint32_t index = blocks.first; index < blocks.end; index++) {
-        scree_solver_block *block = &work->solver->blocks[index];
-        uint32_t first = work->level > 0 ? block->level_ends[work->level - 1] : 0;
-        for (uint32_t i = first; i < block->level_ends[work->level]; i++) {
+        scree_solver_block *block = &work->tier->blocks[index];
+        uint32_t first = work->span > 0 ? block->span_ends[work->span - 1] : 0;
+        for (uint32_t i = first; i < block->span_ends[work->span]; i++) {
             scree_constraint *crossing = &block->crossings[i];
             crossing->colour = take_colour(masks + crossing->a, masks + crossing->b);
             while (SCREE_RARELY(crossing->colour >= block->colour_count)) {
@@ -49,8 +50,8 @@ static void scan_colours(void *context, scree_range colours)
     crossing_work *work = context;
     for (uint32_t colour = colours.first; colour < colours.end; colour++) {
         uint32_t sums[SCREE_BINS] = {0};
-        for (uint32_t index = 0; index < work->solver->block_count; index++) {
-            const scree_solver_block *block = &work->solver->blocks[index];
+        for (uint32_t index = 0; index < work->tier->block_count; index++) {
+            const scree_solver_block *block = &work->tier->blocks[index];
             for (size_t bin = 0; colour < block->colour_count && bin < SCREE_BINS; bin++) {
                 uint32_t here = block->bin_places[colour][bin];
                 block->bin_places[colour][bin] = sums[bin];
@@ -65,7 +66,7 @@ static void sort_crossings(void *context, scree_range blocks)
 {
     const crossing_work *work = context;
     for (uint32_t index = blocks.first; index < blocks.end; index++) {
-        const scree_solver_block *block = &work->solver->blocks[index];
+        const scree_solver_block *block = &work->tier->blocks[index];
         for (uint32_t i = 0; i < crossing_count(block); i++) {
             const scree_constraint *crossing = &block->crossings[i];
             uint32_t bin = constraint_bin(crossing) % SCREE_BINS;
@@ -85,11 +86,11 @@ static uint32_t constraints_per_job(uint32_t bin_size)
 /* Cuts each colour into runs of one job each. Small colours in a row share one job. */
 static scree_status plan_stages(const crossing_work *work, scree_arena *store)
 {
-    scree_solver *solver = work->solver;
+    scree_tier *tier = work->tier;
     uint32_t colour_count = index_min(work->colour_count, OVERFLOW);
     scree_schedule all = {0};
     size_t most_runs = (size_t)colour_count * SCREE_BINS +
-                       solver->crossing_count / ((size_t)SCREE_LANES * BATCHES_PER_JOB);
+                       tier->crossing_count / ((size_t)SCREE_LANES * BATCHES_PER_JOB);
     SCREE_TAKE(store, all.runs, most_runs);
     for (uint32_t colour = 0; colour < colour_count; colour++) {
         scree_run *runs = all.runs + all.run_count;
@@ -105,32 +106,32 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
             size += count;
         }
         bool parallel = size > 2 * SCREE_LANES * BATCHES_PER_JOB;
-        if (parallel || solver->stage_count == 0 ||
-            solver->stages[solver->stage_count - 1].parallel) {
-            solver->stages[solver->stage_count++] = (scree_stage){{.runs = runs}, parallel};
+        if (parallel || tier->stage_count == 0 || tier->stages[tier->stage_count - 1].parallel) {
+            tier->stages[tier->stage_count++] = (scree_stage){{.runs = runs}, parallel};
         }
-        scree_schedule *schedule = &solver->stages[solver->stage_count - 1].schedule;
+        scree_schedule *schedule = &tier->stages[tier->stage_count - 1].schedule;
         schedule->run_count = (uint32_t)(all.runs + all.run_count - schedule->runs);
     }
     SCREE_TRY(SCREE_WIDE(scree_schedule_allocate)(&all, store));
-    solver->stages[0].schedule.bytes = all.bytes;
+    tier->stages[0].schedule.bytes = all.bytes;
     return SCREE_OK;
 }
 
 /* Of those that found no colour free, what no hub takes is solved last, one after the other. */
 static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
 {
-    scree_solver *solver = work->solver;
+    scree_tier *tier = work->tier;
     const scree_constraint **first = work->sorted + work->bin_starts[OVERFLOW][0];
-    size_t count = (size_t)(work->sorted + solver->crossing_count - first);
+    size_t count = (size_t)(work->sorted + tier->crossing_count - first);
     scree_constraint *constraints;
     SCREE_TAKE(store, constraints, count);
     for (size_t i = 0; i < count; i++) {
         constraints[i] = *first[i];
     }
-    uint32_t *next = solver->colour_masks.items;
+    uint32_t *next;
+    SCREE_TAKE(store, next, tier->pass.bodies->awake_count);
     scree_constraints left = {constraints, count, count};
-    SCREE_TRY(SCREE_WIDE(scree_hubs_take)(&solver->hubs, &left, &solver->pass, next));
+    SCREE_TRY(SCREE_WIDE(scree_hubs_take)(&tier->hubs, &left, &tier->pass));
     count = left.count;
     if (count == 0) {
         return SCREE_OK;
@@ -143,30 +144,31 @@ static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
         constraints[i].colour = take_next_colour(next + constraints[i].a, next + constraints[i].b);
         colour_count = index_max(colour_count, constraints[i].colour + 1);
     }
-    scree_stage *stage = &solver->stages[solver->stage_count++];
+    scree_stage *stage = &tier->stages[tier->stage_count++];
     stage->parallel = false;
     return SCREE_WIDE(scree_schedule_build)(&stage->schedule, constraints, count, colour_count,
                                             store, store);
 }
 
-scree_status SCREE_WIDE(scree_solver_take_crossings)(scree_solver *solver)
+scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_tier *tier)
 {
-    const scree_step *step = solver->pass.step;
-    uint32_t block_count = solver->block_count;
+    const scree_step *step = tier->pass.step;
+    uint32_t block_count = tier->block_count;
     for (uint32_t index = 0; index < block_count; index++) {
-        solver->crossing_count += crossing_count(&solver->blocks[index]);
+        tier->crossing_count += crossing_count(&tier->blocks[index]);
+        tier->crossings_bounce |= tier->blocks[index].crossings_bounce;
     }
-    if (solver->crossing_count == 0) {
+    if (tier->crossing_count == 0) {
         return SCREE_OK;
     }
-    bool few = solver->crossing_count < FEW_CROSSINGS;
-    crossing_work work = {.solver = solver};
-    for (; 1U << work.level < block_count; work.level++) {
-        scree_parallel_ranges(step->team, block_count, few ? block_count : 2U << work.level,
+    bool few = tier->crossing_count < FEW_CROSSINGS;
+    crossing_work work = {.tier = tier, .masks = solver->colour_masks.items};
+    for (; 1U << work.span < block_count; work.span++) {
+        scree_parallel_ranges(step->team, block_count, few ? block_count : 2U << work.span,
                               colour_spans, &work);
     }
     for (uint32_t index = 0; index < block_count; index++) {
-        work.colour_count = index_max(work.colour_count, solver->blocks[index].colour_count);
+        work.colour_count = index_max(work.colour_count, tier->blocks[index].colour_count);
     }
     scree_parallel_ranges(step->team, work.colour_count, block_count < 64 ? work.colour_count : 1,
                           scan_colours, &work);
@@ -178,21 +180,24 @@ scree_status SCREE_WIDE(scree_solver_take_crossings)(scree_solver *solver)
         }
     }
     scree_arena *store = step->arenas->all.items;
-    SCREE_TAKE(store, work.sorted, solver->crossing_count);
+    SCREE_TAKE(store, work.sorted, tier->crossing_count);
     scree_parallel_ranges(step->team, block_count, few ? block_count : 1, sort_crossings, &work);
     SCREE_TRY(plan_stages(&work, store));
     if (work.colour_count > OVERFLOW) {
         SCREE_TRY(plan_overflow(&work, store));
     }
-    SCREE_WIDE(scree_solver_run_crossings)(solver, SCREE_PASS_PREPARE);
+    for (uint32_t i = 0; i < tier->stage_count; i++) {
+        SCREE_WIDE(scree_schedule_repack)(&tier->stages[i].schedule, solver->lane_offset);
+    }
+    tier->crossings_due = SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_PREPARE);
     return SCREE_OK;
 }
 
 typedef struct stage_pass {
     const scree_schedule *schedule;
     const scree_pass *pass;
-    int kind;
-    atomic_bool bounced;
+    scree_pass_kind kind;
+    _Atomic uint32_t result;
 } stage_pass;
 
 static void run_some(void *context, scree_range runs)
@@ -200,21 +205,22 @@ static void run_some(void *context, scree_range runs)
     stage_pass *job = context;
     scree_schedule part = {.runs = job->schedule->runs + runs.first,
                            .run_count = runs.end - runs.first};
-    if (SCREE_WIDE(scree_schedule_run)(&part, job->pass, job->kind)) {
-        atomic_store_explicit(&job->bounced, true, memory_order_relaxed);
+    uint32_t result = SCREE_WIDE(scree_schedule_run)(&part, job->pass, job->kind);
+    if (result > 0) {
+        atomic_fetch_add_explicit(&job->result, result, memory_order_relaxed);
     }
 }
 
-bool SCREE_WIDE(scree_solver_run_crossings)(const scree_solver *solver, int kind)
+uint32_t SCREE_WIDE(scree_run_crossings)(const scree_tier *tier, scree_pass_kind kind)
 {
-    stage_pass job = {.pass = &solver->pass, .kind = kind};
-    bool at_hubs = SCREE_WIDE(scree_hubs_run)(&solver->hubs, &solver->pass, kind);
-    for (uint32_t i = 0; i < solver->stage_count; i++) {
-        const scree_stage *stage = &solver->stages[i];
+    stage_pass job = {.pass = &tier->pass, .kind = kind};
+    uint32_t at_hubs = SCREE_WIDE(scree_hubs_run)(&tier->hubs, &tier->pass, kind);
+    for (uint32_t i = 0; i < tier->stage_count; i++) {
+        const scree_stage *stage = &tier->stages[i];
         job.schedule = &stage->schedule;
         uint32_t count = stage->schedule.run_count;
-        scree_parallel_ranges(solver->pass.step->team, count, stage->parallel ? 1 : count, run_some,
+        scree_parallel_ranges(tier->pass.step->team, count, stage->parallel ? 1 : count, run_some,
                               &job);
     }
-    return at_hubs || atomic_load_explicit(&job.bounced, memory_order_relaxed);
+    return at_hubs + atomic_load_explicit(&job.result, memory_order_relaxed);
 }

@@ -23,12 +23,14 @@ typedef struct scree_hubs {
     uint32_t round_count;
 } scree_hubs;
 
-/* Takes the contacts of hubs out of `constraints`, and batches them. `tallies` is scratch, by row.
- */
+/* Takes the contacts of hubs out of `constraints`, and batches them. */
 scree_status SCREE_WIDE(scree_hubs_take)(scree_hubs *hubs, scree_constraints *constraints,
-                                         const scree_pass *pass, uint32_t *tallies);
+                                         const scree_pass *pass);
 
 /* As scree_schedule_run. */
-bool SCREE_WIDE(scree_hubs_run)(const scree_hubs *hubs, const scree_pass *pass, int kind);
+uint32_t SCREE_WIDE(scree_hubs_run)(const scree_hubs *hubs, const scree_pass *pass,
+                                    scree_pass_kind kind);
+
+scree_overlaps SCREE_WIDE(scree_hubs_overlaps)(const scree_hubs *hubs);
 
 #endif

@@ -22,22 +22,22 @@ typedef struct scree_hub_job {
     const scree_sort_item *spokes;           /* all the hub's; value: an index of a constraint */
     uint32_t spoke_count;
 
-    uint32_t *partners; /* the world's rows for the job's, from FIRST_PARTNER on */
+    uint32_t *partners; /* the world's rows for the job's */
     uint32_t row_count;
     scree_rows rows;
     scree_motions motions;
     scree_schedule schedule;
 
     /* What the last pass did. */
-    scree_velocity gain, previous_gain;
-    bool result;
+    scree_velocity gain, previous_gain, shift_gain;
+    uint32_t result;
 } hub_job;
 
 typedef struct round_work {
     scree_hub_round *round;
     const scree_pass *pass;
     const scree_constraint *constraints;
-    int kind;
+    scree_pass_kind kind;
 } round_work;
 
 static uint32_t partner_of(const scree_constraint *contact, uint32_t hub)
@@ -123,6 +123,11 @@ static scree_status allocate_rows(hub_job *job, size_t count, scree_arena *store
     job->motions.previous = job->rows.velocity;
     SCREE_TAKE(store, job->motions.velocity, count);
     SCREE_TAKE(store, job->motions.shift, count);
+    SCREE_TAKE(store, job->motions.turning, count);
+    SCREE_TAKE(store, job->motions.rotation, count);
+    SCREE_TAKE(store, job->motions.shaken, count);
+    SCREE_TAKE(store, job->motions.needs, count);
+    memset(job->motions.needs, 0, count * sizeof *job->motions.needs);
     SCREE_TAKE(store, job->partners, count);
     return SCREE_OK;
 }
@@ -143,8 +148,7 @@ static scree_status build_job(void *context, size_t index, int worker)
     SCREE_TRY(allocate_rows(job, FIRST_PARTNER + most, store));
     for (; job->row_count < FIRST_PARTNER; job->row_count++) {
         rows_copy(&job->rows, job->row_count, rows, job->hub);
-        /* A copy would take the force on the whole hub for its own. */
-        job->rows.tag[job->row_count].flags &= ~(uint32_t)SCREE_HAS_FORCE;
+        job->partners[job->row_count] = job->hub;
     }
     uint32_t bin_sizes[SCREE_BINS] = {0};
     for (uint32_t first = job->place * SCREE_LANES; first < job->spoke_count; first += stride) {
@@ -204,8 +208,10 @@ static scree_status take_round(scree_hub_round *round, scree_constraints *constr
 }
 
 scree_status SCREE_WIDE(scree_hubs_take)(scree_hubs *hubs, scree_constraints *constraints,
-                                         const scree_pass *pass, uint32_t *tallies)
+                                         const scree_pass *pass)
 {
+    uint32_t *tallies;
+    SCREE_TAKE(pass->step->arenas->all.items, tallies, pass->bodies->awake_count);
     while (hubs->round_count < SCREE_HUB_ROUNDS && constraints->count >= CONTACTS_PER_JOB) {
         scree_hub_round *round = &hubs->rounds[hubs->round_count];
         SCREE_TRY(take_round(round, constraints, pass, tallies));
@@ -250,9 +256,34 @@ static scree_velocity copy_out(const hub_job *job, scree_velocity *own, scree_ve
     return gain;
 }
 
-static bool changes_previous(int kind)
+static void copy_marks_in(const hub_job *job, const scree_motions *shared)
 {
-    return kind == SCREE_PASS_BOUNCE || kind == SCREE_PASS_RELAX;
+    const scree_motions *own = &job->motions;
+    for (uint32_t row = 0; row < job->row_count; row++) {
+        uint32_t from = job->partners[row];
+        own->shaken[row] = shared->shaken[from];
+        own->turning[row] = shared->turning[from];
+        if (own->turning[row]) {
+            own->rotation[row] = shared->rotation[from];
+        }
+    }
+}
+
+/* A hub is larger than its partners, so the needs of its contacts are theirs. */
+static void copy_marks_out(const hub_job *job, const scree_pass *pass)
+{
+    for (uint32_t row = FIRST_PARTNER; row < job->row_count; row++) {
+        scree_need *need = &pass->motions.needs[job->partners[row]];
+        need->strain = float_max(job->motions.needs[row].strain, need->strain);
+        if (job->motions.shaken[row] > pass->motions.shaken[job->partners[row]]) {
+            pass_shake(pass, job->partners[row]);
+        }
+    }
+}
+
+static bool changes_previous(scree_pass_kind kind)
+{
+    return kind == SCREE_PASS_IMPACT || kind == SCREE_PASS_RELAX;
 }
 
 static void run_job(void *context, scree_range jobs)
@@ -265,47 +296,78 @@ static void run_job(void *context, scree_range jobs)
     bodies.rows = job->rows;
     pass.bodies = &bodies;
     pass.motions = job->motions;
+    pass.sweep.regions = NULL;
 
     copy_in(job, pass.motions.velocity, shared->velocity);
     copy_in(job, pass.motions.previous, shared->previous);
-    if (work->kind != SCREE_PASS_PREPARE && work->kind != SCREE_PASS_SOLVE) {
+    if (changes_previous(work->kind)) {
         copy_in(job, pass.motions.shift, shared->shift);
+    }
+    if (work->kind != SCREE_PASS_SOLVE) {
+        copy_marks_in(job, shared);
     }
     job->result = SCREE_WIDE(scree_schedule_run)(&job->schedule, &pass, work->kind);
     job->gain = copy_out(job, pass.motions.velocity, shared->velocity);
     if (changes_previous(work->kind)) {
         job->previous_gain = copy_out(job, pass.motions.previous, shared->previous);
+        copy_marks_out(job, work->pass);
+    }
+    if (work->kind == SCREE_PASS_IMPACT) {
+        job->shift_gain = copy_out(job, pass.motions.shift, shared->shift);
     }
 }
 
-/* Gives a hub the mean of its copies, from its first job on. Returns any job's true result. */
-static bool merge_copies(const hub_job *first, const scree_pass *pass, int kind)
+/* Gives a hub the mean of its copies, from its first job on. Returns the sum of their results. */
+static uint32_t merge_copies(const hub_job *first, const scree_pass *pass, scree_pass_kind kind)
 {
     scree_velocity gain = {0};
     scree_velocity previous_gain = {0};
-    bool any = false;
+    scree_velocity shift_gain = {0};
+    uint32_t result = 0;
     for (const hub_job *job = first; job < first + first->job_count; job++) {
         add_motion(&gain, &job->gain, 1);
         add_motion(&previous_gain, &job->previous_gain, 1);
-        any |= job->result;
+        add_motion(&shift_gain, &job->shift_gain, 1);
+        result += job->result;
     }
     add_motion(&pass->motions.velocity[first->hub], &gain, 1 / copy_count(first));
     if (changes_previous(kind)) {
         add_motion(&pass->motions.previous[first->hub], &previous_gain, 1 / copy_count(first));
     }
-    return any;
+    if (kind == SCREE_PASS_IMPACT) {
+        add_motion(&pass->motions.shift[first->hub], &shift_gain, 1 / copy_count(first));
+    }
+    if (kind == SCREE_PASS_IMPACT && result > 0) {
+        pass_shake(pass, first->hub);
+    }
+    return result;
 }
 
-bool SCREE_WIDE(scree_hubs_run)(const scree_hubs *hubs, const scree_pass *pass, int kind)
+uint32_t SCREE_WIDE(scree_hubs_run)(const scree_hubs *hubs, const scree_pass *pass,
+                                    scree_pass_kind kind)
 {
-    bool any = false;
+    uint32_t result = 0;
     for (uint32_t i = 0; i < hubs->round_count; i++) {
         scree_hub_round round = hubs->rounds[i];
         round_work work = {.round = &round, .pass = pass, .kind = kind};
         scree_parallel_ranges(pass->step->team, round.job_count, 1, run_job, &work);
         for (uint32_t first = 0; first < round.job_count; first += round.jobs[first].job_count) {
-            any |= merge_copies(&round.jobs[first], pass, kind);
+            result += merge_copies(&round.jobs[first], pass, kind);
         }
     }
-    return any;
+    return result;
+}
+
+scree_overlaps SCREE_WIDE(scree_hubs_overlaps)(const scree_hubs *hubs)
+{
+    scree_overlaps total = {0};
+    for (const scree_hub_round *round = hubs->rounds; round < hubs->rounds + hubs->round_count;
+         round++) {
+        for (const hub_job *job = round->jobs; job < round->jobs + round->job_count; job++) {
+            scree_schedule schedule = job->schedule;
+            schedule_sum_overlaps(&schedule);
+            overlaps_add(&total, schedule.overlaps);
+        }
+    }
+    return total;
 }

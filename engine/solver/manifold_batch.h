@@ -11,7 +11,7 @@
 #ifndef SCREE_SOLVER_MANIFOLD_BATCH_H
 #define SCREE_SOLVER_MANIFOLD_BATCH_H
 
-#include "solver/contact_rules.h"
+#include "solver/contact_law.h"
 
 typedef struct scree_batch_point {
     scree_lanes separation, mass, impulse;
@@ -24,6 +24,9 @@ typedef struct scree_batch_spread {
     scree_wide_symmetric response;
     scree_lanes slip_by_turn[2][2]; /* the response of the slip to torques about t1 and t2 */
     scree_lanes twist, twist_mass, twist_arm;
+    /* For solving the points as a block; see manifold_steps.h. */
+    scree_wide_symmetric block_mass;
+    scree_mask has_block;
     scree_lanes levers[][2];
 } scree_batch_spread;
 
@@ -39,6 +42,9 @@ typedef struct scree_manifold_batch {
     /* No lane has had an impulse in this step. Such a batch only watches its gaps, and its inertias
      * and masses are not found until it wakes. */
     bool idle;
+    bool factored; /* `block_mass` is found when it is first of use */
+    bool turns;    /* any lane has an anisotropic body whose rotation is followed */
+    scree_lanes push_out;
     scree_wide3 normal, tangent;
     scree_wide3 arm_a, arm_b;  /* to the centre */
     scree_lanes turn_rates[2]; /* the inverse inertias of A and B about any axis */
@@ -52,28 +58,16 @@ typedef struct scree_manifold_batch {
     scree_batch_point points[];
 } scree_manifold_batch;
 
-typedef struct scree_manifold_extras {
-    scree_contact_extras contact;
-    scree_point_extras points[];
-} scree_manifold_extras;
+_Static_assert(sizeof(scree_manifold_batch) <= 31 * sizeof(scree_lanes), "a pile streams these");
 
 #define SCREE_MANIFOLD_BATCH_SIZE(points)                                                          \
     (sizeof(scree_manifold_batch) + (points) * sizeof(scree_batch_point) +                         \
      ((points) > 1 ? sizeof(scree_batch_spread) + 2 * sizeof(scree_lanes) * (points) : 0))
-#define SCREE_MANIFOLD_EXTRAS_SIZE(points)                                                         \
-    (sizeof(scree_manifold_extras) + (points) * sizeof(scree_point_extras))
 
 SCREE_INLINE scree_manifold_batch *manifold_batch(const scree_run *run, uint32_t index,
                                                   size_t points)
 {
     return (void *)((char *)run->batches + index * SCREE_MANIFOLD_BATCH_SIZE(points));
-}
-
-SCREE_INLINE scree_manifold_extras *manifold_extras(const scree_run *run, uint32_t index,
-                                                    size_t points)
-{
-    return run->extras ? (void *)((char *)run->extras + index * SCREE_MANIFOLD_EXTRAS_SIZE(points))
-                       : NULL;
 }
 
 SCREE_INLINE scree_batch_spread *batch_spread(const scree_manifold_batch *batch, size_t points)
@@ -137,13 +131,6 @@ SCREE_INLINE void turn_two(scree_two_bodies *two, const scree_manifold_batch *ba
     two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, torque));
 }
 
-SCREE_INLINE scree_lanes batch_slop(const scree_pass *pass, const scree_manifold_batch *batch)
-{
-    const scree_rows *rows = &pass->bodies->rows;
-    return wide_slop_for(lanes_min(gather_surface(rows, batch->head.a).size,
-                                   gather_surface(rows, batch->head.b).size));
-}
-
 SCREE_INLINE scree_wide3 second_tangent(const scree_manifold_batch *batch)
 {
     return wide3_cross(batch->normal, batch->tangent);
@@ -178,10 +165,17 @@ SCREE_INLINE void push_all(scree_two_bodies *two, const scree_manifold_batch *ba
              points > 1);
 }
 
-void SCREE_WIDE(scree_prepare_manifolds)(const scree_pass *pass, const scree_run *run);
+uint32_t SCREE_WIDE(scree_prepare_manifolds)(const scree_pass *pass, scree_run *run);
 
-/* Ends a batch's idleness. */
-void SCREE_WIDE(scree_wake_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
-                                      size_t points, bool anchored);
+/* Finds a batch's inertias and masses, which ends its idleness. */
+void SCREE_WIDE(scree_weigh_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
+                                       size_t points, bool anchored);
+
+/* For a batch that `turns`, once its bodies have made these `shifts`. */
+void SCREE_WIDE(scree_turn_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
+                                      size_t points, bool anchored, const scree_two_bodies *shifts);
+
+/* Finds `block_mass` and `has_block`. */
+void SCREE_WIDE(scree_factor_manifolds)(scree_manifold_batch *batch, size_t points);
 
 #endif

@@ -1,128 +1,207 @@
-/* The passes that only manifolds in an impact need. */
+/* The impact pass over manifolds. contact_law.h has the rules. */
 #include "solver/manifold_steps.h"
 
-static void undo_batch(const scree_pass *pass, scree_manifold_batch *batch,
-                       scree_manifold_extras *extras, size_t points, bool anchored)
+/* A bias that keeps a point from pushing. */
+#define LEFT_OUT SCREE_UNUSED
+
+/* In slops: a point as near as this, when another arrives, arrives with it. */
+#define TOUCHING_SLOPS 0.1F
+
+/* Sums of impulses, in the terms of x. */
+typedef struct outcome {
+    scree_wide3 kick; /* on the velocities */
+    scree_wide3 move; /* on the places at the end of the sub-step */
+    scree_mask felt;
+} outcome;
+
+typedef struct visit {
+    const scree_pass *pass;
+    scree_manifold_batch *batch;
+    scree_blows *blows;
+    scree_approach points[SCREE_MAX_POINTS];
+    scree_lanes touching; /* the room within which a point touches */
+    int iterations;
+    outcome done;
+} visit;
+
+/* Points start at the speeds in their biases, so x is only what the impulses add. */
+static progress iterate_until_settled(const visit *job, size_t points, point_problem *problem,
+                                      scree_mask live)
 {
-    scree_contact_extras *contact = &extras->contact;
-    update_separations(pass, batch, points, anchored);
-    scree_mask undoable = contact->undoable & lanes_positive(contact->restitution);
-    scree_mask loaded = ints_splat(0);
-    scree_lanes slop = batch_slop(pass, batch);
-    scree_wide3 sum = wide3_zero();
-    for (size_t k = 0; k < points; k++) {
-        scree_batch_point *point = &batch->points[k];
-        scree_point_extras *own = &extras->points[k];
-        own->active = lanes_positive(point->impulse) | lanes_less(point->separation, slop);
-        loaded |= lanes_positive(own->warm);
-        scree_lanes excess =
-            lanes_keep(undoable, lanes_max(point->impulse - own->warm, lanes_zero()));
-        point->impulse -= excess;
-        sum = add_point_impulse(sum, batch, points, k, -excess);
+    progress state = {wide3_zero(), wide3_zero()};
+    if (points == 1) {
+        (void)iterate_points(job->pass, job->batch, 1, &state, problem, false, live);
     }
-    contact->pull = lanes_keep(~loaded, contact->full_pull);
-    if (mask_any(lanes_less(sum.x, lanes_zero()))) {
-        apply_sum_to(pass, pass->motions.velocity, batch, points, anchored, sum);
+    for (int i = 0; points > 1 && i < job->iterations && mask_any(live); i++) {
+        live &= points == 2
+                    ? iterate_points(job->pass, job->batch, 2, &state, problem, false, live)
+                    : iterate_points(job->pass, job->batch, 4, &state, problem, false, live);
     }
+    return state;
 }
 
-/* Solves the inelastic problem on the active points, and applies that impulse 1 + e times. */
-static bool bounce_batch(const scree_pass *pass, scree_manifold_batch *batch,
-                         scree_manifold_extras *extras, size_t points, bool anchored)
+/* At the time when the first point arrives, finds the impulses that would stop those that touch,
+ * and gives them 1 + e times. They are scaled to lose exactly the energy that e says, however far
+ * the iteration has come. */
+SCREE_INLINE void bounce(visit *job, size_t points, scree_mask live)
 {
-    scree_contact_extras *contact = &extras->contact;
-    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
-    progress state = project(batch, points, &two);
-    scree_lanes targets[SCREE_MAX_POINTS];
-
-    scree_mask goes = ints_splat(0);
+    scree_manifold_batch *batch = job->batch;
+    scree_lanes left = lanes_zero();
     for (size_t k = 0; k < points; k++) {
-        const scree_point_extras *own = &extras->points[k];
-        scree_lanes speed = point_speed(batch, points, k, state.x);
-        scree_mask fast =
-            fast_enough_to_bounce(contact, own, speed, batch->points[k].mass, pass->step);
-        targets[k] = lanes_keep(fast, bounce_target(contact, speed,
-                                                    own->before - batch->points[k].separation,
-                                                    pass->step->substep));
-        goes |= fast;
+        left = lanes_max(
+            left, lanes_keep(bounces(job->pass, &job->points[k]), share_left(&job->points[k])));
     }
-    if (!mask_any(goes)) {
-        return false;
+    point_problem problem;
+    problem.flat = live;
+    for (size_t k = 0; k < points; k++) {
+        const scree_approach *point = &job->points[k];
+        scree_mask touches = lanes_less(point->room - left * point->speed, job->touching) |
+                             arrives(point->room - left * point->speed, point->speed);
+        problem.impulses[k] = lanes_zero();
+        problem.biases[k] =
+            lanes_select(touches, speed_at_arrival(point, left), lanes_splat(LEFT_OUT));
+        problem.flat &= touches | ~point_in_use(batch->points[k].start);
     }
-
-    scree_lanes impulses[SCREE_MAX_POINTS] = {0};
-    scree_mask changing = goes;
-    for (int sweep = 0; sweep < (points > 1 ? SCREE_IMPACT_SWEEPS : 1) && mask_any(changing);
-         sweep++) {
-        changing = ints_splat(0);
+    progress stop = iterate_until_settled(job, points, &problem, live);
+    scree_lanes factor = 1 + restitution_of(job->pass, &batch->head);
+    if (points > 1) {
+        scree_lanes per_impulse = 1.0F / (stop.sum.x + SCREE_TINY);
+        scree_lanes approach = lanes_zero();
         for (size_t k = 0; k < points; k++) {
-            scree_lanes mass = batch->points[k].mass;
-            scree_lanes change = lanes_max(
-                mass * (targets[k] - point_speed(batch, points, k, state.x)), -impulses[k]);
-            change = lanes_keep(goes & extras->points[k].active, change);
-            impulses[k] += change;
-            push_point(&state, batch, points, k, change);
-            changing |= lanes_greater(lanes_abs(change), SCREE_IMPACT_TOLERANCE * mass);
+            approach -= problem.impulses[k] * per_impulse * problem.biases[k];
         }
+        scree_lanes response = wide3_dot(wide3_scale(stop.sum, per_impulse), stop.x);
+        factor *= lanes_clamp(approach / (response + SCREE_TINY), lanes_zero(), lanes_splat(2));
     }
-    scree_lanes factor = 1 + contact->restitution;
     for (size_t k = 0; k < points; k++) {
-        batch->points[k].total += impulses[k] * factor;
+        batch->points[k].total += problem.impulses[k] * factor;
     }
-    scree_wide3 sum = wide3_scale(state.sum, factor);
-    apply_sum_to(pass, pass->motions.velocity, batch, points, anchored, sum);
-    apply_sum_to(pass, pass->motions.previous, batch, points, anchored, sum);
-    contact->bounced += sum.x;
-    contact->pull = lanes_keep(~goes, contact->pull);
-    batch->head.ceiling = lower_ceiling(batch->head.ceiling, goes);
-    return true;
+    job->blows->bounced += stop.sum.x * factor;
+    job->done =
+        (outcome){wide3_scale(stop.sum, factor), wide3_scale(stop.sum, factor * left), live};
 }
 
-bool SCREE_WIDE(scree_undo_manifolds)(const scree_pass *pass, const scree_run *run)
+/* First lifts the points to where they end the sub-step on the surface, and then stops those that
+ * do. */
+SCREE_INLINE void stop(visit *job, size_t points, scree_mask live)
 {
-    size_t points = (size_t)kind_points(run->kind);
-    for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        scree_manifold_extras *extras = manifold_extras(run, index, points);
-        if (extras && extras->contact.bounces) {
-            undo_batch(pass, manifold_batch(run, index, points), extras, points, run->anchored);
-        }
+    scree_manifold_batch *batch = job->batch;
+    point_problem lifts;
+    lifts.flat = live;
+    for (size_t k = 0; k < points; k++) {
+        lifts.impulses[k] = job->blows->points[k].lift;
+        lifts.biases[k] = job->points[k].room + job->pass->seating;
     }
-    return false;
+    progress lifted = iterate_until_settled(job, points, &lifts, live);
+
+    point_problem stops;
+    stops.flat = live;
+    for (size_t k = 0; k < points; k++) {
+        const scree_approach *point = &job->points[k];
+        scree_lanes room = point->room + point_speed(batch, points, k, lifted.x);
+        stops.impulses[k] = job->blows->points[k].impulse;
+        scree_mask touches = lanes_less(room, job->touching) | arrives(room, point->speed) |
+                             lanes_positive(stops.impulses[k] + lifts.impulses[k]);
+        stops.biases[k] = lanes_select(touches, point->speed, lanes_splat(LEFT_OUT));
+        stops.flat &= touches | ~point_in_use(batch->points[k].start);
+    }
+    progress stopped = iterate_until_settled(job, points, &stops, live);
+
+    for (size_t k = 0; k < points; k++) {
+        scree_point_blow *blow = &job->blows->points[k];
+        scree_lanes change = stops.impulses[k] - blow->impulse;
+        job->done.felt |=
+            is_felt(job->pass, lanes_abs(change) + lanes_abs(lifts.impulses[k] - blow->lift),
+                    batch->points[k].mass);
+        batch->points[k].total += change;
+        *blow = (scree_point_blow){stops.impulses[k], lifts.impulses[k]};
+    }
+    job->done.kick = wide3_add(job->done.kick, stopped.sum);
+    job->done.move = wide3_add(job->done.move, lifted.sum);
 }
 
-bool SCREE_WIDE(scree_bounce_manifolds)(const scree_pass *pass, const scree_run *run)
+SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t index,
+                             size_t points, uint32_t lanes, uint32_t shaken)
 {
-    size_t points = (size_t)kind_points(run->kind);
-    bool any = false;
-    for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        scree_manifold_extras *extras = manifold_extras(run, index, points);
-        if (extras && extras->contact.bounces) {
-            any |= bounce_batch(pass, manifold_batch(run, index, points), extras, points,
-                                run->anchored);
-        }
-    }
-    return any;
-}
-
-uint32_t SCREE_WIDE(scree_absorb_in_manifolds)(const scree_pass *pass, const scree_run *run,
-                                               uint32_t index, scree_mask shaken)
-{
-    size_t points = (size_t)kind_points(run->kind);
     scree_manifold_batch *batch = manifold_batch(run, index, points);
-    scree_lanes before[SCREE_MAX_POINTS];
-    if (!catch_up(pass, batch, points, run->anchored, before)) {
+    const scree_motions *motions = &pass->motions;
+    bool anchored = run->anchored;
+    scree_two_bodies before = gather_two(pass, motions->previous, batch, anchored);
+    scree_two_bodies shifts = gather_shifts(pass, batch, anchored, pass->elapsed - pass->substep);
+    scree_wide3 x = project(batch, points, &before).x;
+    scree_wide3 shifted = project(batch, points, &shifts).x;
+    scree_lanes was[SCREE_MAX_POINTS];
+    scree_lanes moved[SCREE_MAX_POINTS];
+    scree_mask live = mask_from_bits(lanes);
+    scree_mask arriving = ints_splat(0);
+    for (size_t k = 0; k < points; k++) {
+        scree_batch_point *own = &batch->points[k];
+        was[k] = own->separation;
+        moved[k] = own->start + point_speed(batch, points, k, shifted);
+        own->separation = lanes_select(live, separation_for_soft_step(moved[k], was[k]), was[k]);
+        arriving |= may_arrive(pass, was[k], moved[k], point_speed(batch, points, k, x));
+    }
+    if (!run->states[index].struck && !mask_any(live & arriving)) {
         return 0;
     }
-    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, run->anchored);
-    progress state = project(batch, points, &two);
-    note_late_strikes(pass, batch, points, state.x, before);
-    scree_lanes old[SCREE_MAX_POINTS];
-    for (size_t k = 0; k < points; k++) {
-        old[k] = batch->points[k].impulse;
+    if (batch->idle) {
+        SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, anchored);
     }
-    sweep_until_settled(pass, batch, points, run->anchored, &state, NULL,
-                        lanes_keep(shaken, batch_slop(pass, batch)));
-    apply_sum(&two, batch, points, state.sum);
-    scatter_two(pass->motions.velocity, batch, &two, run->anchored);
-    return join_impact(batch, points, old, shaken);
+
+    scree_two_bodies now = gather_two(pass, motions->velocity, batch, anchored);
+    scree_wide3 gain = wide3_sub(project(batch, points, &now).x, x);
+    visit job;
+    job.pass = pass;
+    job.batch = batch;
+    job.iterations = anchored ? SCREE_ANCHORED_ITERATIONS : SCREE_POINT_ITERATIONS;
+    job.blows = open_blows(run, index, points);
+    scree_mask bouncy = mask_from_bits(lanes & run->states[index].bouncy);
+    scree_mask bouncing = ints_splat(0);
+    scree_mask stopping = ints_splat(0);
+    for (size_t k = 0; k < points; k++) {
+        scree_approach *point = &job.points[k];
+        *point = approach_of(pass, was[k], moved[k], point_speed(batch, points, k, x),
+                             point_speed(batch, points, k, gain));
+        point->mass = batch->points[k].mass;
+        point->load = batch->points[k].impulse;
+        bouncing |= mask_any(bouncy) ? bouncy & bounces(pass, point) : bouncy;
+        stopping |= is_struck(pass, point, mask_from_bits(shaken)) |
+                    lanes_positive(job.blows->points[k].impulse + job.blows->points[k].lift);
+    }
+    stopping &= live & ~bouncing;
+    if (!mask_any(stopping | bouncing)) {
+        return 0;
+    }
+
+    const scree_rows *rows = &pass->bodies->rows;
+    scree_lanes size = lanes_min(gather_surface(rows, batch->head.a).size,
+                                 gather_surface(rows, batch->head.b).size);
+    job.touching = TOUCHING_SLOPS * pass->inverse_substep * wide_slop_for(size, pass->bodies->fall);
+    job.done = (outcome){wide3_zero(), wide3_zero(), ints_splat(0)};
+    if (mask_any(bouncing)) {
+        bounce(&job, points, bouncing);
+    }
+    if (mask_any(stopping)) {
+        stop(&job, points, stopping);
+    }
+
+    shifts.a.inverse_mass = now.a.inverse_mass;
+    shifts.b.inverse_mass = now.b.inverse_mass;
+    apply_sum(&now, batch, points, job.done.kick);
+    apply_sum(&before, batch, points, job.done.kick);
+    apply_sum(&shifts, batch, points,
+              wide3_scale(wide3_sub(job.done.move, job.done.kick), lanes_splat(pass->substep)));
+    scatter_two(motions->velocity, batch, &now, anchored);
+    scatter_two(motions->previous, batch, &before, anchored);
+    scatter_two(motions->shift, batch, &shifts, anchored);
+    return mask_bits(job.done.felt);
+}
+
+uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, const scree_run *run,
+                                            uint32_t index, uint32_t lanes, uint32_t shaken)
+{
+    return run->kind == SCREE_CONTACT_ONE_POINT
+               ? strike(pass, run, index, 1, lanes, shaken)
+               : strike(pass, run, index, run->kind == SCREE_CONTACT_TWO_POINTS ? 2 : 4, lanes,
+                        shaken);
 }

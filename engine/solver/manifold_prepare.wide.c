@@ -1,9 +1,8 @@
 /* From manifold records to batches. */
 #include "bodies/inertia.h"
-#include "solver/manifold_batch.h"
-
-/* Points within this many slops of the nearest share in placing the centre of friction. */
-#define CENTRE_SLOPS 10.0F
+#include "solver/manifold_steps.h"
+#include "solver/rolling.h"
+#include "solver/turning.h"
 
 typedef struct layout {
     scree_wide3 arms[SCREE_MAX_POINTS];
@@ -62,7 +61,7 @@ SCREE_INLINE scree_lanes place_centre(scree_manifold_batch *batch, size_t points
         for (size_t k = 1; k < points; k++) {
             least = lanes_min(least, batch->points[k].start);
         }
-        scree_lanes per_length = 1.0F / (CENTRE_SLOPS * shape->slop);
+        scree_lanes per_length = 1.0F / (SCREE_CENTRE_SLOPS * shape->slop);
         scree_lanes sum = lanes_zero();
         SCREE_UNROLL
         for (size_t k = 0; k < points; k++) {
@@ -86,35 +85,20 @@ SCREE_INLINE scree_lanes place_centre(scree_manifold_batch *batch, size_t points
     return least;
 }
 
-/* A soft contact sags under its load. Each loaded manifold learns by how much, and takes it up.
- * Returns the loaded lanes. */
-SCREE_INLINE scree_mask load_and_take_up_sag(const scree_pass *pass, scree_manifold_batch *batch,
-                                             size_t points, scree_lanes slop)
+/* Returns the loaded lanes. */
+SCREE_INLINE scree_mask load_impulses(const scree_pass *pass, scree_manifold_batch *batch,
+                                      size_t points)
 {
     scree_wide4 row = read_row(batch, offsetof(scree_cached_manifold, forces));
     const scree_lanes forces[SCREE_MAX_POINTS] = {row.x, row.y, row.z, row.w};
-    scree_lanes load = lanes_zero();
-    scree_lanes moment = lanes_zero();
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        scree_lanes force = lanes_keep(point_in_use(batch->points[k].start), forces[k]);
-        batch->points[k].impulse = force * pass->warm_time;
-        load += force;
-        moment += force * batch->points[k].start;
-    }
-    scree_wide4 normal = read_row(batch, offsetof(scree_cached_manifold, normal));
-    scree_lanes most = lanes_min(SCREE_SAG_SLOPS * slop, lanes_splat(SCREE_MAX_SAG));
-    scree_lanes learnt =
-        normal.w - moment / (load + SCREE_TINY) * float_min(pass->step->dt / SCREE_SAG_TIME, 1);
-    normal.w = lanes_keep(lanes_positive(load), lanes_clamp(learnt, lanes_zero(), most));
-    wide4_write(batch->records, offsetof(scree_cached_manifold, normal), normal);
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         scree_batch_point *point = &batch->points[k];
-        point->separation = point->start = point->start - normal.w;
+        point->impulse = lanes_keep(point_in_use(point->start), forces[k]) * pass->warm_time;
+        point->separation = point->start;
         point->total = lanes_zero();
     }
-    return lanes_positive(load);
+    return lanes_positive(total_impulse(batch, points));
 }
 
 /* What an impulse along one direction at the centre does to the spins. */
@@ -148,7 +132,8 @@ SCREE_INLINE scree_wide_symmetric both_inertias(const scree_manifold_batch *batc
                                   a->yy + b->yy, a->yz + b->yz, a->zz + b->zz};
 }
 
-SCREE_INLINE void find_levers(scree_manifold_batch *batch, size_t points, const layout *shape)
+SCREE_INLINE void find_levers(scree_manifold_batch *batch, size_t points, const layout *shape,
+                              bool planar)
 {
     scree_batch_spread *spread = batch_spread(batch, points);
     scree_wide3 second = second_tangent(batch);
@@ -157,7 +142,7 @@ SCREE_INLINE void find_levers(scree_manifold_batch *batch, size_t points, const 
     for (size_t k = 0; k < points; k++) {
         scree_wide3 offset = wide3_sub(shape->arms[k], batch->arm_b);
         scree_lanes *levers = spread->levers[k];
-        levers[0] = wide3_dot(offset, second);
+        levers[0] = planar ? lanes_zero() : wide3_dot(offset, second);
         levers[1] = -wide3_dot(offset, batch->tangent);
         spread->twist_arm +=
             shape->weights[k] * lanes_sqrt(levers[0] * levers[0] + levers[1] * levers[1]);
@@ -238,7 +223,7 @@ SCREE_INLINE void find_inertia(const scree_pass *pass, scree_manifold_batch *bat
     const uint32_t *at = side == 0 ? batch->head.a : batch->head.b;
     if (batch->tensors) {
         batch->tensors->of[side] =
-            gather_inverse_inertia(bodies, at, SCREE_GATHER(bodies->rows.rotation, at), velocity,
+            gather_inverse_inertia(bodies, at, gather_rotations(pass, at, batch->turns), velocity,
                                    pass->step->settings.planar);
     } else {
         scree_wide_principal principal = gather_principal(bodies, at);
@@ -247,8 +232,8 @@ SCREE_INLINE void find_inertia(const scree_pass *pass, scree_manifold_batch *bat
     }
 }
 
-void SCREE_WIDE(scree_wake_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
-                                      size_t points, bool anchored)
+void SCREE_WIDE(scree_weigh_manifolds)(const scree_pass *pass, scree_manifold_batch *batch,
+                                       size_t points, bool anchored)
 {
     bool planar = pass->step->settings.planar;
     scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, anchored);
@@ -267,7 +252,72 @@ void SCREE_WIDE(scree_wake_manifolds)(const scree_pass *pass, scree_manifold_bat
         batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
         batch->sliding_mass = batch->friction_mass[0];
     }
-    batch->idle = false;
+    batch->idle = batch->factored = false;
+}
+
+/* Returns the lanes in which every pivot is at least SCREE_LEAST_BLOCK_RESPONSE of its `scale`. */
+static scree_mask invert(scree_wide_symmetric *inverse, const scree_wide_symmetric *m,
+                         scree_lanes scale)
+{
+    /* By L D L^T, whose factors are ratios and so stay within the range of a float. */
+    scree_lanes least = SCREE_LEAST_BLOCK_RESPONSE * scale;
+    scree_lanes d1 = 1.0F / m->xx;
+    scree_lanes l21 = m->xy * d1;
+    scree_lanes l31 = m->xz * d1;
+    scree_lanes second = m->yy - l21 * m->xy;
+    scree_lanes d2 = 1.0F / lanes_max(second, least);
+    scree_lanes mixed = m->yz - l21 * m->xz;
+    scree_lanes l32 = mixed * d2;
+    scree_lanes third = m->zz - l31 * m->xz - l32 * mixed;
+    scree_lanes d3 = 1.0F / lanes_max(third, least);
+    scree_lanes corner = l21 * l32 - l31;
+    *inverse = (scree_wide_symmetric){d1 + l21 * l21 * d2 + corner * corner * d3,
+                                      -l21 * d2 - corner * l32 * d3,
+                                      corner * d3,
+                                      d2 + l32 * l32 * d3,
+                                      -l32 * d3,
+                                      d3};
+    return lanes_greater(second, least) & lanes_greater(third, least);
+}
+
+void SCREE_WIDE(scree_factor_manifolds)(scree_manifold_batch *batch, size_t points)
+{
+    scree_batch_spread *spread = batch_spread(batch, points);
+    scree_wide3 rows[SCREE_MAX_POINTS];
+    for (size_t k = 0; k < points; k++) {
+        rows[k] =
+            wide3_keep(point_in_use(batch->points[k].start),
+                       (scree_wide3){lanes_splat(1), spread->levers[k][0], spread->levers[k][1]});
+    }
+    batch->factored = true;
+    if (points == 2) {
+        scree_lanes first = 1.0F / batch->points[0].mass;
+        scree_wide_symmetric own = {
+            .xx = first,
+            .xy = wide3_dot(rows[0], symmetric_apply(&spread->response, rows[1])),
+            .yy = 1.0F / batch->points[1].mass,
+            .zz = first};
+        spread->has_block = invert(&spread->block_mass, &own, 10 * own.yy);
+        return;
+    }
+    scree_wide3 x = wide3_zero();
+    scree_wide3 y = wide3_zero();
+    scree_wide3 z = wide3_zero();
+    for (size_t k = 0; k < points; k++) {
+        x = wide3_add(x, rows[k]);
+        y = wide3_add_scaled(y, rows[k], rows[k].y);
+        z = wide3_add_scaled(z, rows[k], rows[k].z);
+    }
+    scree_wide3 by_x = symmetric_apply(&spread->response, x);
+    scree_wide3 by_y = symmetric_apply(&spread->response, y);
+    scree_wide_symmetric whole = {
+        wide3_dot(by_x, x), wide3_dot(by_x, y),
+        wide3_dot(by_x, z), wide3_dot(by_y, y),
+        wide3_dot(by_y, z), wide3_dot(symmetric_apply(&spread->response, z), z)};
+    scree_lanes scale = whole.xx * (y.y + z.z) * (1.0F / SCREE_MAX_POINTS);
+    /* In a planar world no lever lies along Z. */
+    whole.yy = batch->tilts > 0 ? whole.yy : scale;
+    spread->has_block = invert(&spread->block_mass, &whole, scale);
 }
 
 /* A body that is pressed deep into something fixed, or met by something fast, may be forced through
@@ -295,7 +345,11 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     batch->friction_coefficient = surface_a.friction_root * surface_b.friction_root;
 
     layout shape;
-    shape.slop = wide_slop_for(lanes_min(surface_a.size, surface_b.size));
+    scree_lanes size = lanes_min(surface_a.size, surface_b.size);
+    shape.slop = wide_slop_for(size, pass->bodies->fall);
+    batch->push_out =
+        push_out_for(pass, lanes_min(gather_angular(rows->velocity, batch->head.a).w,
+                                     gather_angular(rows->velocity, batch->head.b).w));
     place_points(pass, batch, points, rotations, &shape);
     batch->tangent = wide3_perpendicular(batch->normal);
     scree_lanes least = place_centre(batch, points, &shape);
@@ -307,11 +361,10 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
         batch->arm_a.z = batch->arm_b.z = lanes_zero();
     }
     if (points > 1) {
-        find_levers(batch, points, &shape);
+        find_levers(batch, points, &shape, pass->step->settings.planar);
     }
-    scree_mask loaded = load_and_take_up_sag(pass, batch, points, shape.slop);
+    scree_mask loaded = load_impulses(pass, batch, points);
     batch->idle = !mask_any(loaded);
-    batch->head.ceiling = raised_ceiling(lanes_zero());
 
     scree_wide4 friction = read_row(batch, offsetof(scree_cached_manifold, friction));
     scree_lanes length = lanes_keep(loaded, lanes_splat(pass->warm_time));
@@ -346,48 +399,53 @@ SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint3
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, run->anchored);
     push_all(&two, batch, points, sum, batch->friction,
              points > 1 ? batch_spread(batch, points)->twist : lanes_zero());
-    if (SCREE_RARELY(run->extras)) {
-        scree_contact_extras *extras = &manifold_extras(run, index, points)->contact;
-        SCREE_WIDE(scree_prepare_extras)(extras, pass, run, index, &batch->normal);
-        extras->rolling_mass = rolling_mass(batch);
-        turn_two(&two, batch, extras->rolling);
+    if (run->rolling) {
+        scree_wide_rolling *rolling = &run->rolling[index];
+        load_rolling(rolling, pass, run, &batch->head, batch->records);
+        rolling->mass = rolling_mass(batch);
+        turn_two(&two, batch, rolling->impulse);
     }
     scatter_two(pass->motions.velocity, batch, &two, run->anchored);
 }
 
-SCREE_INLINE void list_contacts(const scree_run *run, uint32_t index, size_t points)
+SCREE_INLINE scree_mask first_due(const scree_pass *pass, const scree_manifold_batch *batch,
+                                  size_t points)
 {
-    scree_manifold_batch *batch = manifold_batch(run, index, points);
+    scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, true);
+    scree_wide3 x = wide3_scale(project(batch, points, &two).x, lanes_splat(pass->substep));
+    scree_mask due = ints_splat(0);
     SCREE_UNROLL
-    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        const scree_constraint *contact = run_constraint(run, index, lane);
-        batch->head.a[lane] = contact->a;
-        batch->head.b[lane] = contact->b;
-        batch->records[lane] = contact->record;
+    for (size_t k = 0; k < points; k++) {
+        due |= falls_due(pass, batch->points[k].start, point_speed(batch, points, k, x));
     }
+    return due;
 }
 
-SCREE_INLINE void prepare(const scree_pass *pass, const scree_run *run, size_t points)
+SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t points)
 {
+    uint32_t due = 0;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        list_contacts(run, index, points);
         scree_manifold_batch *batch = manifold_batch(run, index, points);
+        prefetch_bytes(manifold_batch(run, index + 1, points), SCREE_MANIFOLD_BATCH_SIZE(points));
+        list_contacts(run, index, &batch->head, batch->records);
         batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
+        batch->turns =
+            batch->tensors && (turning_lanes(pass, batch->head.b) != 0 ||
+                               (!run->anchored && turning_lanes(pass, batch->head.a) != 0));
         fill_batch(pass, batch, points, run->anchored);
-        if (!batch->idle || run->extras) {
-            SCREE_WIDE(scree_wake_manifolds)(pass, batch, points, run->anchored);
+        due |= set_due(&run->states[index], first_due(pass, batch, points));
+        if (!batch->idle || run->rolling) {
+            SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, run->anchored);
             warm_start(pass, run, index, points);
         }
     }
+    return due;
 }
 
-void SCREE_WIDE(scree_prepare_manifolds)(const scree_pass *pass, const scree_run *run)
+uint32_t SCREE_WIDE(scree_prepare_manifolds)(const scree_pass *pass, scree_run *run)
 {
     if (run->kind == SCREE_CONTACT_ONE_POINT) {
-        prepare(pass, run, 1);
-    } else if (run->kind == SCREE_CONTACT_TWO_POINTS) {
-        prepare(pass, run, 2);
-    } else {
-        prepare(pass, run, 4);
+        return prepare(pass, run, 1);
     }
+    return run->kind == SCREE_CONTACT_TWO_POINTS ? prepare(pass, run, 2) : prepare(pass, run, 4);
 }

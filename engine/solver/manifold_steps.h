@@ -54,15 +54,6 @@ SCREE_INLINE void apply_sum(scree_two_bodies *two, const scree_manifold_batch *b
              points > 1);
 }
 
-SCREE_INLINE void apply_sum_to(const scree_pass *pass, scree_velocity *velocities,
-                               const scree_manifold_batch *batch, size_t points, bool anchored,
-                               scree_wide3 sum)
-{
-    scree_two_bodies two = gather_two(pass, velocities, batch, anchored);
-    apply_sum(&two, batch, points, sum);
-    scatter_two(velocities, batch, &two, anchored);
-}
-
 SCREE_INLINE scree_lanes total_impulse(const scree_manifold_batch *batch, size_t points)
 {
     scree_lanes sum = batch->points[0].impulse;
@@ -73,153 +64,115 @@ SCREE_INLINE scree_lanes total_impulse(const scree_manifold_batch *batch, size_t
     return sum;
 }
 
-/* Separations follow the bodies' shifts linearly. An anchored body's shift is its velocity's. */
-SCREE_INLINE void update_separations(const scree_pass *pass, scree_manifold_batch *batch,
-                                     size_t points, bool anchored)
+/* An anchored body's shift is its velocity's, for `time`. */
+SCREE_INLINE scree_two_bodies gather_shifts(const scree_pass *pass,
+                                            const scree_manifold_batch *batch, bool anchored,
+                                            float time)
 {
     scree_two_bodies shifts = gather_two(pass, pass->motions.shift, batch, anchored);
     if (anchored) {
-        shifts.a.linear = wide3_scale(shifts.a.linear, lanes_splat(pass->elapsed));
-        shifts.a.angular = wide3_scale(shifts.a.angular, lanes_splat(pass->elapsed));
+        shifts.a.linear = wide3_scale(shifts.a.linear, lanes_splat(time));
+        shifts.a.angular = wide3_scale(shifts.a.angular, lanes_splat(time));
     }
-    scree_wide3 x = project(batch, points, &shifts).x;
+    return shifts;
+}
+
+/* What one pass asks of a manifold's points. */
+typedef struct point_problem {
+    scree_lanes impulses[SCREE_MAX_POINTS];
+    scree_lanes biases[SCREE_MAX_POINTS];
+    scree_lanes caps[SCREE_MAX_POINTS]; /* the most that each impulse may be, if `capped` */
+    scree_mask flat; /* the lanes whose biases lie in one plane, and whose caps are out of reach */
+} point_problem;
+
+/* If every point pushes, the impulses follow from one linear solve. With r the row of a point in
+ * the terms of x, R the response and G the sum of r r^T, each point's changes by
+ * -r . (G R G)^-1 (the sum of r (speed + bias)); two points just invert their own response. That is
+ * exact, and favours no point, so a square hit leaves no spin. Returns the lanes that it suits. */
+SCREE_INLINE scree_mask solve_as_block(scree_manifold_batch *batch, size_t points, progress *state,
+                                       point_problem *problem, scree_mask suits)
+{
+    if (!batch->factored) {
+        SCREE_WIDE(scree_factor_manifolds)(batch, points);
+    }
+    const scree_batch_spread *spread = batch_spread(batch, points);
+    const scree_wide_symmetric *mass = &spread->block_mass;
+    scree_lanes changes[SCREE_MAX_POINTS];
+    scree_wide3 errors = wide3_zero();
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        batch->points[k].separation = batch->points[k].start + point_speed(batch, points, k, x);
+        changes[k] = lanes_keep(point_in_use(batch->points[k].start),
+                                point_speed(batch, points, k, state->x) + problem->biases[k]);
+        errors = add_point_impulse(errors, batch, points, k, changes[k]);
     }
-}
-
-/* Whether every point is open, and will be after moving at x for `time`. */
-SCREE_INLINE bool stays_open(const scree_manifold_batch *batch, size_t points, scree_wide3 x,
-                             float time)
-{
-    scree_mask open = ~ints_splat(0);
+    if (points == 2) {
+        scree_lanes first = changes[0];
+        changes[0] = -(mass->xx * first + mass->xy * changes[1]);
+        changes[1] = -(mass->xy * first + mass->yy * changes[1]);
+    } else {
+        scree_wide3 plane = wide3_negate(symmetric_apply(mass, errors));
+        SCREE_UNROLL
+        for (size_t k = 0; k < points; k++) {
+            changes[k] = lanes_keep(point_in_use(batch->points[k].start),
+                                    point_speed(batch, points, k, plane));
+        }
+    }
+    /* It also serves if all let go, as when a push-out is taken back: that ends at zero but for
+     * rounding. */
+    scree_lanes least = lanes_splat(SCREE_HUGE);
+    scree_lanes most = -least;
+    scree_lanes total = lanes_zero();
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        scree_lanes closing = lanes_min(point_speed(batch, points, k, x), lanes_zero());
-        open &= lanes_positive(batch->points[k].separation + closing * time);
+        least = lanes_min(least, problem->impulses[k] + changes[k]);
+        most = lanes_max(most, problem->impulses[k] + changes[k]);
+        total += problem->impulses[k];
     }
-    return !mask_any(~open);
-}
-
-/* The cheap test before strikes(). */
-SCREE_INLINE bool any_closes_fast(const scree_manifold_batch *batch, size_t points, scree_wide3 x)
-{
-    scree_lanes least = point_speed(batch, points, 0, x);
+    scree_lanes rounding = SCREE_BLOCK_ROUNDING * total;
+    suits &= spread->has_block & (lanes_at_most(-rounding, least) | lanes_at_most(most, rounding));
+    scree_wide3 sum = wide3_zero();
     SCREE_UNROLL
-    for (size_t k = 1; k < points; k++) {
-        least = lanes_min(least, point_speed(batch, points, k, x));
+    for (size_t k = 0; k < points; k++) {
+        changes[k] = lanes_keep(suits, lanes_max(changes[k], -problem->impulses[k]));
+        problem->impulses[k] += changes[k];
+        sum = add_point_impulse(sum, batch, points, k, changes[k]);
     }
-    return mask_any(lanes_less(least, lanes_splat(-SCREE_IMPACT_SPEED)));
+    state->sum = wide3_add(state->sum, sum);
+    state->x = wide3_add(state->x, symmetric_apply(&spread->response, sum));
+    return suits;
 }
 
-/* One Gauss-Seidel sweep over the points. A fixed order would make towers lean, so it changes with
- * each sub-step. Returns the lanes that are still changing. */
-SCREE_INLINE scree_mask sweep_points(const scree_pass *pass, scree_manifold_batch *batch,
-                                     size_t points, progress *state, const scree_softness *softness,
-                                     scree_lanes closed_below)
+/* One iteration over the points of the `live` lanes: as a block, or else by Gauss-Seidel. A fixed
+ * order would make towers lean, so it changes with each sub-step. Returns the lanes that are still
+ * changing. */
+SCREE_INLINE scree_mask iterate_points(const scree_pass *pass, scree_manifold_batch *batch,
+                                       size_t points, progress *state, point_problem *problem,
+                                       bool capped, scree_mask live)
 {
     scree_mask changing = ints_splat(0);
+    if (points > 1 && mask_any(live & problem->flat)) {
+        live &= ~solve_as_block(batch, points, state, problem, live & problem->flat);
+        if (!mask_any(live)) {
+            return changing;
+        }
+    }
     SCREE_UNROLL
     for (size_t i = 0; i < points; i++) {
         size_t k = i ^ (pass->parity & (points - 1));
-        scree_batch_point *point = &batch->points[k];
-        scree_lanes speed = point_speed(batch, points, k, state->x);
+        scree_lanes old = problem->impulses[k];
         scree_lanes impulse =
-            softness ? solve_point(point->impulse, point->mass, speed, point->separation, *softness,
-                                   pass->inverse_substep)
-                     : relax_point(point->impulse, point->mass, speed, point->separation,
-                                   lanes_greater(point->separation, closed_below),
-                                   pass->inverse_substep);
-        scree_lanes change = impulse - point->impulse;
-        point->impulse = impulse;
-        push_point(state, batch, points, k, change);
-        changing |= lanes_greater(lanes_abs(change), SCREE_IMPACT_TOLERANCE * point->mass);
+            point_impulse(old, batch->points[k].mass, point_speed(batch, points, k, state->x),
+                          problem->biases[k]);
+        impulse = lanes_select(live, capped ? lanes_min(impulse, problem->caps[k]) : impulse, old);
+        problem->impulses[k] = impulse;
+        push_point(state, batch, points, k, impulse - old);
+        changing |= is_felt(pass, 16 * (impulse - old), batch->points[k].mass);
     }
     return changing;
 }
 
-/* The lanes in which three points or more push. */
-SCREE_INLINE scree_mask lands_flat(const scree_manifold_batch *batch, size_t points)
-{
-    scree_ints pushing = ints_splat(0);
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        pushing -= lanes_positive(batch->points[k].impulse);
-    }
-    return ints_less(ints_splat(2), pushing);
-}
-
-/* One sweep leaves a flat landing spinning, so an impact's points are swept until they agree. A
- * corner or an edge in a heap gets fewer sweeps: its neighbours would at once undo finer work. */
-SCREE_INLINE void sweep_until_settled(const scree_pass *pass, scree_manifold_batch *batch,
-                                      size_t points, bool anchored, progress *state,
-                                      const scree_softness *softness, scree_lanes closed_below)
-{
-    scree_mask unsettled = in_impact(batch->head.ceiling);
-    if (points == 1 || !mask_any(unsettled)) {
-        (void)sweep_points(pass, batch, points, state, softness, closed_below);
-        return;
-    }
-    for (int sweep = 1; sweep <= SCREE_IMPACT_SWEEPS && mask_any(unsettled); sweep++) {
-        unsettled &= sweep_points(pass, batch, points, state, softness, closed_below);
-        if (sweep >= SCREE_TILTED_IMPACT_SWEEPS && !anchored) {
-            unsettled &= lands_flat(batch, points);
-        }
-    }
-}
-
-/* Brings the separations up to date once the bodies have moved, leaving the old ones in `before`.
- * Returns false if the batch is still idle. */
-SCREE_INLINE bool catch_up(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
-                           bool anchored, scree_lanes *before)
-{
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        before[k] = batch->points[k].separation;
-    }
-    update_separations(pass, batch, points, anchored);
-    if (batch->idle) {
-        if (stays_open(batch, points, wide3_zero(), 0)) {
-            return false;
-        }
-        SCREE_WIDE(scree_wake_manifolds)(pass, batch, points, anchored);
-    }
-    return true;
-}
-
-/* A point that was brought to the surface within this sub-step is struck only now. `before` holds
- * the separations that the sub-step began with. */
-SCREE_INLINE void note_late_strikes(const scree_pass *pass, scree_manifold_batch *batch,
-                                    size_t points, scree_wide3 x, const scree_lanes *before)
-{
-    scree_lanes slop = batch_slop(pass, batch);
-    scree_mask struck = ints_splat(0);
-    for (size_t k = 0; k < points; k++) {
-        struck |= strikes(point_speed(batch, points, k, x),
-                          batch->points[k].separation - 0.1F * slop, lanes_positive(before[k]));
-    }
-    batch->head.ceiling = lower_ceiling(batch->head.ceiling, struck);
-}
-
-/* The `shaken` lanes whose impulses now differ from `old` join the impact. Returns them. */
-SCREE_INLINE uint32_t join_impact(scree_manifold_batch *batch, size_t points,
-                                  const scree_lanes *old, scree_mask shaken)
-{
-    scree_mask changed = ints_splat(0);
-    for (size_t k = 0; k < points; k++) {
-        changed |= absorbs(batch->points[k].impulse - old[k], batch->points[k].mass);
-    }
-    batch->head.ceiling = lower_ceiling(batch->head.ceiling, shaken & changed);
-    return mask_bits(shaken & changed);
-}
-
-/* The rare passes, for any count of points. */
-uint32_t SCREE_WIDE(scree_solve_manifolds_again)(const scree_pass *pass, const scree_run *run,
-                                                 uint32_t index, scree_mask shaken);
-bool SCREE_WIDE(scree_undo_manifolds)(const scree_pass *pass, const scree_run *run);
-bool SCREE_WIDE(scree_bounce_manifolds)(const scree_pass *pass, const scree_run *run);
-uint32_t SCREE_WIDE(scree_absorb_in_manifolds)(const scree_pass *pass, const scree_run *run,
-                                               uint32_t index, scree_mask shaken);
+/* As scree_kernels.strike, for each count of points. */
+uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, const scree_run *run,
+                                            uint32_t index, uint32_t lanes, uint32_t shaken);
 
 #endif

@@ -1,82 +1,64 @@
 /* The two passes that every manifold gets in every sub-step: solve and relax. */
+#include "bodies/state.h"
 #include "solver/manifold_steps.h"
+#include "solver/rolling.h"
+#include "solver/strain.h"
 
 enum { PREFETCH_AHEAD = 2 }; /* batches */
 
-/* Sets the ceiling of the lanes that this sub-step will stop from a high speed. */
-SCREE_INLINE void note_strikes(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
-                               scree_wide3 x)
+/* Takes the points' impulses, and finds the lanes whose points are all closed. */
+SCREE_INLINE void open_problem(point_problem *problem, const scree_manifold_batch *batch,
+                               size_t points)
 {
-    scree_lanes warm = lanes_abs(batch->head.ceiling);
-    scree_mask struck = ints_splat(0);
-    for (size_t k = 0; k < points; k++) {
-        scree_lanes separation = batch->points[k].separation;
-        scree_lanes speed = point_speed(batch, points, k, x);
-        struck |= strikes(speed, separation + speed * pass->step->substep,
-                          arrives(pass, separation, warm));
-    }
-    batch->head.ceiling = lower_ceiling(batch->head.ceiling, struck);
-}
-
-/* Keeps what a bounce needs to undo this pass. */
-SCREE_INLINE void note_start(const scree_pass *pass, const scree_manifold_batch *batch,
-                             scree_manifold_extras *extras, size_t points, scree_wide3 x)
-{
-    scree_mask undoable = ~lanes_positive(total_impulse(batch, points));
+    problem->flat = ~ints_splat(0);
+    SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         const scree_batch_point *point = &batch->points[k];
-        extras->points[k].warm = point->impulse;
-        extras->points[k].before = point->separation;
-        undoable |= may_bounce(&extras->points[k], point_speed(batch, points, k, x), point->mass,
-                               pass->step);
+        problem->impulses[k] = point->impulse;
+        problem->flat &= ~(lanes_positive(point->separation) & point_in_use(point->start));
     }
-    extras->contact.undoable = undoable;
 }
 
-SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch,
-                              scree_manifold_extras *extras, size_t points, bool anchored)
+SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
+                              bool anchored)
 {
+    scree_softness softness = pass->softness[anchored];
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
+    point_problem problem;
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        problem.biases[k] =
+            solve_bias(batch->points[k].separation, batch->push_out, softness, pass);
+    }
+    scree_mask any_pushes = ints_splat(0);
+    scree_mask all_land = ~ints_splat(0);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        const scree_batch_point *point = &batch->points[k];
+        scree_mask pushes = lanes_less(point_speed(batch, points, k, state.x), -problem.biases[k]);
+        any_pushes |= pushes;
+        all_land &= (pushes & lanes_positive(point->separation)) | ~point_in_use(point->start);
+    }
     if (batch->idle) {
-        if (stays_open(batch, points, state.x, pass->step->substep)) {
+        if (!mask_any(any_pushes)) {
             return;
         }
-        SCREE_WIDE(scree_wake_manifolds)(pass, batch, points, anchored);
+        SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, anchored);
     }
-    batch->head.ceiling = raised_ceiling(total_impulse(batch, points));
-    if (SCREE_RARELY(any_closes_fast(batch, points, state.x))) {
-        note_strikes(pass, batch, points, state.x);
-    }
-    if (SCREE_RARELY(extras)) {
-        note_start(pass, batch, extras, points, state.x);
-    }
-    sweep_until_settled(pass, batch, points, anchored, &state, &pass->softness[anchored],
-                        lanes_zero());
-    apply_sum(&two, batch, points, state.sum);
-    scatter_two(pass->motions.velocity, batch, &two, anchored);
-}
-
-uint32_t SCREE_WIDE(scree_solve_manifolds_again)(const scree_pass *pass, const scree_run *run,
-                                                 uint32_t index, scree_mask shaken)
-{
-    size_t points = (size_t)kind_points(run->kind);
-    scree_manifold_batch *batch = manifold_batch(run, index, points);
-    scree_lanes old[SCREE_MAX_POINTS];
+    open_problem(&problem, batch, points);
+    problem.flat |= all_land;
+    (void)iterate_points(pass, batch, points, &state, &problem, false, ~ints_splat(0));
+    scree_wide3 sum = wide3_zero();
+    SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        old[k] = batch->points[k].impulse;
+        scree_batch_point *point = &batch->points[k];
+        scree_lanes impulse = soften(problem.impulses[k], point->separation, softness);
+        sum = add_point_impulse(sum, batch, points, k, impulse - point->impulse);
+        point->impulse = impulse;
     }
-    if (batch->idle) {
-        solve_batch(pass, batch, manifold_extras(run, index, points), points, run->anchored);
-    } else {
-        scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, run->anchored);
-        progress state = project(batch, points, &two);
-        sweep_until_settled(pass, batch, points, run->anchored, &state,
-                            &pass->softness[run->anchored], lanes_zero());
-        apply_sum(&two, batch, points, state.sum);
-        scatter_two(pass->motions.velocity, batch, &two, run->anchored);
-    }
-    return batch->idle ? 0 : join_impact(batch, points, old, shaken);
+    apply_sum(&two, batch, points, sum);
+    scatter_two(pass->motions.velocity, batch, &two, anchored);
 }
 
 /* ---- Relaxing -------------------------------------------------------------------------------- */
@@ -116,11 +98,30 @@ SCREE_INLINE void solve_friction(scree_manifold_batch *batch, const scree_lanes 
     batch->total_friction[1] += second;
 }
 
+/* The arms stay as the step began. But on a turntable the point under a body moves on, and so has
+ * another velocity. This is what that adds to the slip, at the middle of the sub-step. */
+SCREE_INLINE scree_wide3 carried_slip(const scree_pass *pass, const scree_two_bodies *two,
+                                      scree_wide3 parted, bool anchored)
+{
+    scree_wide3 spin = two->a.angular;
+    if (!anchored) {
+        /* It would drive a pair that does not turn slowly and as one. */
+        scree_wide3 against = wide3_sub(two->b.angular, spin);
+        scree_lanes square = wide3_dot(spin, spin);
+        float most = SCREE_LINEAR_TURN / pass->step->dt;
+        spin = wide3_keep(lanes_less(wide3_dot(against, against), 0.01F * square) &
+                              lanes_less(square, lanes_splat(most * most)),
+                          spin);
+    }
+    scree_wide3 travel = wide3_sub(two->b.linear, two->a.linear);
+    return wide3_cross(wide3_sub_scaled(parted, travel, lanes_splat(0.5F * pass->substep)), spin);
+}
+
 /* Solves friction as if the points' `sum` had been applied, then applies both. */
 SCREE_INLINE void grip_and_push(scree_manifold_batch *batch, size_t points, scree_two_bodies *two,
-                                scree_wide3 sum, scree_lanes limit, bool planar)
+                                scree_wide3 velocity, scree_wide3 sum, scree_lanes limit,
+                                bool planar)
 {
-    scree_wide3 velocity = centre_velocity(batch, two);
     scree_lanes slip[2] = {wide3_dot(velocity, batch->tangent) + batch->slip_by_push[0] * sum.x,
                            wide3_dot(velocity, second_tangent(batch)) +
                                batch->slip_by_push[1] * sum.x};
@@ -137,40 +138,82 @@ SCREE_INLINE void grip_and_push(scree_manifold_batch *batch, size_t points, scre
     push_two(two, batch, impulse, in_tangent_plane(batch, sum.y, sum.z), points > 1);
 }
 
-/* Keeps what is above the ceiling out of the next warm start. */
-SCREE_INLINE void drop_impact(const scree_pass *pass, scree_manifold_batch *batch,
-                              scree_manifold_extras *extras, size_t points, bool anchored)
+/* Keeps the friction of a blow out of the next warm start. */
+SCREE_INLINE void drop_friction(const scree_pass *pass, scree_manifold_batch *batch,
+                                scree_wide_rolling *rolling, size_t points, bool anchored,
+                                scree_lanes share)
 {
-    scree_mask impact = in_impact(batch->head.ceiling);
-    scree_lanes total = total_impulse(batch, points);
-    scree_lanes kept = lanes_min(total, lanes_abs(batch->head.ceiling));
-    scree_lanes pressed = extras ? total + extras->contact.bounced : total;
-    scree_lanes lost_normal = lanes_keep(impact, 1 - kept / (total + SCREE_TINY));
-    scree_lanes lost = lanes_keep(impact, 1 - kept / (pressed + SCREE_TINY));
-    scree_wide3 sum = wide3_zero();
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        scree_lanes dropped = batch->points[k].impulse * lost_normal;
-        batch->points[k].impulse -= dropped;
-        sum = add_point_impulse(sum, batch, points, k, dropped);
-    }
-    const scree_lanes friction[2] = {batch->friction[0] * lost, batch->friction[1] * lost};
+    const scree_lanes friction[2] = {batch->friction[0] * share, batch->friction[1] * share};
     batch->friction[0] -= friction[0];
     batch->friction[1] -= friction[1];
     scree_lanes twist = lanes_zero();
     if (points > 1) {
-        twist = batch_spread(batch, points)->twist * lost;
+        twist = batch_spread(batch, points)->twist * share;
         batch_spread(batch, points)->twist -= twist;
     }
     scree_two_bodies two = gather_two(pass, pass->motions.previous, batch, anchored);
-    push_all(&two, batch, points, sum, friction, twist);
-    if (extras) {
-        scree_wide3 rolling = wide3_scale(extras->contact.rolling, lost);
-        turn_two(&two, batch, rolling);
-        extras->contact.rolling = wide3_sub(extras->contact.rolling, rolling);
-        extras->contact.bounced = lanes_zero();
+    push_all(&two, batch, points, wide3_zero(), friction, twist);
+    if (rolling) {
+        turn_two(&two, batch, drop_rolling(rolling, share));
     }
     scatter_two(pass->motions.previous, batch, &two, anchored);
+}
+
+/* The load on an upright contact of several points tells how tall a column may stand on it. See
+ * SCREE_MOST_LEAN. */
+SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *batch,
+                            const scree_thinner *thinner, scree_lanes overlap, scree_lanes impulse)
+{
+    float gravity = pass->step->gravity;
+    scree_vec3 down = vec3_scale(acting_gravity(&pass->step->settings), 1 / gravity);
+    scree_lanes cosine = wide3_dot(batch->normal, wide3_splat(down));
+    scree_mask upright = lanes_greater(cosine * cosine, lanes_splat(SCREE_UPRIGHT_SQUARE));
+    if (!mask_any(upright)) {
+        return;
+    }
+    scree_lanes inverse_mass = lanes_min(gather_linear(pass->motions.velocity, batch->head.a).w,
+                                         gather_linear(pass->motions.velocity, batch->head.b).w);
+    scree_lanes count = lanes_min(impulse * inverse_mass * (pass->inverse_substep / gravity),
+                                  lanes_splat(SCREE_TALLEST_COLUMN));
+    scree_lanes height = lanes_abs(wide3_dot(wide3_sub(batch->arm_a, batch->arm_b), batch->normal));
+    scree_lanes slenderness = count * thinner->per_thickness;
+    scree_lanes need =
+        lanes_keep(upright, overlap * slenderness * slenderness * height * (1 / SCREE_MOST_LEAN));
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        scree_need *a = &pass->motions.needs[batch->head.a[lane]];
+        scree_need *b = &pass->motions.needs[batch->head.b[lane]];
+        a->lean = float_max(need[lane], a->lean);
+        b->lean = float_max(need[lane], b->lean);
+    }
+}
+
+SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
+                          bool anchored, uint32_t live, scree_wide_overlaps *overlaps)
+{
+    scree_wide3 sum = wide3_zero();
+    scree_lanes least = batch->points[0].separation;
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
+        least = lanes_min(least, batch->points[k].separation);
+    }
+    scree_lanes speed = lanes_zero();
+    if (points == 1) {
+        speed = sum.x / batch->points[0].mass;
+    } else {
+        scree_wide3 x = symmetric_apply(&batch_spread(batch, points)->response, sum);
+        SCREE_UNROLL
+        for (size_t k = 0; k < points; k++) {
+            speed = lanes_max(speed, lanes_keep(lanes_positive(batch->points[k].impulse),
+                                                point_speed(batch, points, k, x)));
+        }
+    }
+    scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
+    scree_lanes overlap = note_overlaps(
+        pass, &thinner, least, speed * pass->softness[anchored].compliance, live, overlaps);
+    if (points > 1 && !anchored) {
+        note_lean(pass, batch, &thinner, overlap, sum.x);
+    }
 }
 
 SCREE_INLINE void store(const scree_pass *pass, const scree_manifold_batch *batch, size_t points)
@@ -201,44 +244,66 @@ SCREE_INLINE void store(const scree_pass *pass, const scree_manifold_batch *batc
                 (scree_wide4){means[0], means[1], means[2], means[3]});
 }
 
-SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batch,
-                              scree_manifold_extras *extras, size_t points, bool anchored)
+/* Brings the separations up to date, which follow the shifts linearly. Returns the lanes that are
+ * due to be struck, and tells those that are closed. */
+SCREE_INLINE scree_mask follow_shifts(const scree_pass *pass, scree_manifold_batch *batch,
+                                      size_t points, const scree_two_bodies *shifts,
+                                      scree_mask *closed)
 {
-    scree_lanes before[SCREE_MAX_POINTS];
-    if (!catch_up(pass, batch, points, anchored, before)) {
-        return;
-    }
-    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
-    progress state = project(batch, points, &two);
-    if (SCREE_RARELY(any_closes_fast(batch, points, state.x))) {
-        note_late_strikes(pass, batch, points, state.x, before);
-    }
-    scree_mask impact = in_impact(batch->head.ceiling);
-    scree_lanes closed_below =
-        SCREE_RARELY(mask_any(impact)) ? lanes_keep(impact, batch_slop(pass, batch)) : lanes_zero();
-    sweep_until_settled(pass, batch, points, anchored, &state, NULL, closed_below);
+    scree_wide3 x = project(batch, points, shifts).x;
+    scree_mask due = *closed = ints_splat(0);
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        batch->points[k].total += batch->points[k].impulse;
+        scree_batch_point *point = &batch->points[k];
+        scree_lanes separation = point->start + point_speed(batch, points, k, x);
+        due |= falls_due(pass, separation, separation - point->separation);
+        *closed |= ~lanes_positive(separation);
+        point->separation = separation;
+    }
+    return due;
+}
+
+/* `parted` is how far B has moved from A. `blows` is NULL unless the batch was struck. */
+SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batch,
+                              scree_wide_rolling *rolling, const scree_blows *blows,
+                              uint32_t bouncy, size_t points, bool anchored, scree_wide3 parted)
+{
+    scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
+    progress state = project(batch, points, &two);
+    point_problem problem;
+    open_problem(&problem, batch, points);
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        problem.biases[k] = relax_bias(batch->points[k].separation, pass->inverse_substep);
+        scree_mask waits = awaits_bounce(pass, bouncy, problem.impulses[k],
+                                         point_speed(batch, points, k, state.x));
+        problem.caps[k] =
+            relax_cap(problem.impulses[k], lanes_positive(batch->points[k].separation) | waits);
+        problem.flat &= ~waits;
+    }
+    (void)iterate_points(pass, batch, points, &state, &problem, true, ~ints_splat(0));
+    SCREE_UNROLL
+    for (size_t k = 0; k < points; k++) {
+        batch->points[k].impulse = problem.impulses[k];
+        batch->points[k].total += problem.impulses[k];
     }
 
-    scree_lanes pressed = total_impulse(batch, points);
-    if (SCREE_RARELY(extras)) {
-        pressed += extras->contact.bounced;
-    }
+    scree_lanes blow = SCREE_RARELY(blows) ? blows_total(blows, points) : lanes_zero();
+    scree_lanes pressed = total_impulse(batch, points) + blow;
     scree_lanes limit = batch->friction_coefficient * pressed;
-    grip_and_push(batch, points, &two, state.sum, limit, pass->step->settings.planar);
+    scree_wide3 velocity =
+        wide3_add(centre_velocity(batch, &two), carried_slip(pass, &two, parted, anchored));
+    grip_and_push(batch, points, &two, velocity, state.sum, limit, pass->step->settings.planar);
     if (points > 1) {
         solve_twist(batch, points, &two, limit);
     }
-    if (SCREE_RARELY(extras)) {
-        turn_two(
-            &two, batch,
-            resist_rolling(&extras->contact, wide3_sub(two.b.angular, two.a.angular), pressed));
+    if (rolling) {
+        turn_two(&two, batch,
+                 resist_rolling(rolling, wide3_sub(two.b.angular, two.a.angular), pressed));
     }
     scatter_two(pass->motions.velocity, batch, &two, anchored);
-    if (SCREE_RARELY(mask_any(impact))) {
-        drop_impact(pass, batch, extras, points, anchored);
+    if (SCREE_RARELY(blows)) {
+        drop_friction(pass, batch, rolling, points, anchored, share_of_blow(blow, pressed));
     }
 }
 
@@ -255,10 +320,9 @@ SCREE_INLINE void prefetch_next_block(const void *from, size_t size)
 
 /* ---- Runs ------------------------------------------------------------------------------------ */
 
-SCREE_INLINE bool solve(const scree_pass *shared, const scree_run *run, size_t points)
+SCREE_INLINE uint32_t solve(const scree_pass *shared, const scree_run *run, size_t points)
 {
     const scree_pass pass = *shared;
-    scree_mask struck = ints_splat(0);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
         prefetch_bytes(manifold_batch(run, index + PREFETCH_AHEAD, points),
@@ -266,51 +330,69 @@ SCREE_INLINE bool solve(const scree_pass *shared, const scree_run *run, size_t p
         if (run->tensors) {
             prefetch_bytes(batch->tensors + PREFETCH_AHEAD, sizeof *batch->tensors);
         }
-        solve_batch(&pass, batch, manifold_extras(run, index, points), points, run->anchored);
-        struck |= in_impact(batch->head.ceiling);
+        solve_batch(&pass, batch, points, run->anchored);
     }
-    return mask_any(struck);
+    return 0;
 }
 
-SCREE_INLINE bool relax(const scree_pass *shared, const scree_run *run, size_t points)
+SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t points)
 {
     const scree_pass pass = *shared;
+    scree_wide_overlaps overlaps = {0};
+    uint32_t due = 0;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
-        scree_manifold_extras *extras = manifold_extras(run, index, points);
+        scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
+        const scree_blows *blows = run->states[index].struck ? run_blows(run, index, points) : NULL;
         prefetch_next_block(batch, SCREE_MANIFOLD_BATCH_SIZE(points));
         if (run->tensors) {
             prefetch_next_block(batch->tensors, sizeof *batch->tensors);
         }
-        relax_batch(&pass, batch, extras, points, run->anchored);
+        scree_two_bodies shifts = gather_shifts(&pass, batch, run->anchored, pass.elapsed);
+        scree_mask closed;
+        due |= set_due(&run->states[index], follow_shifts(&pass, batch, points, &shifts, &closed));
+        if (SCREE_RARELY(batch->turns)) {
+            SCREE_WIDE(scree_turn_manifolds)(shared, batch, points, run->anchored, &shifts);
+        } else if (batch->idle && mask_any(closed)) {
+            SCREE_WIDE(scree_weigh_manifolds)(shared, batch, points, run->anchored);
+        }
+        if (!batch->idle) {
+            relax_batch(&pass, batch, rolling, blows, run->states[index].bouncy, points,
+                        run->anchored, wide3_sub(shifts.b.linear, shifts.a.linear));
+        }
         if (pass.last) {
             store(&pass, batch, points);
         }
-        if (pass.last && extras) {
-            SCREE_WIDE(scree_store_rolling)
-            (&extras->contact, batch->records, run->kind, pass.inverse_substep);
+        if (pass.last && !batch->idle) {
+            measure(&pass, batch, points, run->anchored, run_live_lanes(run, index), &overlaps);
+        }
+        if (pass.last && rolling) {
+            store_rolling(rolling, &pass, run, batch->records);
         }
     }
-    return false;
+    if (pass.last) {
+        run->overlaps = sum_overlaps(&overlaps);
+    }
+    return due;
 }
 
 #define DEFINE_KERNELS(name, points)                                                               \
-    static bool solve_##points(const scree_pass *pass, const scree_run *run)                       \
+    static uint32_t solve_##points(const scree_pass *pass, scree_run *run)                         \
     {                                                                                              \
         return solve(pass, run, points);                                                           \
     }                                                                                              \
-    static bool relax_##points(const scree_pass *pass, const scree_run *run)                       \
+    static uint32_t relax_##points(const scree_pass *pass, scree_run *run)                         \
     {                                                                                              \
         return relax(pass, run, points);                                                           \
     }                                                                                              \
     const scree_kernels SCREE_WIDE(name) = {                                                       \
         .batch_size = SCREE_MANIFOLD_BATCH_SIZE(points),                                           \
-        .extras_size = SCREE_MANIFOLD_EXTRAS_SIZE(points),                                         \
+        .blows_size = SCREE_BLOWS_SIZE(points),                                                    \
         .tensors_size = sizeof(scree_tensors),                                                     \
-        .prepare = SCREE_WIDE(scree_prepare_manifolds),                                            \
-        .passes = {solve_##points, SCREE_WIDE(scree_undo_manifolds),                               \
-                   SCREE_WIDE(scree_bounce_manifolds), relax_##points},                            \
-        .absorb = SCREE_WIDE(scree_absorb_in_manifolds)}
+        .passes = {[SCREE_PASS_PREPARE] = SCREE_WIDE(scree_prepare_manifolds),                     \
+                   [SCREE_PASS_SOLVE] = solve_##points,                                            \
+                   [SCREE_PASS_RELAX] = relax_##points},                                           \
+        .strike = SCREE_WIDE(scree_strike_manifolds)}
 
 DEFINE_KERNELS(scree_one_point_kernels, 1);
 DEFINE_KERNELS(scree_two_point_kernels, 2);

@@ -4,8 +4,8 @@
 
 #include "solver/batch.h"
 
-/* Within a colour, constraints are sorted into bins: contacts by kind and by whether they need
- * extras, then joints by kind. */
+/* Within a colour, constraints are sorted into bins: contacts by kind and by whether they resist
+ * rolling, then joints by kind. */
 enum {
     SCREE_CONTACT_KINDS = SCREE_FIRST_JOINT_KIND - 1,
     SCREE_CONTACT_BINS = 2 * SCREE_CONTACT_KINDS,
@@ -13,13 +13,13 @@ enum {
     SCREE_MASK_COLOURS = 32 /* those that a body's mask tracks */
 };
 
-_Static_assert(SCREE_CONTACT_BINS + SCREE_JOINT_KINDS <= SCREE_BINS, "every kind needs a bin");
+_Static_assert(SCREE_CONTACT_BINS + SCREE_KIND_ROUND_PIN < SCREE_BINS, "every kind needs a bin");
 
 static inline uint32_t constraint_bin(const scree_constraint *constraint)
 {
-    bool extras = constraint->flags & (SCREE_CONSTRAINT_BOUNCES | SCREE_CONSTRAINT_ROLLS);
+    bool rolls = constraint->flags & SCREE_CONSTRAINT_ROLLS;
     uint32_t kind = constraint->kind - 1U;
-    return constraint->colour * SCREE_BINS + kind + index_min(kind, SCREE_CONTACT_KINDS) + extras;
+    return constraint->colour * SCREE_BINS + kind + index_min(kind, SCREE_CONTACT_KINDS) + rolls;
 }
 
 /* The lowest colour that neither body has, which both then have. SCREE_MASK_COLOURS: none is left.
@@ -46,16 +46,24 @@ static inline uint32_t take_next_colour(uint32_t *next_a, uint32_t *next_b)
 typedef struct scree_schedule {
     scree_run *runs;
     uint32_t run_count;
-    bool isotropic; /* no body in it is anisotropic, so its batches need no tensors */
-    size_t bytes;   /* of its batches */
+    bool isotropic;          /* no body in it is anisotropic, so its batches need no tensors */
+    size_t bytes;            /* of its batches */
+    scree_overlaps overlaps; /* of its runs, once summed */
 } scree_schedule;
+
+static inline void schedule_sum_overlaps(scree_schedule *schedule)
+{
+    for (uint32_t i = 0; i < schedule->run_count; i++) {
+        overlaps_add(&schedule->overlaps, schedule->runs[i].overlaps);
+    }
+}
 
 const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind);
 
 /* A run for `count` constraints of one bin, with no memory yet. */
-scree_run SCREE_WIDE(scree_run_of)(const scree_constraint *const *constraints, uint32_t count,
+scree_run SCREE_WIDE(scree_run_of)(const scree_constraint **constraints, uint32_t count,
                                    uint32_t bin);
-/* Gives every run its batches and extras. */
+/* Gives every run its memory. */
 scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree_arena *store);
 
 /* Sorts coloured constraints into runs, and allocates them. The runs point into `scratch` until
@@ -65,11 +73,14 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
                                               uint32_t colour_count, scree_arena *store,
                                               scree_arena *scratch);
 
-/* PREPARE is a pass too, for whoever runs the passes. */
-enum { SCREE_PASS_PREPARE = SCREE_PASS_COUNT };
+/* See scree_solver.lane_offset. */
+void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t offset);
 
-/* Returns whether anything was struck or bounced, as the pass has it. */
-bool SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const scree_pass *pass,
-                                    int kind);
+/* An impact pass returns how many contacts it has changed, and any other what its kernels do. */
+uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const scree_pass *pass,
+                                        scree_pass_kind kind);
+
+/* One run's impact pass; see impacts.h. */
+uint32_t SCREE_WIDE(scree_strike_run)(const scree_pass *pass, const scree_run *run);
 
 #endif

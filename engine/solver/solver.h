@@ -1,23 +1,40 @@
-/* The sub-stepped solver. A block solves its interior constraints by itself, in cache. Those that
- * cross between blocks are coloured together, and each of their colours is a parallel loop. */
+/* The sub-stepped solver. Bodies on one level of refinement make a tier, which shares no constraint
+ * with any other and takes its own count of sub-steps. In a tier, a block solves its interior
+ * constraints by itself, in cache. Those that cross between blocks are coloured together, and each
+ * of their colours is a parallel loop. */
 #ifndef SCREE_SOLVER_SOLVER_H
 #define SCREE_SOLVER_SOLVER_H
 
 #include "solver/hubs.h"
-#include "solver/pace.h"
+#include "step/pace.h"
 
-/* A crossing's level is the highest bit in which its two blocks' numbers differ. */
-enum { SCREE_LEVELS = 18 };
+/* A crossing's span is the highest bit in which its two blocks' numbers differ. */
+enum { SCREE_SPANS = 18 };
 
+/* One block's bodies of one tier. */
 typedef struct scree_solver_block {
-    _Alignas(SCREE_CACHE_LINE) scree_range rows;
+    _Alignas(SCREE_CACHE_LINE) scree_range rows; /* of the whole block */
+    uint32_t *members, *turning;                 /* rows */
+    uint32_t *fliers;                            /* rows; see flight.h. NULL: there can be none */
+    uint32_t member_count, turning_count, flier_count;
     scree_schedule interior;
     size_t constraint_count;
-    bool bounces; /* any of its constraints, crossings included */
-    bool damped;  /* any of its bodies has SCREE_IS_DAMPED */
+    bool damped;           /* any of its bodies is */
+    bool bounces;          /* any of the whole block's contacts may */
+    bool crossings_bounce; /* any of those that it owns may */
 
-    scree_constraint *crossings; /* those that its bodies own, by level */
-    uint32_t level_ends[SCREE_LEVELS];
+    /* For the impact stage. */
+    bool due;                    /* any of its contacts must be examined */
+    uint32_t next_sweep;         /* the number after that of its last */
+    uint32_t struck;             /* contacts, in its last round's first sweep */
+    uint32_t work;               /* of that round */
+    _Atomic uint32_t mass_ratio; /* the greatest in this sub-step */
+    bool spread;                 /* that round has found the impact not to be lone */
+    bool shook;                  /* that round has changed something */
+    bool settled;                /* it ended with a sweep that changed nothing */
+
+    scree_constraint *crossings; /* those that its bodies own, by span */
+    uint32_t span_ends[SCREE_SPANS];
     /* How many crossings it has in each bin, and later where they go. */
     uint32_t (*bin_places)[SCREE_BINS];
     uint32_t colour_count;
@@ -29,40 +46,75 @@ typedef struct scree_stage {
     bool parallel;
 } scree_stage;
 
-typedef struct scree_solver {
-    SCREE_ARRAY(scree_velocity) velocities, shifts;
-    SCREE_ARRAY(uint8_t) watched;
-    scree_indices colour_masks;
-
-    /* These last for one step. */
+typedef struct scree_tier {
     scree_pass pass;
-    scree_solver_block *blocks;
+    uint32_t substeps;
+    scree_solver_block *blocks; /* one for each block of dynamic bodies */
     uint32_t block_count;
+    uint32_t *active; /* the numbers of those with members */
+    uint32_t active_count;
+
     scree_stage stages[SCREE_MASK_COLOURS + 1];
     uint32_t stage_count;
     scree_hubs hubs;
     size_t crossing_count;
+    bool crossings_due, crossings_bounce, bounces;
+    uint32_t next_sweep;
+} scree_tier;
+
+typedef struct scree_solver {
+    /* By row. Most are the arrays of scree_motions. */
+    SCREE_ARRAY(scree_velocity) velocities, shifts;
+    SCREE_ARRAY(scree_quat) rotations;
+    SCREE_ARRAY(scree_need) needs;
+    SCREE_ARRAY(uint8_t) watched, turning;
+    scree_indices shaken;
+    scree_indices colour_masks; /* the colours that a body's constraints have taken */
+
+    /* Turns the constraints of each run round by this many places. It must change no result, and is
+     * here so that a test can show that. */
+    uint32_t lane_offset;
+
+    /* These last for one step. */
+    scree_tier *tiers; /* by level */
+    uint32_t tier_count, block_count;
+    const scree_block *rows_of_blocks;
+    _Atomic uint32_t *regions; /* see scree_sweep */
 } scree_solver;
 
 SCREE_WIDE_ENTRY(scree_status, scree_solver_begin,
                  (scree_solver * solver, const scree_bodies *bodies,
-                  const scree_broadphase *broadphase, const scree_step *step, scree_pace pace));
+                  const scree_broadphase *broadphase, const scree_step *step, scree_pace pace,
+                  bool has_joints));
 
 /* Inside the block's job: colours, batches and warm-starts its interior, and sets the rest aside.
- */
+ * It uses `constraints` up. It may be called again, for the same bodies on other levels. If a
+ * constraint joins two levels it does nothing but set `uneven`. */
 SCREE_WIDE_ENTRY(scree_status, scree_solver_take_block,
                  (scree_solver * solver, uint32_t index, scree_constraints *constraints,
-                  scree_arena *scratch));
+                  scree_arena *scratch, bool *uneven));
 
-/* The same for all the crossings, once every block is taken. */
-SCREE_WIDE_ENTRY(scree_status, scree_solver_take_crossings, (scree_solver * solver));
+/* Once every block is taken. Leaves the new velocities and the shifts in the solver, and the forces
+ * in the cached contacts. */
+SCREE_WIDE_ENTRY(scree_status, scree_solver_solve, (scree_solver * solver));
 
-/* Leaves the new velocities and the shifts in the solver, and the forces in the records. */
-SCREE_WIDE_ENTRY(void, scree_solver_solve, (scree_solver * solver));
+/* What a step's statistics say of it. */
+typedef struct scree_solver_tally {
+    size_t constraint_count, crossing_count, refined_count;
+    size_t batch_traffic; /* bytes */
+    uint32_t most_substeps;
+    scree_overlaps overlaps;
+} scree_solver_tally;
 
-void SCREE_WIDE(scree_solver_free)(scree_solver *solver, scree_memory *memory);
+scree_solver_tally scree_solver_count(const scree_solver *solver);
 
-/* One pass over the crossings. Returns whether anything bounced. */
-bool SCREE_WIDE(scree_solver_run_crossings)(const scree_solver *solver, int kind);
+void scree_solver_free(scree_solver *solver, scree_memory *memory);
+
+/* Inside the solver. */
+
+/* Colours, batches and warm-starts a tier's crossings. */
+scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_tier *tier);
+/* One pass over them. Returns the sum of what their runs do. */
+uint32_t SCREE_WIDE(scree_run_crossings)(const scree_tier *tier, scree_pass_kind kind);
 
 #endif

@@ -1,6 +1,7 @@
 /* Contacts between two dynamic spheres. A normal impulse cannot turn a sphere and its inertia is a
  * scalar, so a batch is small, and the biased pass never touches the spins. */
-#include "solver/contact_rules.h"
+#include "solver/rolling.h"
+#include "solver/strain.h"
 
 /* A solid sphere's inverse inertia is this times its inverse mass over its radius squared. */
 #define INVERSE_INERTIA 2.5F
@@ -11,7 +12,7 @@ enum { PREFETCH_AHEAD = 4 }; /* batches */
 typedef struct sphere_batch {
     scree_contact_head head;
     scree_wide3 normal;
-    scree_lanes separation, impulse;
+    scree_lanes separation, impulse, push_out;
 
     scree_lanes start; /* the separation at the start of the step */
     scree_lanes friction_coefficient;
@@ -20,10 +21,7 @@ typedef struct sphere_batch {
     void *records[SCREE_LANES];
 } sphere_batch;
 
-typedef struct sphere_extras {
-    scree_contact_extras contact;
-    scree_point_extras point;
-} sphere_extras;
+_Static_assert(sizeof(sphere_batch) <= 18 * sizeof(scree_lanes), "a pile streams these");
 
 typedef struct sphere_pair {
     scree_wide_velocity a, b;
@@ -72,34 +70,28 @@ SCREE_INLINE void turn(sphere_pair *spheres, scree_wide3 impulse)
 /* The linear rows alone, for impulses along the normal. */
 typedef struct two_centres {
     scree_wide4 a, b;
-    scree_lanes speed, mass;
+    scree_lanes speed; /* along the normal; or of shifts, how far they have parted */
 } two_centres;
 
-SCREE_INLINE two_centres gather_centres(const scree_velocity *velocities, const sphere_batch *batch)
+SCREE_INLINE two_centres gather_centres(const scree_velocity *from, const sphere_batch *batch)
 {
-    scree_wide4 a = gather_linear(velocities, batch->head.a);
-    scree_wide4 b = gather_linear(velocities, batch->head.b);
-    return (two_centres){a, b, wide3_dot(wide3_sub(wide3_of(b), wide3_of(a)), batch->normal),
-                         1.0F / (a.w + b.w)};
+    scree_wide4 a = gather_linear(from, batch->head.a);
+    scree_wide4 b = gather_linear(from, batch->head.b);
+    return (two_centres){a, b, wide3_dot(wide3_sub(wide3_of(b), wide3_of(a)), batch->normal)};
 }
 
-SCREE_INLINE void push_centres(scree_velocity *velocities, const sphere_batch *batch,
-                               const two_centres *centres, scree_lanes impulse)
+/* `masses` are velocities, whose rows hold the inverse masses. */
+SCREE_INLINE void push_centres(scree_velocity *to, const sphere_batch *batch,
+                               const two_centres *centres, const two_centres *masses,
+                               scree_lanes impulse)
 {
     scree_wide4 a = centres->a;
     scree_wide4 b = centres->b;
     scree_wide3 normal = batch->normal;
-    scatter_linear(velocities, batch->head.a,
-                   wide4_of(wide3_sub_scaled(wide3_of(a), normal, impulse * a.w), a.w));
-    scatter_linear(velocities, batch->head.b,
-                   wide4_of(wide3_add_scaled(wide3_of(b), normal, impulse * b.w), b.w));
-}
-
-SCREE_INLINE scree_lanes separation_now(const scree_pass *pass, const sphere_batch *batch)
-{
-    scree_wide3 shift = wide3_sub(wide3_of(gather_linear(pass->motions.shift, batch->head.b)),
-                                  wide3_of(gather_linear(pass->motions.shift, batch->head.a)));
-    return batch->start + wide3_dot(shift, batch->normal);
+    scatter_linear(to, batch->head.a,
+                   wide4_of(wide3_sub_scaled(wide3_of(a), normal, impulse * masses->a.w), a.w));
+    scatter_linear(to, batch->head.b,
+                   wide4_of(wide3_add_scaled(wide3_of(b), normal, impulse * masses->b.w), b.w));
 }
 
 /* ---- Preparing ------------------------------------------------------------------------------- */
@@ -120,15 +112,16 @@ SCREE_INLINE scree_wide3 look_ahead(scree_wide3 offset, scree_wide3 velocity, sc
     return wide3_add_scaled(offset, velocity, time);
 }
 
-SCREE_INLINE void prepare_geometry(const scree_pass *pass, sphere_batch *batch)
+/* Returns the lanes that are due to be struck. */
+SCREE_INLINE scree_mask prepare_geometry(const scree_pass *pass, sphere_batch *batch)
 {
     const scree_rows *rows = &pass->bodies->rows;
     sphere_pair spheres = gather_spheres(rows->velocity, batch);
     scree_wide3 offset =
         wide3_between(rows->position, batch->head.b, rows->position, batch->head.a);
+    scree_wide3 velocity = wide3_sub(spheres.b.linear, spheres.a.linear);
     scree_lanes radii = spheres.a.radius + spheres.b.radius;
-    scree_wide3 ahead =
-        look_ahead(offset, wide3_sub(spheres.b.linear, spheres.a.linear), radii, pass->step->dt);
+    scree_wide3 ahead = look_ahead(offset, velocity, radii, pass->step->dt);
     batch->normal = wide3_unit_or(ahead, wide3_length(ahead), wide3_splat(vec3(0, 1, 0)));
     batch->start = wide3_dot(offset, batch->normal) - radii;
     if (pass->step->settings.planar) {
@@ -137,23 +130,20 @@ SCREE_INLINE void prepare_geometry(const scree_pass *pass, sphere_batch *batch)
         batch->start = lanes_select(useless, lanes_splat(SCREE_UNUSED), batch->start * stretch);
     }
     batch->separation = batch->start;
+    batch->push_out = push_out_for(pass, lanes_min(spheres.a.radius, spheres.b.radius));
     batch->friction_coefficient = gather_surface(rows, batch->head.a).friction_root *
                                   gather_surface(rows, batch->head.b).friction_root;
+    return falls_due(pass, batch->start, wide3_dot(velocity, batch->normal) * pass->substep);
 }
 
-static void prepare(const scree_pass *pass, const scree_run *run)
+static uint32_t prepare(const scree_pass *pass, scree_run *run)
 {
+    uint32_t due = 0;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         sphere_batch *batch = (sphere_batch *)run->batches + index;
         prefetch_bytes(batch + 2, sizeof *batch);
-        SCREE_UNROLL
-        for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-            const scree_constraint *contact = run_constraint(run, index, lane);
-            batch->head.a[lane] = contact->a;
-            batch->head.b[lane] = contact->b;
-            batch->records[lane] = contact->record;
-        }
-        prepare_geometry(pass, batch);
+        list_contacts(run, index, &batch->head, batch->records);
+        due |= set_due(&run->states[index], prepare_geometry(pass, batch));
         scree_wide3 warm = wide3_of(wide4_read((const void *const *)batch->records, 0));
         warm = wide3_scale(warm, lanes_splat(pass->warm_time));
         scree_lanes along = wide3_dot(warm, batch->normal);
@@ -166,165 +156,106 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
         push(&spheres, batch->normal,
              wide3_add_scaled(batch->friction, batch->normal, batch->impulse), batch->friction);
-        if (SCREE_RARELY(run->extras)) {
-            scree_contact_extras *extras = &((sphere_extras *)run->extras)[index].contact;
-            SCREE_WIDE(scree_prepare_extras)(extras, pass, run, index, &batch->normal);
-            extras->rolling_mass =
-                1.0F / (inverse_inertia(&spheres.a) + inverse_inertia(&spheres.b));
-            turn(&spheres, extras->rolling);
+        if (run->rolling) {
+            scree_wide_rolling *rolling = &run->rolling[index];
+            load_rolling(rolling, pass, run, &batch->head, batch->records);
+            rolling->mass = 1.0F / (inverse_inertia(&spheres.a) + inverse_inertia(&spheres.b));
+            turn(&spheres, rolling->impulse);
         }
         scatter_spheres(pass->motions.velocity, batch, &spheres);
     }
+    return due;
 }
 
 /* ---- The passes ------------------------------------------------------------------------------ */
 
-static bool solve(const scree_pass *pass, const scree_run *run)
+static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t index, uint32_t lanes,
+                       uint32_t shaken)
 {
-    scree_velocity *velocities = pass->motions.velocity;
-    scree_softness softness = pass->softness[0];
-    float inverse_substep = pass->inverse_substep;
-    float substep = pass->step->substep;
-    sphere_extras *extras = run->extras;
+    const scree_motions *motions = &pass->motions;
+    sphere_batch *batch = (sphere_batch *)run->batches + index;
+    two_centres before = gather_centres(motions->previous, batch);
+    two_centres shifts = gather_centres(motions->shift, batch);
+    scree_mask live = mask_from_bits(lanes);
+    scree_lanes was = batch->separation;
+    scree_lanes moved = batch->start + shifts.speed;
+    batch->separation = lanes_select(live, separation_for_soft_step(moved, was), was);
+    if (!run->states[index].struck &&
+        !mask_any(live & may_arrive(pass, was, moved, before.speed))) {
+        return 0;
+    }
+    two_centres now = gather_centres(motions->velocity, batch);
+    scree_approach point = approach_of(pass, was, moved, before.speed, now.speed - before.speed);
+    point.load = batch->impulse;
+    point.mass = 1.0F / (now.a.w + now.b.w);
+    scree_blows *blows = open_blows(run, index, 1);
+    scree_point_blow old = blows->points[0];
+
+    scree_lanes bounce = lanes_zero();
+    scree_lanes left = lanes_zero();
+    scree_mask bouncing = mask_from_bits(lanes & run->states[index].bouncy);
+    if (mask_any(bouncing)) {
+        bouncing &= bounces(pass, &point);
+        left = share_left(&point);
+        bounce = lanes_keep(bouncing, (1 + restitution_of(pass, &batch->head)) * point.mass *
+                                          -speed_at_arrival(&point, left));
+    }
+    scree_mask stopping =
+        live & ~bouncing &
+        (is_struck(pass, &point, mask_from_bits(shaken)) | lanes_positive(old.impulse + old.lift));
+    scree_lanes lift = lanes_select(
+        stopping, point_impulse(old.lift, point.mass, point.room, lanes_splat(pass->seating)),
+        old.lift);
+    scree_mask touches = arrives(point.room, point.speed) | lanes_positive(old.impulse + lift);
+    scree_lanes impulse = lanes_select(
+        stopping & touches, point_impulse(old.impulse, point.mass, point.speed, lanes_zero()),
+        old.impulse);
+    blows->points[0] = (scree_point_blow){impulse, lift};
+    blows->bounced += bounce;
+
+    scree_lanes kick = impulse - old.impulse + bounce;
+    scree_lanes move = lift - old.lift + bounce * left;
+    push_centres(motions->velocity, batch, &now, &now, kick);
+    push_centres(motions->previous, batch, &before, &now, kick);
+    push_centres(motions->shift, batch, &shifts, &now, (move - kick) * pass->substep);
+    return mask_bits(bouncing | is_felt(pass, lanes_abs(kick) + lanes_abs(move), point.mass));
+}
+
+static uint32_t solve(const scree_pass *shared, scree_run *run)
+{
+    const scree_pass pass = *shared;
+    scree_velocity *velocities = pass.motions.velocity;
+    scree_softness softness = pass.softness[0];
     sphere_batch *batch = run->batches;
-    scree_mask any_struck = ints_splat(0);
     for (const sphere_batch *end = batch + run_batch_count(run); batch < end; batch++) {
         prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(sphere_batch, start));
         two_centres centres = gather_centres(velocities, batch);
         scree_lanes warm = batch->impulse;
-        scree_lanes separation = batch->separation;
+        scree_lanes bias = solve_bias(batch->separation, batch->push_out, softness, &pass);
         scree_lanes impulse =
-            solve_point(warm, centres.mass, centres.speed, separation, softness, inverse_substep);
-        batch->impulse = impulse;
-        scree_mask struck = strikes(centres.speed, separation + centres.speed * substep,
-                                    arrives(pass, separation, warm));
-        batch->head.ceiling = lower_ceiling(raised_ceiling(warm), struck);
-        any_struck |= struck;
+            point_impulse(warm, 1.0F / (centres.a.w + centres.b.w), centres.speed, bias);
+        batch->impulse = impulse = soften(impulse, batch->separation, softness);
         if (mask_any(lanes_positive(impulse + warm))) {
-            push_centres(velocities, batch, &centres, impulse - warm);
-        }
-        if (SCREE_RARELY(extras)) {
-            extras->point.warm = warm;
-            extras->point.before = separation;
-            extras->contact.undoable =
-                may_bounce(&extras->point, centres.speed, centres.mass, pass->step) |
-                ~lanes_positive(warm);
-            extras++;
+            push_centres(velocities, batch, &centres, &centres, impulse - warm);
         }
     }
-    return mask_any(any_struck);
+    return 0;
 }
 
-SCREE_INLINE scree_lanes slop_of(const scree_pass *pass, const sphere_batch *batch)
+/* Keeps the friction of a blow out of the next warm start. */
+static void drop_friction(const scree_pass *pass, sphere_batch *batch, scree_wide_rolling *rolling,
+                          scree_lanes share)
 {
-    const scree_velocity *rows = pass->motions.previous;
-    return wide_slop_for(
-        lanes_min(gather_angular(rows, batch->head.a).w, gather_angular(rows, batch->head.b).w));
-}
-
-static bool undo(const scree_pass *pass, const scree_run *run)
-{
-    for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        sphere_batch *batch = (sphere_batch *)run->batches + index;
-        sphere_extras *extras = (sphere_extras *)run->extras + index;
-        if (!extras->contact.bounces) {
-            continue;
-        }
-        batch->separation = separation_now(pass, batch);
-        extras->point.active =
-            lanes_positive(batch->impulse) | lanes_less(batch->separation, slop_of(pass, batch));
-        extras->contact.pull =
-            lanes_keep(~lanes_positive(extras->point.warm), extras->contact.full_pull);
-        scree_lanes excess =
-            lanes_keep(extras->contact.undoable & lanes_positive(extras->contact.restitution),
-                       lanes_max(batch->impulse - extras->point.warm, lanes_zero()));
-        if (mask_any(lanes_positive(excess))) {
-            two_centres centres = gather_centres(pass->motions.velocity, batch);
-            push_centres(pass->motions.velocity, batch, &centres, -excess);
-            batch->impulse -= excess;
-        }
+    scree_wide3 friction = wide3_scale(batch->friction, share);
+    if (!rolling && !mask_any(lanes_positive(wide3_dot(friction, friction)))) {
+        return;
     }
-    return false;
-}
-
-static bool bounce(const scree_pass *pass, const scree_run *run)
-{
-    bool any = false;
-    for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        sphere_batch *batch = (sphere_batch *)run->batches + index;
-        sphere_extras *extras = (sphere_extras *)run->extras + index;
-        scree_contact_extras *contact = &extras->contact;
-        if (!contact->bounces || !mask_any(extras->point.active)) {
-            continue;
-        }
-        two_centres centres = gather_centres(pass->motions.velocity, batch);
-        scree_mask goes =
-            fast_enough_to_bounce(contact, &extras->point, centres.speed, centres.mass, pass->step);
-        if (!mask_any(goes)) {
-            continue;
-        }
-        scree_lanes target = bounce_target(
-            contact, centres.speed, extras->point.before - batch->separation, pass->step->substep);
-        scree_lanes impulse = lanes_keep(goes, (1 + contact->restitution) * centres.mass *
-                                                   lanes_max(target - centres.speed, lanes_zero()));
-        push_centres(pass->motions.velocity, batch, &centres, impulse);
-        centres = gather_centres(pass->motions.previous, batch);
-        push_centres(pass->motions.previous, batch, &centres, impulse);
-        contact->bounced += impulse;
-        contact->pull = lanes_keep(~goes, contact->pull);
-        batch->head.ceiling = lower_ceiling(batch->head.ceiling, goes);
-        any = true;
-    }
-    return any;
-}
-
-/* A ball that was brought to the surface within this sub-step is struck only now. Returns the
- * ceiling. */
-SCREE_INLINE scree_lanes note_late_strikes(const sphere_batch *batch, scree_lanes speed,
-                                           scree_lanes separation, scree_lanes slop)
-{
-    return lower_ceiling(batch->head.ceiling, strikes(speed, separation - 0.1F * slop,
-                                                      lanes_positive(batch->separation)));
-}
-
-static uint32_t absorb(const scree_pass *pass, const scree_run *run, uint32_t index,
-                       scree_mask shaken)
-{
-    sphere_batch *batch = (sphere_batch *)run->batches + index;
-    two_centres centres = gather_centres(pass->motions.velocity, batch);
-    scree_lanes separation = separation_now(pass, batch);
-    scree_lanes slop = slop_of(pass, batch);
-    scree_lanes impulse =
-        relax_point(batch->impulse, centres.mass, centres.speed, separation,
-                    lanes_greater(separation, lanes_keep(shaken, slop)), pass->inverse_substep);
-    scree_mask changed = shaken & absorbs(impulse - batch->impulse, centres.mass);
-    push_centres(pass->motions.velocity, batch, &centres, impulse - batch->impulse);
-    batch->head.ceiling =
-        lower_ceiling(note_late_strikes(batch, centres.speed, separation, slop), changed);
-    batch->impulse = impulse;
-    return mask_bits(changed);
-}
-
-/* Keeps what is above the ceiling out of the next warm start. */
-static void drop_impact(const scree_pass *pass, sphere_batch *batch, scree_contact_extras *extras)
-{
-    scree_lanes kept = lanes_select(in_impact(batch->head.ceiling),
-                                    lanes_min(batch->impulse, batch->head.ceiling), batch->impulse);
-    scree_lanes pressed = batch->impulse + (extras ? extras->bounced : lanes_zero());
-    scree_lanes lost =
-        lanes_keep(in_impact(batch->head.ceiling), 1 - kept / (pressed + SCREE_TINY));
-    scree_wide3 friction = wide3_scale(batch->friction, lost);
     sphere_pair spheres = gather_spheres(pass->motions.previous, batch);
-    push(&spheres, batch->normal, wide3_add_scaled(friction, batch->normal, batch->impulse - kept),
-         friction);
-    if (extras) {
-        scree_wide3 rolling = wide3_scale(extras->rolling, lost);
-        turn(&spheres, rolling);
-        extras->rolling = wide3_sub(extras->rolling, rolling);
-        extras->bounced = lanes_zero();
+    push(&spheres, batch->normal, friction, friction);
+    if (rolling) {
+        turn(&spheres, drop_rolling(rolling, share));
     }
     scatter_spheres(pass->motions.previous, batch, &spheres);
-    batch->impulse = kept;
     batch->friction = wide3_sub(batch->friction, friction);
 }
 
@@ -341,43 +272,40 @@ SCREE_INLINE void store(const scree_pass *pass, const sphere_batch *batch)
 }
 
 /* Every lane is open and bears no impulse, so relaxing would change nothing. */
-SCREE_INLINE bool is_idle(const sphere_batch *batch, const scree_contact_extras *extras,
-                          scree_lanes separation)
+SCREE_INLINE bool is_idle(const sphere_batch *batch, const scree_wide_rolling *rolling)
 {
-    if (mask_any(lanes_positive(batch->impulse) | ~lanes_positive(separation))) {
+    if (mask_any(lanes_positive(batch->impulse) | ~lanes_positive(batch->separation))) {
         return false;
     }
     scree_lanes grip = wide3_dot(batch->friction, batch->friction);
-    if (extras) {
-        grip += extras->bounced + wide3_dot(extras->rolling, extras->rolling);
+    if (rolling) {
+        grip += wide3_dot(rolling->impulse, rolling->impulse);
     }
     return !mask_any(lanes_positive(grip));
 }
 
+/* `blows` is NULL unless the batch was struck, and `overlaps` unless the sub-step is the last. */
 SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
-                              scree_contact_extras *extras)
+                              scree_wide_rolling *rolling, const scree_blows *blows,
+                              uint32_t bouncy, uint32_t live, scree_wide_overlaps *overlaps)
 {
     scree_wide3 normal = batch->normal;
-    scree_lanes separation = separation_now(pass, batch);
-    if (is_idle(batch, extras, separation)) {
-        batch->separation = separation;
-        return;
-    }
     sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
     scree_wide3 relative = wide3_sub(spheres.b.linear, spheres.a.linear);
     scree_lanes speed = wide3_dot(relative, normal);
-    scree_lanes mass = 1.0F / (spheres.a.inverse_mass + spheres.b.inverse_mass);
-    scree_lanes slop = wide_slop_for(lanes_min(spheres.a.radius, spheres.b.radius));
+    scree_lanes inverse_mass = spheres.a.inverse_mass + spheres.b.inverse_mass;
+    scree_lanes mass = 1.0F / inverse_mass;
 
     scree_lanes old = batch->impulse;
-    scree_lanes ceiling = note_late_strikes(batch, speed, separation, slop);
-    scree_mask impact = in_impact(ceiling);
-    scree_mask open = lanes_greater(separation, lanes_keep(impact, slop));
-    scree_lanes impulse = relax_point(old, mass, speed, separation, open, pass->inverse_substep);
-    scree_lanes pressed = extras ? impulse + extras->bounced : impulse;
-    if (extras) {
+    scree_lanes bias = relax_bias(batch->separation, pass->inverse_substep);
+    scree_lanes impulse = lanes_min(point_impulse(old, mass, speed, bias),
+                                    relax_cap(old, lanes_positive(batch->separation) |
+                                                       awaits_bounce(pass, bouncy, old, speed)));
+    scree_lanes blow = blows ? blows_total(blows, 1) : lanes_zero();
+    scree_lanes pressed = impulse + blow;
+    if (rolling) {
         turn(&spheres,
-             resist_rolling(extras, wide3_sub(spheres.b.angular, spheres.a.angular), pressed));
+             resist_rolling(rolling, wide3_sub(spheres.b.angular, spheres.a.angular), pressed));
     }
 
     scree_wide3 rims = wide3_add_scaled(wide3_scale(spheres.a.angular, spheres.a.radius),
@@ -392,45 +320,54 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
     push(&spheres, normal, wide3_add_scaled(change, normal, impulse - old), change);
     scatter_spheres(pass->motions.velocity, batch, &spheres);
 
-    batch->separation = separation;
     batch->impulse = impulse;
     batch->friction = friction;
     batch->total = wide3_add(batch->total, wide3_add_scaled(friction, normal, pressed));
-    if (SCREE_RARELY(mask_any(impact))) {
-        batch->head.ceiling = ceiling;
-        drop_impact(pass, batch, extras);
+    if (overlaps) {
+        scree_thinner thinner =
+            thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
+        scree_lanes sag = impulse * inverse_mass * pass->softness[0].compliance;
+        (void)note_overlaps(pass, &thinner, batch->separation, sag, live, overlaps);
+    }
+    if (SCREE_RARELY(blows)) {
+        drop_friction(pass, batch, rolling, share_of_blow(blow, pressed));
     }
 }
 
-static bool relax(const scree_pass *shared, const scree_run *run)
+static uint32_t relax(const scree_pass *shared, scree_run *run)
 {
     const scree_pass pass = *shared;
-    sphere_batch *batches = run->batches;
-    uint32_t count = run_batch_count(run);
-    if (!run->extras) {
-        for (uint32_t index = 0; index < count; index++) {
-            prefetch_bytes(batches + index + PREFETCH_AHEAD, sizeof *batches);
-            relax_batch(&pass, batches + index, NULL);
-            if (pass.last) {
-                store(&pass, batches + index);
-            }
+    scree_wide_overlaps overlaps = {0};
+    uint32_t due = 0;
+    for (uint32_t index = 0, count = run_batch_count(run); index < count; index++) {
+        sphere_batch *batch = (sphere_batch *)run->batches + index;
+        scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
+        const scree_blows *blows = run->states[index].struck ? run_blows(run, index, 1) : NULL;
+        prefetch_bytes(batch + PREFETCH_AHEAD, sizeof *batch);
+        scree_lanes separation = batch->start + gather_centres(pass.motions.shift, batch).speed;
+        due |= set_due(&run->states[index],
+                       falls_due(&pass, separation, separation - batch->separation));
+        batch->separation = separation;
+        if (blows || !is_idle(batch, rolling)) {
+            relax_batch(&pass, batch, rolling, blows, run->states[index].bouncy,
+                        run_live_lanes(run, index), pass.last ? &overlaps : NULL);
         }
-        return false;
-    }
-    for (uint32_t index = 0; index < count; index++) {
-        scree_contact_extras *extras = &((sphere_extras *)run->extras)[index].contact;
-        relax_batch(&pass, batches + index, extras);
         if (pass.last) {
-            store(&pass, batches + index);
-            SCREE_WIDE(scree_store_rolling)
-            (extras, batches[index].records, SCREE_CONTACT_SPHERES, pass.inverse_substep);
+            store(&pass, batch);
+        }
+        if (pass.last && rolling) {
+            store_rolling(rolling, &pass, run, batch->records);
         }
     }
-    return false;
+    if (pass.last) {
+        run->overlaps = sum_overlaps(&overlaps);
+    }
+    return due;
 }
 
-const scree_kernels SCREE_WIDE(scree_sphere_kernels) = {.batch_size = sizeof(sphere_batch),
-                                                        .extras_size = sizeof(sphere_extras),
-                                                        .prepare = prepare,
-                                                        .passes = {solve, undo, bounce, relax},
-                                                        .absorb = absorb};
+const scree_kernels SCREE_WIDE(scree_sphere_kernels) = {
+    .batch_size = sizeof(sphere_batch),
+    .blows_size = SCREE_BLOWS_SIZE(1),
+    .passes =
+        {[SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax},
+    .strike = strike};

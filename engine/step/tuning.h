@@ -1,76 +1,160 @@
-/* The constants that shape the simulation, and the engine's limits. A length here is the most that
- * it can be: each shrinks with `size`, the inner radius of a pair's smaller body. */
+/* The constants that shape the simulation, and the engine's limits. None is an absolute length,
+ * speed or time. Each is a share of `size`, the inner radius of a pair's smaller body, or is
+ * counted in the step's own units: g dt for a speed, and g dt^2 for a length. So a scene with its
+ * lengths times s and its times times sqrt(s) behaves alike. Sizes of jobs stand beside their
+ * loops. */
 #ifndef SCREE_STEP_TUNING_H
 #define SCREE_STEP_TUNING_H
+
+/* The g of those units in a weightless world. */
+#define SCREE_STANDARD_GRAVITY 9.81F /* m/s^2 */
 
 /* ---- Distances ------------------------------------------------------------------------------- */
 
 /* Slop is the overlap that counts as none: above rounding and resting overlap, below sight. */
-#define SCREE_MAX_SLOP 0.0005F /* m */
-#define SCREE_SLOP_PER_SIZE 0.05F
+#define SCREE_SLOP_PER_FALL 0.18F /* g dt^2: half a millimetre at 60 steps a second */
+#define SCREE_LEAST_SLOP_PER_SIZE 0.001F
+#define SCREE_MOST_SLOP_PER_SIZE 0.05F
 
 /* A pair within the margin has a contact even at rest, ready for a push within the step. */
-#define SCREE_MAX_MARGIN 0.02F /* m */
-#define SCREE_MARGIN_PER_SIZE 0.25F
+#define SCREE_MARGIN_PER_SIZE 0.04F
+
+/* A point lands this deep, so that rounding does not leave some of a face's points open. */
+#define SCREE_SEATING 0.002F /* g dt^2 */
 
 /* A manifold is reused until its bodies have moved this many slops against each other. */
 #define SCREE_REUSE_SLOPS 4.0F
 
 /* ---- Softness -------------------------------------------------------------------------------- */
 
-/* A contact's frequency, in cycles a sub-step. Piles overlap four times as much at half of it, and
- * towers shake a sixth above it. */
+/* A contact's frequency, in cycles a sub-step. Two passes can build a stiffness of at most 4 m /
+ * h^2, which is 0.32 cycles. A spring below that damps a pile's slow waves, and one above feeds
+ * them. */
 #define SCREE_CONTACT_CYCLES 0.25F
-/* Contacts with what cannot move are stiffer, so that a load does not press a body into them. */
+/* No wave passes what cannot move, so contacts with it may be stiffer. */
 #define SCREE_ANCHORED_CYCLES 0.5F
 #define SCREE_CONTACT_DAMPING_RATIO 10.0F
-#define SCREE_MAX_PUSH_OUT 3.0F /* m/s: how fast an overlap may be undone */
+/* Past this many sub-steps the damping ratios grow with them. So a spring that is made stiffer
+ * gives up its old overlap no faster, and does not throw its load. */
+#define SCREE_DAMPED_SUBSTEPS 4.0F
+/* An overlap is undone at no more than the speed of a fall through this many outer radii. */
+#define SCREE_PUSH_OUT_RADII 1.0F
 
-/* A loaded manifold learns its own sag and takes it up. More stiffness would topple towers. */
-#define SCREE_SAG_TIME 0.25F /* s */
-#define SCREE_MAX_SAG 0.001F /* m */
-#define SCREE_SAG_SLOPS 4.0F
+/* A body flies free while constraints change its acceleration by less than this share. */
+#define SCREE_FREE_FLIGHT_SHARE 0.05F
+
+/* A change of dt; see pace.h. */
+#define SCREE_PACE_LEEWAY 2.0F         /* dt may fall by this factor at once */
+#define SCREE_PACE_DECAY (1.0F / 16)   /* s forgotten a second: slower than overlaps are undone */
+#define SCREE_LONGEST_PACE (1.0F / 30) /* s: so that one hitch does not leave the world soft */
+#define SCREE_MOST_WARM_GROWTH 16.0F
+
+/* ---- Manifolds ------------------------------------------------------------------------------- */
+
+/* Points within this many slops of the nearest share in placing the centre of friction. */
+#define SCREE_CENTRE_SLOPS 10.0F
+/* Points are solved as a block only if each way of loading them has this share of the response. */
+#define SCREE_LEAST_BLOCK_RESPONSE 1e-5F
+/* The share of their impulse that such a solve may be out by. */
+#define SCREE_BLOCK_ROUNDING 1e-4F
 
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
 /* The relaxing pass overshoots a joint's locks by this factor, which sends a load along a chain
- * three times as fast. Without it the frequency below would make chains shake; above 1.6 whips
- * gain energy. A limit cannot overshoot, or it would bounce, so it has a contact's frequency. */
+ * three times as fast. A limit cannot overshoot, or it would bounce, so it has a contact's
+ * frequency. */
 #define SCREE_JOINT_OVERSHOOT 1.5F
-#define SCREE_JOINT_CYCLES 0.35F /* a sub-step; chains shake from 0.4 */
-#define SCREE_CROWDED_CYCLES                                                                       \
-    0.2F /* for joints that share out a body's mass; hubs shake at 0.25                            \
-          */
+#define SCREE_JOINT_CYCLES 0.3F   /* a sub-step; with the overshoot, two passes can build 0.36 */
+#define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass */
 #define SCREE_JOINT_DAMPING_RATIO 5.0F
 
 /* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.
  * A body is stable up to 4, and so on any 16 springs in line. */
 #define SCREE_EXPLICIT_SPRING 0.25F
 
-/* ---- Landings -------------------------------------------------------------------------------- */
+/* ---- Looking ahead --------------------------------------------------------------------------- */
 
-#define SCREE_LOOK_AHEAD_STEPS 2.0F  /* so that a body that speeds up is still covered */
-#define SCREE_CREEP_SPEED 0.002F     /* m/s: a point that closes slower is not looked ahead for */
-#define SCREE_LINEAR_TURN 0.25F      /* rad: the most turning that is taken as a straight line */
-#define SCREE_IMPACT_SPEED 0.25F     /* m/s: a point stopped from a higher speed is an impact */
-#define SCREE_IMPACT_TOLERANCE 1e-4F /* m/s: what an impact's points are iterated to */
-#define SCREE_SHOCK_TOLERANCE 5e-3F  /* m/s: the same for the contacts behind it */
-#define SCREE_BOUNCE_CLEARANCE                                                                     \
-    8.0F /* a body bounces only if its speed would lift it this many overlaps */
+#define SCREE_LOOK_AHEAD_STEPS 2.0F /* so that a body that speeds up is still covered */
+#define SCREE_CREEP_SLOPS 0.067F    /* a step: a point that closes slower is not looked ahead for */
+#define SCREE_LINEAR_TURN 0.25F     /* rad: the most turning that is taken as a straight line */
 
 enum {
-    SCREE_IMPACT_SWEEPS = 32,       /* over one manifold's points */
-    SCREE_TILTED_IMPACT_SWEEPS = 4, /* between dynamic bodies that do not meet face to face */
-    SCREE_LOOK_AHEAD_ROUNDS = 40,   /* poses tried for one pair */
-    SCREE_BOUNCE_ROUNDS = 8         /* over the whole world, in one sub-step */
+    SCREE_LOOK_AHEAD_ROUNDS = 40, /* poses tried for one pair */
+    SCREE_MAX_SPIN_PIECES = 16    /* into which a free turn is cut, to keep each linear */
+};
+
+/* ---- Spin ------------------------------------------------------------------------------------ */
+
+/* rad a step: an anisotropic body that turns further has its rotation followed in each sub-step. */
+#define SCREE_FAST_TURN 0.15F
+/* It spins about one axis while no more than this share of its spin is across that. */
+#define SCREE_STEADY_SPIN_SHARE 0.3F
+
+/* ---- Impacts --------------------------------------------------------------------------------- */
+
+/* In g dt. Gravity alone brings a resting body to less than the first within a step. */
+#define SCREE_IMPACT_SPEED 1.5F      /* a point that closes faster starts an impact */
+#define SCREE_PASSED_ON_SPEED 0.1F   /* a point that an impact makes close faster joins it */
+#define SCREE_IMPACT_TOLERANCE 0.01F /* what an impact's contacts are iterated to */
+/* A point arrives if less than this share of its travel in the sub-step is left of its gap. */
+#define SCREE_ARRIVAL_SHARE 1e-3F
+
+enum {
+    /* Over one manifold's points, in one visit. In a heap its neighbours would undo finer work. */
+    SCREE_ANCHORED_ITERATIONS = 8,
+    SCREE_POINT_ITERATIONS = 2,
+    /* An impact is lone while it changes no more contacts than this in a sweep. */
+    SCREE_LONE_IMPACT_CONTACTS = 16,
+    /* It gets this many sweeps for each unit of its greatest mass ratio, which is what it takes. */
+    SCREE_SWEEPS_PER_MASS_RATIO = 8,
+    /* But a sub-step examines at most this many contacts for it, over the square of those that it
+     * began at. A sweep counts as at least SCREE_LEAST_SWEEP_WORK. */
+    SCREE_LONE_IMPACT_WORK = 1 << 20,
+    SCREE_LEAST_SWEEP_WORK = 32,
+    /* Any other gets this many sweeps, and this many rounds between blocks. */
+    SCREE_IMPACT_SWEEPS = 16,
+    SCREE_IMPACT_ROUNDS = 8
+};
+
+/* ---- Refinement ------------------------------------------------------------------------------ */
+
+#define SCREE_DEFAULT_TOLERANCE 0.01F
+
+/* A column of N bodies of height a and width w, whose lowest overlap is d, buckles when its lean
+ * d N^2 a / w^2 reaches 1.3. Its contacts' mean is then a quarter of that, and a wall's, whose
+ * bricks each rest on two, a sixteenth. An island's mean is kept under half of a wall's. */
+#define SCREE_MOST_LEAN 0.04F
+/* A load of more bodies' weights than this is taken to be a heavy body, and not a taller column. */
+#define SCREE_TALLEST_COLUMN 256.0F
+/* The least square of the cosine between gravity and a normal in a column. */
+#define SCREE_UPRIGHT_SQUARE 0.98F
+/* A load that swings is at its peak this many times what a review may happen to see. */
+#define SCREE_JOINT_PEAK 2.0F
+/* rad: the most that a jointed body should turn in a sub-step. */
+#define SCREE_MOST_JOINTED_TURN 0.04F
+
+/* A need of 1 is just within tolerance, and each level quarters it. */
+#define SCREE_URGENT_NEED 4.0F /* raises a level at once; a lesser one must last */
+#define SCREE_EASY_NEED 0.125F /* would be a half on the level below */
+
+enum {
+    SCREE_DEFAULT_MAX_SUBSTEPS = 64,
+    SCREE_STEPS_PER_REVIEW = 8, /* finding islands costs about a tenth of a step */
+    SCREE_STRAINED_REVIEWS =
+        4, /* in a row, to go up; a need half as large as an urgent one counts twice */
+    SCREE_EASY_REVIEWS = 4 /* in a row, to come down a level */
 };
 
 /* ---- Sleep ----------------------------------------------------------------------------------- */
 
-/* A body is still while no point of it moves faster than this, or than this many outer radii. */
-#define SCREE_MAX_STILL_SPEED 0.05F /* m/s */
-#define SCREE_STILL_RADII_PER_SECOND 0.1F
-#define SCREE_TIME_TO_SLEEP 0.5F /* s */
+/* A body of outer radius r has the natural time sqrt(r / g), and the speed sqrt(g r). */
+#define SCREE_STILL_SPEED 0.016F       /* no point of a still body moves faster */
+#define SCREE_STILL_RADII (1.0F / 600) /* or further in a step */
+#define SCREE_TIME_TO_SLEEP 2.2F       /* half a second for a ball 1 m wide */
+/* g: nor has its motion changed faster than this, on average since it became still. */
+#define SCREE_STILL_ACCELERATION 0.001F
+/* A change of this speed starts the time anew, or one that has just stopped would wait long. */
+#define SCREE_RESTARTING_CHANGE 0.005F
 
 /* ---- Limits ---------------------------------------------------------------------------------- */
 
@@ -78,6 +162,7 @@ enum {
 #define SCREE_MIN_DT 1e-12F      /* s */
 #define SCREE_MAX_DT 1e6F
 #define SCREE_MAX_SPEED 1e7F /* m/s or rad/s: a faster body is frozen, before floats overflow */
+#define SCREE_MIN_TOLERANCE 1e-6F
 
 enum {
     SCREE_MAX_BODIES = 1 << 27,

@@ -28,14 +28,14 @@ void scree_lap_collision(scree_stepping *run)
 }
 
 /* What must pass between memory and the caches if a block fits in them and the world does not. */
-static size_t estimate_traffic(const scree_world *world, size_t record_bytes, size_t batch_bytes)
+static size_t estimate_traffic(const scree_world *world, size_t record_bytes, size_t batch_traffic)
 {
     size_t substeps = (size_t)world->settings.substeps;
     size_t sorting = sizeof(scree_point) + sizeof(scree_velocity) + 10 * sizeof(scree_sort_item);
     size_t rows = 2 * sizeof(scree_row) + 2 * sizeof(scree_box) + 2 * sizeof(scree_row);
     size_t motions = substeps * 8 * sizeof(scree_velocity);
     return world->bodies.awake_count * (sorting + rows + motions) + 4 * record_bytes +
-           (1 + 2 * substeps) * batch_bytes;
+           batch_traffic;
 }
 
 void scree_sum_reports(scree_stepping *run)
@@ -44,25 +44,30 @@ void scree_sum_reports(scree_stepping *run)
     const scree_solver *solver = &world->solver;
     scree_stats *stats = &run->stats;
     size_t record_bytes = 0;
-    size_t batch_bytes = 0;
+    size_t joint_count = 0;
+    scree_block_report *total = &run->total;
     stats->block_count = world->broadphase.tree.blocks.count;
     for (size_t i = 0; i < stats->block_count; i++) {
-        const scree_outcome *outcome = &run->reports[i].outcome;
-        run->outcome.flags |= outcome->flags;
-        run->outcome.moving_count += outcome->moving_count;
-        run->outcome.drowsy_count += outcome->drowsy_count;
-        run->outcome.watched_count += outcome->watched_count;
+        total->outcome.flags |= run->reports[i].outcome.flags;
+        total->outcome.moving_count += run->reports[i].outcome.moving_count;
     }
-    for (uint32_t i = 0; i < solver->block_count; i++) {
-        stats->pair_count += run->reports[i].pair_count;
-        stats->contact_count +=
-            solver->blocks[i].constraint_count - run->reports[i].block_joints.count;
-        record_bytes += run->reports[i].record_bytes;
-        batch_bytes += solver->blocks[i].interior.bytes;
+    for (const scree_block_report *own = run->reports; own < run->reports + solver->block_count;
+         own++) {
+        total->drowsy_count += own->drowsy_count;
+        total->watched_count += own->watched_count;
+        total->trouble.due |= own->trouble.due;
+        total->trouble.urgent |= own->trouble.urgent;
+        stats->unresolved_count += own->trouble.unresolved_count;
+        stats->pair_count += own->pair_count;
+        record_bytes += own->record_bytes;
+        joint_count += own->block_joints.count;
     }
-    for (uint32_t i = 0; i < solver->stage_count; i++) {
-        batch_bytes += solver->stages[i].schedule.bytes;
-    }
-    stats->cross_contact_count = solver->crossing_count;
-    stats->bytes_moved = estimate_traffic(world, record_bytes, batch_bytes);
+    scree_solver_tally tally = scree_solver_count(solver);
+    stats->contact_count = tally.constraint_count - joint_count;
+    stats->cross_contact_count = tally.crossing_count;
+    stats->most_substeps = (int)tally.most_substeps;
+    stats->refined_count = tally.refined_count;
+    stats->mean_overlap = tally.overlaps.sum / (float)index_max(tally.overlaps.count, 1);
+    stats->max_overlap = tally.overlaps.most;
+    stats->bytes_moved = estimate_traffic(world, record_bytes, tally.batch_traffic);
 }

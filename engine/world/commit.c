@@ -9,7 +9,7 @@ static scree_status list_frozen(scree_stepping *run)
     const scree_tree *tree = &world->broadphase.tree;
     const scree_tag *tags = world->bodies.rows.tag;
     world->frozen.count = 0;
-    for (size_t i = 0; run->outcome.flags & SCREE_IS_FROZEN && i < tree->blocks.count; i++) {
+    for (size_t i = 0; run->total.outcome.flags & SCREE_IS_FROZEN && i < tree->blocks.count; i++) {
         scree_range block = tree->blocks.items[i].items;
         for (uint32_t row = block.first;
              run->reports[i].outcome.flags & SCREE_IS_FROZEN && row < block.end; row++) {
@@ -42,7 +42,7 @@ void scree_commit(scree_stepping *run)
     scree_arenas links = world->links[0];
     world->links[0] = world->links[1];
     world->links[1] = links;
-    run->stats.awake_count = run->outcome.moving_count - world->sleep.sleeper_count;
+    run->stats.awake_count = run->total.outcome.moving_count - world->sleep.sleeper_count;
 
     scree_forest_clear(&world->broadphase.edited, &world->bodies, run->step.team, &world->memory);
     world->broadphase.tree_is_partial = false;
@@ -68,4 +68,5 @@ void scree_roll_back(scree_stepping *run)
     world->broadphase.tree.item_count = 0;
     world->broadphase.tree_is_partial = true;
     world->frozen.count = 0;
+    world->bodies.fall = run->last_fall;
 }

@@ -5,7 +5,8 @@
 scree_status scree_report_meetings(scree_stepping *run)
 {
     scree_world *world = run->world;
-    scree_aftermath scene = {sweeping_of(run), run->outcome.flags, world->sleep.woken_islands > 0};
+    scree_aftermath scene = {sweeping_of(run), run->total.outcome.flags,
+                             world->sleep.woken_islands > 0};
     SCREE_TRY(scree_events_find(&world->events, &scene));
     scree_lap(run, &run->stats.event_ms, SCREE_PHASE_SLEEP);
     return SCREE_OK;

@@ -8,7 +8,8 @@
 static scree_status check_settings(const scree_settings *settings)
 {
     SCREE_TRY(scree_check_vector("gravity", settings->gravity));
-    SCREE_TRY(scree_check_range("substeps", (float)settings->substeps, 1, SCREE_MAX_SUBSTEPS));
+    SCREE_TRY(
+        scree_check_accuracy(settings->substeps, settings->max_substeps, settings->tolerance));
     return scree_check_range("restitution_threshold", settings->restitution_threshold, 0, FLT_MAX);
 }
 

@@ -1,15 +1,14 @@
 /* The step. Start at advance(), which names the stages in order. */
 #include "continuous/sweep.h"
+#include "continuous/watch.h"
+#include "sleep/stillness.h"
 #include "world/checks.h"
 #include "world/stepping.h"
 
 /* The copy of a wide function for this world's instruction set. */
 #define WIDE(name) SCREE_PICK(run->world->simd, name)
 
-enum {
-    BODIES_PER_THREAD = 384,  /* with fewer a thread would have no block to work on */
-    STEPS_PER_SLEEP_CHECK = 8 /* finding islands costs about a tenth of a step */
-};
+enum { BODIES_PER_THREAD = 384 }; /* with fewer a thread would have no block to work on */
 
 /* Wakes what was asked to wake, sorts the awake bodies and builds their tree. If they then touch
  * sleepers, those are asked to wake and it is all done again. */
@@ -44,6 +43,22 @@ static scree_status rebuild(scree_stepping *run)
     return SCREE_OK;
 }
 
+/* Hands a block's contacts and joints to the solver. `contacts` may be NULL. */
+static scree_status take_block(scree_stepping *run, size_t index,
+                               const scree_pending_contacts *contacts, scree_arena *scratch)
+{
+    scree_world *world = run->world;
+    scree_solver *solver = &world->solver;
+    scree_range block = world->broadphase.tree.blocks.items[index].items;
+    scree_arena *arena = arenas_for_block(&world->arenas, index, solver->block_count);
+    scree_constraints constraints;
+    SCREE_TRY(WIDE(scree_list_constraints)(&constraints, &world->bodies, block, contacts, scratch));
+    SCREE_TRY(scree_block_joints_find(&run->reports[index].block_joints, &constraints, &run->scene,
+                                      block, solver->tiers->pass.split_weights, arena, scratch));
+    return WIDE(scree_solver_take_block)(solver, (uint32_t)index, &constraints, scratch,
+                                         &run->untaken[index]);
+}
+
 /* From pairs to warm-started batches in one job, while the block is in cache. */
 static scree_status collide_block(void *context, size_t index, int worker)
 {
@@ -53,10 +68,8 @@ static scree_status collide_block(void *context, size_t index, int worker)
     scree_range block = world->broadphase.tree.blocks.items[index].items;
     scree_arena *scratch = scree_arenas_scratch(&world->scratch, worker);
     scree_arena *links = arenas_for_block(&world->links[1], index, world->solver.block_count);
-    scree_arena *arena = arenas_for_block(&world->arenas, index, world->solver.block_count);
     scree_pairs pairs;
     scree_pending_contacts contacts;
-    scree_constraints constraints;
 
     double start = scree_clock_ms();
     SCREE_TRY(WIDE(scree_find_pairs)(&pairs, &world->broadphase, &world->bodies, &run->step, block,
@@ -64,13 +77,10 @@ static scree_status collide_block(void *context, size_t index, int worker)
     report->pair_count = pairs.others.count;
     double paired = scree_clock_ms();
     SCREE_TRY(WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch));
-    SCREE_TRY(WIDE(scree_cache_contacts)(&constraints, &contacts, &world->bodies.rows, block, links,
-                                         scratch, &report->record_bytes));
+    SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &world->bodies.rows, block, links, scratch,
+                                         &report->record_bytes));
     double collided = scree_clock_ms();
-    SCREE_TRY(scree_block_joints_find(&report->block_joints, &constraints, &run->scene, block,
-                                      world->solver.pass.split_weights, arena, scratch));
-    SCREE_TRY(
-        WIDE(scree_solver_take_block)(&world->solver, (uint32_t)index, &constraints, scratch));
+    SCREE_TRY(take_block(run, index, &contacts, scratch));
 
     report->pair_ms = paired - start;
     report->collide_ms = collided - paired;
@@ -85,31 +95,83 @@ static scree_status collide(scree_stepping *run)
     SCREE_TRY(scree_arenas_open_step(&world->arenas, &world->memory, world->threads, blocks));
     SCREE_TRY(scree_arenas_open_step(&world->links[1], &world->memory, world->threads, blocks));
     SCREE_TAKE(world->arenas.all.items, run->reports, blocks);
+    SCREE_TAKE(world->arenas.all.items, run->untaken, blocks);
     SCREE_TRY(WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase,
-                                       &run->step, world->pace));
-    if (world->joints.count > 0) {
-        SCREE_TAKE(world->arenas.all.items, world->solver.pass.split_weights,
-                   world->bodies.awake_count);
-    }
+                                       &run->step, world->pace, world->joints.count > 0));
     SCREE_TRY(scree_parallel_for(run->step.team, world->solver.block_count, collide_block, run));
     scree_lap_collision(run);
     return SCREE_OK;
 }
 
+static scree_status retake_block(void *context, size_t index, int worker)
+{
+    scree_stepping *run = context;
+    if (!run->untaken[index]) {
+        return SCREE_OK;
+    }
+    SCREE_TRY(take_block(run, index, NULL, scree_arenas_scratch(&run->world->scratch, worker)));
+    SCREE_ASSERT(!run->untaken[index]);
+    return SCREE_OK;
+}
+
+/* Where islands of different levels have met, the coarser is raised and its blocks are taken again.
+ */
+static scree_status even_levels(scree_stepping *run)
+{
+    uint32_t block_count = run->world->solver.block_count;
+    if (!memchr(run->untaken, true, block_count)) {
+        return SCREE_OK;
+    }
+    SCREE_TRY(scree_find_islands(&run->islands, &run->scene));
+    SCREE_TRY(scree_merge_levels(&run->islands, &run->scene, run->untaken));
+    return scree_parallel_for(run->step.team, block_count, retake_block, run);
+}
+
+static bool holds_review(const scree_stepping *run)
+{
+    return run->world->bodies.steps % SCREE_STEPS_PER_REVIEW == 0;
+}
+
+/* Moves a block's bodies, and finds what the later stages must do for them. */
 static void finish_block(void *context, scree_range blocks)
 {
     scree_stepping *run = context;
+    const scree_solver *solver = &run->world->solver;
+    const scree_bodies *bodies = &run->world->bodies;
     scree_range rows = run->world->broadphase.tree.blocks.items[blocks.first].items;
-    run->reports[blocks.first].outcome = WIDE(scree_solver_finish_block)(&run->world->solver, rows);
+    scree_block_report *report = &run->reports[blocks.first];
+    report->outcome = WIDE(scree_solver_finish_block)(solver, blocks.first);
+    if (blocks.first >= solver->block_count) {
+        return;
+    }
+    const scree_velocity *shifts = solver->shifts.items;
+    report->watched_count =
+        WIDE(scree_watch_block)(&run->scene, shifts, rows, solver->watched.items);
+    report->trouble = scree_block_trouble(bodies, solver->needs.items, rows, &run->step);
+    report->drowsy_count =
+        run->step.settings.sleeping
+            ? WIDE(scree_time_stillness)(bodies, shifts, rows, &run->step, holds_review(run))
+            : 0;
 }
 
 static scree_status solve(scree_stepping *run)
 {
-    SCREE_TRY(WIDE(scree_solver_take_crossings)(&run->world->solver));
-    WIDE(scree_solver_solve)(&run->world->solver);
+    SCREE_TRY(even_levels(run));
+    SCREE_TRY(WIDE(scree_solver_solve)(&run->world->solver));
     scree_parallel_ranges(run->step.team, run->world->broadphase.tree.blocks.count, 1, finish_block,
                           run);
     scree_sum_reports(run);
+    return SCREE_OK;
+}
+
+static scree_status refine(scree_stepping *run)
+{
+    scree_trouble trouble = run->total.trouble;
+    if (trouble.urgent || (trouble.due && holds_review(run))) {
+        SCREE_TRY(scree_find_islands(&run->islands, &run->scene));
+        SCREE_TRY(scree_review_levels(&run->islands, &run->scene, run->world->solver.needs.items,
+                                      holds_review(run)));
+    }
     scree_lap(run, &run->stats.solver_ms, SCREE_PHASE_CONTINUOUS);
     return SCREE_OK;
 }
@@ -117,7 +179,7 @@ static scree_status solve(scree_stepping *run)
 static void sweep_block(void *context, scree_range blocks)
 {
     scree_stepping *run = context;
-    if (run->reports[blocks.first].outcome.watched_count > 0) {
+    if (run->reports[blocks.first].watched_count > 0) {
         scree_sweeping scene = sweeping_of(run);
         scree_sweep_block(&scene, run->world->broadphase.tree.blocks.items[blocks.first].items);
     }
@@ -125,10 +187,10 @@ static void sweep_block(void *context, scree_range blocks)
 
 static scree_status sweep(scree_stepping *run)
 {
-    if (run->outcome.watched_count > 0) {
+    if (run->total.watched_count > 0) {
         scree_parallel_ranges(run->step.team, run->world->solver.block_count, 1, sweep_block, run);
     }
-    if (run->outcome.watched_count > 0 && run->outcome.flags & SCREE_IS_BULLET) {
+    if (run->total.watched_count > 0 && run->total.outcome.flags & SCREE_IS_BULLET) {
         scree_sweeping scene = sweeping_of(run);
         SCREE_TRY(scree_sweep_bullets(&scene));
     }
@@ -139,9 +201,10 @@ static scree_status sweep(scree_stepping *run)
 static scree_status find_sleepers(scree_stepping *run)
 {
     scree_world *world = run->world;
-    if (run->outcome.drowsy_count > 0 && world->bodies.steps % STEPS_PER_SLEEP_CHECK == 0) {
+    if (run->total.drowsy_count > 0) {
+        SCREE_TRY(scree_find_islands(&run->islands, &run->scene));
         SCREE_TRY(
-            scree_sleep_find_islands(&world->sleep, &world->bodies, &world->joints, &run->step));
+            scree_sleep_find_sleepers(&world->sleep, &world->bodies, &run->islands, &run->step));
     }
     return SCREE_OK;
 }
@@ -151,6 +214,7 @@ static scree_status advance(scree_stepping *run)
     SCREE_TRY(rebuild(run));
     SCREE_TRY(collide(run));
     SCREE_TRY(solve(run));
+    SCREE_TRY(refine(run));
     SCREE_TRY(sweep(run));
     SCREE_TRY(scree_report_meetings(run));
     SCREE_TRY(scree_report_breaks(run));
@@ -161,6 +225,7 @@ static scree_status advance(scree_stepping *run)
 static scree_status lead(void *context)
 {
     scree_stepping *run = context;
+    run->world->bodies.fall = run->step.gravity * run->step.dt * run->step.dt;
     query_index_note_step(&run->world->query_index);
     scree_sleep_begin_step(&run->world->sleep);
     scree_status status = advance(run);
@@ -192,14 +257,14 @@ static scree_status run_step(scree_world *world, float dt)
     log->jobs.count = 0;
     scree_team team = team_for(world);
     team.log = log;
-    scree_stepping run = {.world = world, .lap_start = start};
-    run.step = (scree_step){world->settings,
-                            dt,
-                            dt / (float)world->settings.substeps,
-                            &team,
-                            &world->memory,
-                            &world->scratch,
-                            &world->arenas};
+    scree_stepping run = {.world = world, .last_fall = world->bodies.fall, .lap_start = start};
+    run.step = (scree_step){.settings = world->settings,
+                            .dt = dt,
+                            .gravity = unit_gravity(&world->settings),
+                            .team = &team,
+                            .memory = &world->memory,
+                            .scratch = &world->scratch,
+                            .arenas = &world->arenas};
     run.scene = (scree_colliding){&world->bodies, &world->broadphase, &run.step, &world->joints};
     SCREE_TRY(scree_arenas_open_scratch(&world->scratch, &world->memory, team.threads));
     SCREE_TRY(scree_team_run(&team, lead, &run));

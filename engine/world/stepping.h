@@ -8,6 +8,9 @@
 
 typedef struct scree_block_report {
     _Alignas(SCREE_CACHE_LINE) scree_outcome outcome;
+    scree_trouble trouble;
+    uint32_t drowsy_count;  /* bodies that have been still for long enough to sleep */
+    uint32_t watched_count; /* bodies that the sweep must check */
     scree_block_joints block_joints;
     scree_indices broken; /* slots of the block joints's joints */
     size_t pair_count, record_bytes;
@@ -21,7 +24,10 @@ typedef struct scree_stepping {
     bool permuted; /* the bodies' buffers are swapped */
 
     scree_block_report *reports; /* for each block of the tree */
-    scree_outcome outcome;       /* of all of them */
+    bool *untaken;               /* the same: the solver has yet to take it */
+    scree_block_report total;    /* of their outcomes, troubles and counts of bodies */
+    scree_islands islands;
+    float last_fall; /* of the bodies, before the step */
     scree_stats stats;
     double lap_start;
 } scree_stepping;
@@ -43,7 +49,7 @@ void scree_lap(scree_stepping *run, double *account, scree_phase next);
 /* The collision loop does three phases' work in each job. This shares its time out among them. */
 void scree_lap_collision(scree_stepping *run);
 
-/* Sums the blocks' reports into `outcome` and the statistics. */
+/* Sums the blocks' reports into `total` and the statistics. */
 void scree_sum_reports(scree_stepping *run);
 
 /* Add the step's contact and sensor events, and one for each body in world->frozen. */

@@ -12,18 +12,38 @@ const char *scree_version(void)
 
 scree_world_def scree_world_def_default(void)
 {
-    return (scree_world_def){
-        .gravity = {0, -9.81F, 0}, .substeps = 4, .restitution_threshold = 1, .sleeping = true};
+    return (scree_world_def){.gravity = {0, -9.81F, 0},
+                             .substeps = 4,
+                             .restitution_threshold = 1,
+                             .sleeping = true,
+                             .max_substeps = SCREE_DEFAULT_MAX_SUBSTEPS,
+                             .tolerance = SCREE_DEFAULT_TOLERANCE};
+}
+
+static float tolerance_or_default(float tolerance)
+{
+    return tolerance == 0 ? SCREE_DEFAULT_TOLERANCE : tolerance;
+}
+
+scree_status scree_check_accuracy(int substeps, int max_substeps, float tolerance)
+{
+    if (substeps < 1 || substeps > SCREE_MAX_SUBSTEPS) {
+        return scree_fail(SCREE_INVALID_ARGUMENT, "substeps is %d; it must be from 1 to %d",
+                          substeps, SCREE_MAX_SUBSTEPS);
+    }
+    if (max_substeps < 0 || max_substeps > SCREE_MAX_SUBSTEPS) {
+        return scree_fail(SCREE_INVALID_ARGUMENT, "max_substeps is %d; it must be from 0 to %d",
+                          max_substeps, SCREE_MAX_SUBSTEPS);
+    }
+    return scree_check_range("tolerance", tolerance, SCREE_MIN_TOLERANCE, FLT_MAX);
 }
 
 static scree_status check_def(const scree_world_def *def)
 {
     SCREE_TRY(scree_check_pointer("def", def));
     SCREE_TRY(scree_check_vector("gravity", def->gravity));
-    if (def->substeps < 1 || def->substeps > SCREE_MAX_SUBSTEPS) {
-        return scree_fail(SCREE_INVALID_ARGUMENT, "substeps is %d; it must be from 1 to %d",
-                          def->substeps, SCREE_MAX_SUBSTEPS);
-    }
+    SCREE_TRY(scree_check_accuracy(def->substeps, def->max_substeps,
+                                   tolerance_or_default(def->tolerance)));
     if (!def->runtime.allocate != !def->runtime.release) {
         return scree_fail(SCREE_INVALID_ARGUMENT,
                           "runtime.%s is NULL; give both allocate and release, or neither",
@@ -48,8 +68,13 @@ scree_status scree_world_make(const scree_world_def *def, scree_world **out)
     memcpy(&world->memory, &memory, sizeof memory);
     world->threads = threads;
     world->simd = simd;
-    world->settings = (scree_settings){def->gravity, def->substeps, def->restitution_threshold,
-                                       def->sleeping, def->planar};
+    world->settings = (scree_settings){def->gravity,
+                                       def->substeps,
+                                       def->max_substeps,
+                                       tolerance_or_default(def->tolerance),
+                                       def->restitution_threshold,
+                                       def->sleeping,
+                                       def->planar};
     scree_bodies_init(&world->bodies, &world->shapes);
     *out = world;
     return SCREE_OK;
@@ -73,7 +98,7 @@ void scree_world_free(scree_world *world)
     scree_arenas_free(&world->arenas, memory);
     scree_arenas_free(&world->links[0], memory);
     scree_arenas_free(&world->links[1], memory);
-    SCREE_WIDE(scree_solver_free)(&world->solver, memory);
+    scree_solver_free(&world->solver, memory);
     scree_sleep_free(&world->sleep, memory);
     scree_events_free(&world->events, memory);
     SCREE_WIDE(scree_broadphase_free)(&world->broadphase, memory);
@@ -101,6 +126,26 @@ scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity)
         scree_request_wake_all(&world->sleep);
     }
     world->settings.gravity = gravity;
+    return SCREE_OK;
+}
+
+scree_status scree_world_set_accuracy(scree_world *world, int substeps, int max_substeps,
+                                      float tolerance)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_world(world));
+    tolerance = tolerance_or_default(tolerance);
+    SCREE_TRY(scree_check_accuracy(substeps, max_substeps, tolerance));
+    scree_settings *settings = &world->settings;
+    if (substeps != settings->substeps || max_substeps != settings->max_substeps ||
+        tolerance != settings->tolerance) {
+        settings->substeps = substeps;
+        settings->max_substeps = max_substeps;
+        settings->tolerance = tolerance;
+        scree_team team = scree_world_team(world);
+        scree_cap_levels(&world->bodies, &team, settings);
+        scree_request_wake_all(&world->sleep);
+    }
     return SCREE_OK;
 }
 

@@ -45,6 +45,8 @@ void scree_world_free(scree_world *world);
 /* Records the error for a NULL world. */
 scree_status scree_check_world(const scree_world *world);
 
+scree_status scree_check_accuracy(int substeps, int max_substeps, float tolerance);
+
 /* For the loops of one call. */
 static inline scree_team scree_world_team(const scree_world *world)
 {

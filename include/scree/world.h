@@ -36,7 +36,8 @@ typedef struct scree_runtime {
 typedef struct scree_world_def {
     /** m/s^2. Default (0, -9.81, 0). */
     scree_vec3 gravity;
-    /** Solver passes a step, at least 1. More make contacts and joints stiffer. Default 4. */
+    /** The fewest sub-steps that a step is cut into, from 1 to 1024. An island that needs more
+     * takes them by itself; see `max_substeps`. Default 4. */
     int substeps;
     /** m/s, at least 0: slower impacts do not bounce. Default 1. */
     float restitution_threshold;
@@ -46,6 +47,14 @@ typedef struct scree_world_def {
     bool planar;
     /** Threads and memory. Default all zero. */
     scree_runtime runtime;
+    /** An island (bodies that touch or are joined) that `substeps` cannot hold within `tolerance`
+     * takes twice as many, and so on up to this many, from 0 to 1024. At or below `substeps` none
+     * does, which bounds a step's cost. Default 64. */
+    int max_substeps;
+    /** The lasting overlap or joint gap to stay within, as a share of the thinner dynamic body's
+     * thickness, averaged over an island's most loaded part. At least 1e-6. Default 0.01, which 0
+     * also gives. */
+    float tolerance;
 } scree_world_def;
 
 /** The default settings of a world. */
@@ -70,6 +79,12 @@ scree_status scree_world_step(scree_world *world, float dt);
 
 /** Sets gravity, in m/s^2. A change wakes the sleeping bodies. */
 scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity);
+
+/** Sets scree_world_def::substeps, scree_world_def::max_substeps and scree_world_def::tolerance,
+ * from the next step on. A change wakes the sleeping bodies.
+ * @return ::SCREE_INVALID_ARGUMENT for a value out of its range, and then nothing changes. */
+scree_status scree_world_set_accuracy(scree_world *world, int substeps, int max_substeps,
+                                      float tolerance);
 
 /** Sets the thread count, as scree_runtime::threads does. A negative one is refused. */
 scree_status scree_world_set_threads(scree_world *world, int threads);
@@ -114,6 +129,14 @@ typedef struct scree_stats {
     size_t cross_contact_count; /**< Contacts between bodies of different blocks. */
     size_t bytes_moved;         /**< An estimate of the step's memory traffic. */
     size_t peak_memory_bytes;   /**< The most that the world has held at once. */
+    int most_substeps;          /**< The most sub-steps that any island took. */
+    size_t refined_count;       /**< Bodies that took more than scree_world_def::substeps. */
+    /** Awake bodies whose islands, when last reviewed, were still out of tolerance at
+     * scree_world_def::max_substeps. Reviews are at most 8 steps apart. */
+    size_t unresolved_count;
+    float mean_overlap; /**< Of loaded contacts, as a share of the thinner dynamic body's thickness.
+                         */
+    float max_overlap;  /**< The largest such share. */
 } scree_stats;
 
 /** The statistics of the last step. */

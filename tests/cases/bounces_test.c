@@ -215,6 +215,90 @@ static void free_spin(void **state)
     scree_world_destroy(world);
 }
 
+/* Two elastic balls start apart along X, `offset` widths apart along Y, and close at 50 widths a
+ * second. Returns the state of the one that came from -X, after `time`. */
+static body_state pass_balls(double size, double dt, double start, double offset, double *time)
+{
+    scree_world_def settings = scene_weightless_def();
+    settings.restitution_threshold = 0;
+    scree_world *world = scene_create_from(settings);
+    scree_body_def def = scene_ball(world, size / 2);
+    def.material.friction = 0;
+    def.material.restitution = 1;
+    def.linear_velocity.x = (float)(25 * size);
+    scree_body ball = scene_add(world, def, (vector){-start * size, 0, 0});
+    def.linear_velocity.x *= -1;
+    scene_add(world, def, (vector){start * size, offset * size, 0});
+    while (scree_world_time(world) < 0.06)
+        assert_ok(scree_world_step(world, (float)dt));
+    body_state end = scene_read(world, ball);
+    *time = scree_world_time(world);
+    scree_world_destroy(world);
+    return end;
+}
+
+static void elastic_balls_turn_at_their_surfaces(void **state)
+{
+    (void)state;
+    enum { PHASES = 3 };
+    for (int trial = 0; trial < 8 * PHASES; trial++) {
+        double size = trial < 4 * PHASES ? 0.004 : 0.1;
+        double dt = 2e-3 / pow(4, trial / PHASES % 4);
+        double start = 1 + 25 * dt * scene_phase(trial % PHASES, PHASES);
+        test_context("balls of %g m, dt %g s, from %g widths", size, dt, start);
+        double time = 0;
+        body_state end = pass_balls(size, dt, start, 0, &time);
+        /* It went in and came out at one speed, so where it ends tells where it turned. */
+        double widths_at_the_turn = start - end.position.x / size - 25 * time;
+        assert_near(widths_at_the_turn, 1, 0.002);
+
+        end = pass_balls(size, dt, start, 1.01, &time);
+        assert_near(atan2(end.velocity.y, end.velocity.x) / DEGREE, 0, 0.01);
+    }
+}
+
+/* By symmetry nothing turns or leaves the line. The bound is a thousandth of the blow. */
+static void hit_squarely(vector half_extents, double speed, float restitution, double phase)
+{
+    test_context("a box %g m long at %g m/s, restitution %g, phase %g", 2 * half_extents.x, speed,
+                 (double)restitution, phase);
+    scree_world *world = scene_create_weightless();
+    scree_body_def def = scene_box(world, half_extents);
+    def.material.restitution = restitution;
+    scree_body boxes[2] = {scene_add(world, def, (vector){0, 0, 0})};
+    def.linear_velocity.x = (float)speed;
+    double start = 2 * half_extents.x + (2 + phase) * speed * TIME_STEP;
+    boxes[1] = scene_add(world, def, (vector){-start, 0, 0});
+
+    double spin = 0;
+    double sideways = 0;
+    for (int step = 0; step < STEPS_PER_SECOND / 2; step++) {
+        scene_step(world, 1);
+        for (int i = 0; i < 2; i++) {
+            body_state box = scene_read(world, boxes[i]);
+            spin = fmax(spin, vector_length(box.spin));
+            sideways = fmax(sideways, hypot(box.velocity.y, box.velocity.z));
+        }
+    }
+    assert_below(spin * vector_length(half_extents) / speed, 1e-3);
+    assert_below(sideways / speed, 1e-3);
+    assert_above(scene_read(world, boxes[0]).velocity.x / speed, 0.49);
+    scree_world_destroy(world);
+}
+
+static void square_hit_gives_no_spin(void **state)
+{
+    (void)state;
+    enum { PHASES = 4 };
+    const vector boxes[] = {{0.5, 0.5, 0.5}, {0.05, 0.05, 0.05}, {0.5, 0.1, 0.2}};
+    const double speeds[] = {0.2, 2, 20};
+    for (int box = 0; box < 3; box++)
+        for (int trial = 0; trial < 3 * PHASES; trial++)
+            for (int halves = 0; halves <= 2; halves++)
+                hit_squarely(boxes[box], speeds[trial / PHASES], 0.5f * (float)halves,
+                             scene_phase(trial % PHASES, PHASES));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +310,8 @@ int main(void)
         cmocka_unit_test(bouncy_balls_come_to_rest),
         cmocka_unit_test(bouncy_column_keeps_its_height_with_no_threshold),
         cmocka_unit_test(free_spin),
+        cmocka_unit_test(elastic_balls_turn_at_their_surfaces),
+        cmocka_unit_test(square_hit_gives_no_spin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

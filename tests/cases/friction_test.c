@@ -68,11 +68,107 @@ static void slopes(void **state)
     assert_near(downhill_acceleration(SCENE_BALL, angle) / rolling, 1, 0.01);
 }
 
+/* The box needs at most 4 m/s^2, and friction can give it 7.8. */
+static void ride_turntable(bool round, double radius, double rate)
+{
+    test_context("%g m out on a %s at %g rad/s", radius, round ? "disc" : "slab", rate);
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scree_body_def def = round ? scene_body(scree_shape_create_cylinder(world, 4, 0.1f))
+                               : scene_box(world, (vector){4, 0.1, 4});
+    def.type = SCREE_KINEMATIC;
+    def.material.friction = 0.8f;
+    def.angular_velocity.y = (float)rate;
+    scree_body table = scene_add(world, def, (vector){0, -0.1, 0});
+    def = scene_cube(world, 0.2);
+    def.material.friction = 0.8f;
+    def.angular_velocity.y = (float)rate;
+    def.linear_velocity.z = (float)(-rate * radius);
+    vector seat = {radius, 0.2, 0};
+    scree_body box = scene_add(world, def, seat);
+
+    double slip = 0;
+    for (int step = 0; step < 60 * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        vector place = vector_rotate(scene_read(world, table).rotation, seat);
+        slip = fmax(slip, vector_distance(scene_read(world, box).position, place));
+    }
+    /* Friction lags the turn by a sub-step h, so a box creeps at about radius * rate^3 * h^2. The
+     * bound is 20 mm at 2 m and 1 rad/s. */
+    assert_below(slip, 0.01 * radius * pow(fabs(rate), 3));
+    scree_world_destroy(world);
+}
+
+static void box_keeps_its_place_on_a_turntable(void **state)
+{
+    (void)state;
+    ride_turntable(true, 2, 1);
+    ride_turntable(false, 2, 1);
+    ride_turntable(true, 1, -2);
+}
+
+/* A disc on a small ball, started in steady precession. With no friction its centre of mass stays
+ * put, and the rate p of precession obeys: axial * spin * p - across * p^2 * cos(lean) = g * arm.
+ */
+static void spin_top(double spin, double lean)
+{
+    test_context("%g rad/s, leaning %g rad", spin, lean);
+    const double radius = 0.3;
+    const double half_height = 0.02;
+    const double tip_radius = 0.02;
+    const double stem = 0.15 - tip_radius; /* between the two centres */
+    double disc_volume = 2 * M_PI * radius * radius * half_height;
+    double tip_volume = 4 * M_PI / 3 * pow(tip_radius, 3);
+    double share = disc_volume / (disc_volume + tip_volume);
+    double tip_moment = (1 - share) * 0.4 * tip_radius * tip_radius;
+    double axial = share * radius * radius / 2 + tip_moment;
+    double across = share * (radius * radius / 4 + half_height * half_height / 3) + tip_moment +
+                    share * (1 - share) * stem * stem;
+    double root = sqrt(pow(axial * spin, 2) - 4 * across * cos(lean) * GRAVITY * share * stem);
+    double precession = (axial * spin - root) / (2 * across * cos(lean));
+
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scene_add_ground(world);
+    const scree_compound_part parts[] = {
+        {scree_shape_create_sphere(world, (float)tip_radius), {{0, 0, 0}, {0, 0, 0, 1}}},
+        {scree_shape_create_cylinder(world, (float)radius, (float)half_height),
+         {{0, stem, 0}, {0, 0, 0, 1}}}};
+    scree_body_def def = scene_body(scree_shape_create_compound(world, parts, 2));
+    const vector up = {0, 1, 0};
+    def.material.friction = 0;
+    def.rotation = rotation_about((vector){1, 0, 0}, lean);
+    def.angular_velocity = vector_round(
+        vector_add(vector_scale(vector_rotate(def.rotation, up), spin - precession * cos(lean)),
+                   vector_scale(up, precession)));
+    scree_body top = scene_add(world, def, (vector){0, tip_radius, 0});
+
+    double lean_error = 0;
+    double heading_error = 0;
+    for (int step = 1; precession * step * TIME_STEP < 2 * M_PI; step++) {
+        scene_step(world, 1);
+        vector axis = vector_rotate(scene_read(world, top).rotation, up);
+        double lag = precession * step * TIME_STEP - atan2(axis.x, axis.z);
+        lean_error = fmax(lean_error, fabs(atan2(hypot(axis.x, axis.z), axis.y) / lean - 1));
+        heading_error = fmax(heading_error, fabs(remainder(lag, 2 * M_PI)) / (2 * M_PI));
+    }
+    assert_below(lean_error, 0.05);
+    assert_below(heading_error, 0.05);
+    scree_world_destroy(world);
+}
+
+static void frictionless_top_keeps_its_lean_and_precesses(void **state)
+{
+    (void)state;
+    spin_top(30, 0.2);
+    spin_top(20, 0.3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slide),
         cmocka_unit_test(slopes),
+        cmocka_unit_test(box_keeps_its_place_on_a_turntable),
+        cmocka_unit_test(frictionless_top_keeps_its_lean_and_precesses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -81,6 +81,40 @@ static void shapes_rest_on_a_height_field(void **state)
     assert_all_rest_on(add_height_field);
 }
 
+/* By symmetry it comes straight up. It may stray by a thousandth of the way that it is pushed. */
+static void push_out(floor_builder *add_floor, double size, double depth)
+{
+    test_context("a cube of %g m, %g m into the floor", size, depth);
+    scree_world *world = scene_create();
+    add_floor(world);
+    scree_body cube =
+        scene_add(world, scene_cube(world, size / 2), (vector){0, size / 2 - depth, 0});
+    double drift = 0;
+    double turn = 0;
+    for (int step = 0; step < 2 * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        body_state now = scene_read(world, cube);
+        scree_quat q = now.rotation;
+        drift = fmax(drift, hypot(now.position.x, now.position.z));
+        turn = fmax(turn, 2 * vector_length((vector){q.x, q.y, q.z}));
+    }
+    assert_below(drift / depth, 1e-3);
+    assert_below(turn * size / 2 / depth, 1e-3);
+    assert_near(scene_read(world, cube).position.y / size, 0.5, TOLERANCE);
+    scree_world_destroy(world);
+}
+
+static void box_is_pushed_straight_out_of_a_floor(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 4; trial++) {
+        double size = trial < 2 ? 1 : 0.1;
+        double depth = size * (trial % 2 ? 0.1 : 0.4);
+        push_out(scene_add_ground, size, depth);
+        push_out(add_plane, size, depth);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +122,7 @@ int main(void)
         cmocka_unit_test(shapes_rest_on_a_plane),
         cmocka_unit_test(shapes_rest_on_a_mesh),
         cmocka_unit_test(shapes_rest_on_a_height_field),
+        cmocka_unit_test(box_is_pushed_straight_out_of_a_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

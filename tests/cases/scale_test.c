@@ -15,8 +15,11 @@ static void huge_ground(void **state)
         scree_body cube = scene_add(world, def, (vector){3, 1.5, -2});
 
         scene_step(world, 3 * STEPS_PER_SECOND);
-        assert_near(scene_read(world, cube).position.y, 0.5, 5e-3);
-        assert_below(scene_read(world, cube).speed, 5e-3);
+        for (int step = 0; step < STEPS_PER_SECOND; step++) {
+            scene_step(world, 1);
+            assert_near(scene_read(world, cube).position.y, 0.5, 5e-3);
+            assert_below(scene_read(world, cube).speed, 5e-3);
+        }
         scree_world_destroy(world);
     }
 }
@@ -34,21 +37,42 @@ static void far_away(void **state)
     scree_world_destroy(world);
 }
 
-static void coincident(void **state)
+/* An overlap holds no energy, so they part until they touch and then stay. Times go with the root
+ * of the size, as they do under gravity. */
+static void part_coincident(scene_form form, double size)
 {
-    (void)state;
-    test_context("two balls of radius 0.5 m");
+    test_context("two %ss of %g m", scene_form_name(form), size);
     scree_world *world = scene_create_weightless();
-    scree_body_def def = scene_ball(world, 0.5);
+    scree_body_def def = scene_ball_or_cube(world, form, size / 2);
     scree_body first = scene_add(world, def, (vector){0, 0, 0});
     scree_body second = scene_add(world, def, (vector){0, 0, 0});
 
-    scene_step(world, 2 * STEPS_PER_SECOND);
-    body_state a = scene_read(world, first);
-    body_state b = scene_read(world, second);
-    assert_above(vector_distance(a.position, b.position), 1 - 1e-3);
-    assert_below(vector_distance(a.velocity, b.velocity), 3);
+    for (int step = 1; step <= 4 * STEPS_PER_SECOND; step++) {
+        assert_ok(scree_world_step(world, (float)(TIME_STEP * sqrt(size))));
+        if (step < 2 * STEPS_PER_SECOND)
+            continue;
+        body_state a = scene_read(world, first);
+        body_state b = scene_read(world, second);
+        assert_between(vector_distance(a.position, b.position) / size, 1 - 1e-3, 1 + TOLERANCE);
+        assert_below(vector_distance(a.velocity, b.velocity) / sqrt(size), TOLERANCE);
+    }
     scree_world_destroy(world);
+}
+
+static const double sizes[] = {1, 1e-3, 100};
+
+static void coincident_balls_part_and_stay(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 3; i++)
+        part_coincident(SCENE_BALL, sizes[i]);
+}
+
+static void coincident_cubes_part_and_stay(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 3; i++)
+        part_coincident(SCENE_CUBE, sizes[i]);
 }
 
 int main(void)
@@ -56,7 +80,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(huge_ground),
         cmocka_unit_test(far_away),
-        cmocka_unit_test(coincident),
+        cmocka_unit_test(coincident_balls_part_and_stay),
+        cmocka_unit_test(coincident_cubes_part_and_stay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

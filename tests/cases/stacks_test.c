@@ -57,11 +57,135 @@ static void small_stack(void **state)
     scree_world_destroy(world);
 }
 
+/* Steps a stack that was built at rest until it sleeps. Its top must end within the tolerance of
+ * its place. A load that comes on at once overshoots, to twice its lasting sag at most. */
+static void assert_stands_and_sleeps(scree_world *world, scree_body top, double height)
+{
+    vector place = scene_read(world, top).position;
+    double shift = 0;
+    for (int step = 0; step < 15 * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        shift = vector_distance(scene_read(world, top).position, place) / height;
+        assert_below(shift, 2 * TOLERANCE);
+        if (scree_world_stats(world).awake_count == 0)
+            break;
+    }
+    assert_below(scree_world_stats(world).awake_count, 0);
+    assert_below(shift, TOLERANCE);
+}
+
+static void stand_pyramid(int rows, double size)
+{
+    test_context("%d rows of %g m cubes", rows, size);
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scene_add_static(world, scene_box(world, (vector){400, 1, 400}), (vector){0, -1, 0});
+    scree_body_def def = scene_cube(world, size / 2);
+    scree_body top = {0};
+    for (int row = 0; row < rows; row++)
+        for (int i = 0; i < rows - row; i++) {
+            vector cell = {i + 0.5 * (row + 1 - rows), row + 0.5, 0};
+            top = scene_add(world, def, vector_scale(cell, size));
+        }
+    assert_stands_and_sleeps(world, top, rows * size);
+    scree_world_destroy(world);
+}
+
+static void pyramids_stand_and_sleep(void **state)
+{
+    (void)state;
+    stand_pyramid(40, 1);
+    stand_pyramid(25, 0.05);
+}
+
+static void pyramid_of_a_hundred_rows_stands_and_sleeps(void **state)
+{
+    (void)state;
+    stand_pyramid(100, 1);
+}
+
+/* The shapes of columns are 1 m high, about their origins. */
+typedef scree_body_def piece_builder(scree_world *world);
+
+static scree_body_def cube_piece(scree_world *world)
+{
+    return scene_cube(world, 0.5);
+}
+
+/* Four posts, each of which stands on its like. */
+static scree_body_def compound_piece(scree_world *world)
+{
+    scree_shape post = scree_shape_create_box(world, (scree_vec3){0.2f, 0.5f, 0.2f});
+    scree_compound_part parts[4];
+    for (int i = 0; i < 4; i++) {
+        vector place = {i & 1 ? 0.3 : -0.3, 0, i & 2 ? 0.3 : -0.3};
+        parts[i] = (scree_compound_part){post, {place, {0, 0, 0, 1}}};
+    }
+    return scene_body(scree_shape_create_compound(world, parts, 4));
+}
+
+/* A prism of six sides. */
+static scree_body_def hull_piece(scree_world *world)
+{
+    scree_vec3 corners[12];
+    for (int i = 0; i < 12; i++) {
+        double angle = 60 * i * DEGREE;
+        corners[i] = vector_round((vector){cos(angle) / 2, i < 6 ? -0.5 : 0.5, sin(angle) / 2});
+    }
+    return scene_body(scree_shape_create_hull(world, corners, 12));
+}
+
+/* Each piece is up to 1% of its size off the axis, and a little turned about it. */
+static void stand_column(piece_builder *piece, int count, double size)
+{
+    for (unsigned seed = 1; seed <= 3; seed++) {
+        test_context("%d pieces of %g m, seed %u", count, size, seed);
+        test_random random = {seed};
+        scree_world *world = scene_create_from(scree_world_def_default());
+        scene_add_ground(world);
+        scree_body_def def = piece(world);
+        def.scale = (float)size;
+        scree_body top = {0};
+        for (int level = 0; level < count; level++) {
+            scree_vec3 draw = random_in_cube(&random, 0.01f);
+            def.rotation = rotation_about((vector){0, 1, 0}, 5 * draw.y);
+            top = scene_add(world, def, vector_scale((vector){draw.x, level + 0.5, draw.z}, size));
+        }
+        assert_stands_and_sleeps(world, top, count * size);
+        scree_world_destroy(world);
+    }
+}
+
+static void column_of_cubes_stands_and_sleeps(void **state)
+{
+    (void)state;
+    stand_column(cube_piece, 20, 0.1);
+    stand_column(cube_piece, 20, 0.4);
+}
+
+static void column_of_compounds_stands_and_sleeps(void **state)
+{
+    (void)state;
+    stand_column(compound_piece, 5, 1);
+    stand_column(compound_piece, 5, 0.1);
+}
+
+static void column_of_hulls_stands_and_sleeps(void **state)
+{
+    (void)state;
+    stand_column(hull_piece, 10, 1);
+    stand_column(hull_piece, 10, 0.1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tower),
         cmocka_unit_test(small_stack),
+        cmocka_unit_test(pyramids_stand_and_sleep),
+        cmocka_unit_test(pyramid_of_a_hundred_rows_stands_and_sleeps),
+        cmocka_unit_test(column_of_cubes_stands_and_sleeps),
+        cmocka_unit_test(column_of_compounds_stands_and_sleeps),
+        cmocka_unit_test(column_of_hulls_stands_and_sleeps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -102,9 +102,9 @@ static void net_gives_the_same_bits_on_any_threads_and_simd_path(void **state)
     assert_that(plain == expected);
 }
 
-/* Balls welded around a hub that hangs from the world. Returns the speed that they are left with.
- */
-static double load_hub(int count, double radius, double mass_in_balls, int steps)
+/* Balls welded around a hub that hangs from the world. In the last quarter of the steps all must be
+ * at rest, and no joint open by more than the tolerance. */
+static void load_hub(int count, double radius, double mass_in_balls, int steps)
 {
     test_context("%d balls on a hub of radius %g and mass %g", count, radius, mass_in_balls);
     scree_world *world = scene_create();
@@ -117,52 +117,59 @@ static double load_hub(int count, double radius, double mass_in_balls, int steps
     def = scene_ball(world, 0.1);
     def.mask = 0;
     scree_body ball = {0};
+    scree_joint *welds = calloc((size_t)count, sizeof *welds);
     for (int i = 0; i < count; i++) {
         double angle = 2 * M_PI * i / count;
         vector place = {radius * cos(angle), -0.3 * (i % 50) * (count > 1000), radius * sin(angle)};
         ball = scene_add(world, def, place);
-        rig_add(world, rig_def(world, SCREE_JOINT_WELD, hub, ball, place, UNTURNED));
+        welds[i] = rig_add(world, rig_def(world, SCREE_JOINT_WELD, hub, ball, place, UNTURNED));
         weight += rig_weight(world, ball);
     }
-    scene_step(world, steps);
-    assert_near(rig_force(world, hook).y, weight, 0.01 * weight);
-    /* That of the softest joint, on a share of the hub. */
-    double sag = GRAVITY * pow(TIME_STEP / 4 / (2 * M_PI * 0.2), 2) * (1 + count / mass_in_balls);
-    assert_below(worst_error(world), fmax(0.002, 2 * count / fmax(1, mass_in_balls) * sag));
-    double speed = scene_read(world, ball).speed;
+    scene_step(world, steps - steps / 4);
+    for (int step = 0; step < steps / 4; step++) {
+        scene_step(world, 1);
+        assert_near(rig_force(world, hook).y, weight, 0.01 * weight);
+        assert_below(joint_error(world, hook), TOLERANCE * 2 * radius);
+        for (int i = 0; i < count; i++)
+            assert_below(joint_error(world, welds[i]), TOLERANCE * 0.2);
+        assert_below(scene_read(world, ball).speed, 0.01);
+    }
+    free(welds);
     assert_ok(scree_body_destroy(world, hub));
     assert_that(scree_world_list_joints(world, NULL, 0) == 0);
     scree_world_destroy(world);
-    return speed;
 }
 
 static void hub_carries_thousands_of_joints(void **state)
 {
     (void)state;
-    assert_below(load_hub(2000, 10, 2000, 15), 0.01);
+    load_hub(2000, 10, 2000, 40);
 }
 
 static void hub_lighter_than_its_load_comes_to_rest(void **state)
 {
     (void)state;
-    assert_below(load_hub(3, 0.3, 0.2, 120), 0.01);
-    assert_below(load_hub(8, 0.3, 0.3, 120), 0.01);
-    assert_below(load_hub(40, 0.3, 1, 240), 0.01);
+    load_hub(3, 0.3, 0.2, 120);
+    load_hub(8, 0.3, 0.3, 120);
+    load_hub(40, 0.3, 1, 240);
 }
 
 enum { LIMBS = 10 };
 
-/* A torso, a head, and four limbs of two parts each, all upright. */
+/* A torso, a head, and four limbs of two parts each, all upright. No part is longer or thicker than
+ * its parent. */
+static const struct {
+    int parent;
+    double x, top, length, radius;
+} plan[LIMBS] = {{-1, 0, 0.6, 0.6, 0.15},     {0, 0, 0.85, 0.25, 0.1},
+                 {0, -0.22, 0.55, 0.3, 0.05}, {2, -0.22, 0.25, 0.3, 0.04},
+                 {0, 0.22, 0.55, 0.3, 0.05},  {4, 0.22, 0.25, 0.3, 0.04},
+                 {0, -0.1, 0, 0.45, 0.07},    {6, -0.1, -0.45, 0.45, 0.05},
+                 {0, 0.1, 0, 0.45, 0.07},     {8, 0.1, -0.45, 0.45, 0.05}};
+
+/* A joint's user data is the index of its child in the plan. */
 static void add_ragdoll(scree_world *world, vector at, test_random *random, scree_body *parts)
 {
-    static const struct {
-        int parent;
-        double x, top, length, radius;
-    } plan[LIMBS] = {{-1, 0, 0.6, 0.6, 0.15},     {0, 0, 0.85, 0.25, 0.1},
-                     {0, -0.22, 0.55, 0.3, 0.05}, {2, -0.22, 0.25, 0.3, 0.04},
-                     {0, 0.22, 0.55, 0.3, 0.05},  {4, 0.22, 0.25, 0.3, 0.04},
-                     {0, -0.1, 0, 0.45, 0.07},    {6, -0.1, -0.45, 0.45, 0.05},
-                     {0, 0.1, 0, 0.45, 0.07},     {8, 0.1, -0.45, 0.45, 0.05}};
     for (int i = 0; i < LIMBS; i++) {
         scree_body_def def =
             scene_capsule(world, plan[i].radius, plan[i].length / 2 - plan[i].radius);
@@ -180,6 +187,7 @@ static void add_ragdoll(scree_world *world, vector at, test_random *random, scre
                     parts[i], pivot, hinge ? UNTURNED : X_TO_Y);
         joint.limit = (scree_joint_limit){true, 0, hinge ? 2.3f : 1};
         joint.twist = (scree_joint_limit){!hinge, -0.4f, 0.4f};
+        joint.user_data = (uint64_t)i;
         rig_add(world, joint);
     }
 }
@@ -207,14 +215,21 @@ static void heap_of_ragdolls_stays_whole_and_falls_asleep(void **state)
     scree_joint joints[JOINTS];
     assert_that(scree_world_list_joints(world, joints, JOINTS) == JOINTS);
     int steps = 0;
+    double widest = 0; /* in links */
     do {
         scene_step(world, 1);
-        assert_below(worst_error(world), 0.125); /* m: the shortest part's half length */
+        for (int i = 0; i < JOINTS; i++) {
+            double link = plan[scree_joint_read_def(world, joints[i]).user_data].length;
+            widest = fmax(widest, joint_error(world, joints[i]) / link);
+        }
         assert_below(++steps, 20 * STEPS_PER_SECOND);
     } while (scree_world_stats(world).awake_count > 0);
-    assert_below(worst_error(world), 0.005);
-    for (int i = 0; i < JOINTS; i++)
+    assert_below(widest, LINKAGE_GAP);
+    for (int i = 0; i < JOINTS; i++) {
+        double thickness = 2 * plan[scree_joint_read_def(world, joints[i]).user_data].radius;
+        assert_below(joint_error(world, joints[i]) / thickness, TOLERANCE);
         assert_within_limits(world, joints[i], DEGREE);
+    }
     for (int i = 0; i < DOLLS; i++)
         assert_between(scene_read(world, parts[i][0]).position.y, 0.1, 1.5);
     scree_world_destroy(world);

@@ -330,6 +330,41 @@ static void joined_bodies_collide_only_if_asked(void **state)
     }
 }
 
+/* It lasts one step at most, so it takes at most its force times that step. */
+static void blast(scree_joint_type type, float break_force)
+{
+    test_context("type %d, breaking at %g N", (int)type, (double)break_force);
+    const double speed = 20;
+    scree_world *world = scene_create_weightless();
+    vector place = {0, 1, 0};
+    scree_body block = scene_add(world, scene_cube(world, 0.5), place);
+    double mass = scree_body_mass(world, block);
+    scree_joint_def def = type == SCREE_JOINT_DISTANCE
+                              ? rig_rod(THE_WORLD, block)
+                              : rig_def(world, type, THE_WORLD, block, place, UNTURNED);
+    def.break_force = break_force;
+    rig_add(world, def);
+    scree_vec3 impulse = {0, (float)(mass * speed), 0};
+    assert_ok(scree_body_apply_impulse(world, block, impulse, place));
+    const double rounding = 1e-5 * speed;
+    for (int step = 0; step < 5; step++) {
+        scene_step(world, 1);
+        assert_near(scene_read(world, block).velocity.y, speed,
+                    break_force * TIME_STEP / mass + rounding);
+        assert_that(joint_count(world) == 0);
+    }
+    scree_world_destroy(world);
+}
+
+static void breaking_joint_gives_no_more_than_its_force(void **state)
+{
+    (void)state;
+    for (scree_joint_type type = SCREE_JOINT_BALL; type <= SCREE_JOINT_WELD; type++) {
+        blast(type, 1);
+        blast(type, 1e5f);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,6 +380,7 @@ int main(void)
         cmocka_unit_test(turning_kinematic_body_carries_what_is_welded_to_it),
         cmocka_unit_test(frames_ignore_the_centre_of_mass_the_scale_and_the_distance),
         cmocka_unit_test(joined_bodies_collide_only_if_asked),
+        cmocka_unit_test(breaking_joint_gives_no_more_than_its_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,11 @@
 #define X_TO_Y rotation_about((vector){0, 0, 1}, M_PI / 2)
 #define X_TO_Z rotation_about((vector){0, 1, 0}, -M_PI / 2)
 
+/* No linkage's energy rises by this share of a fall through one link, and no joint opens by this
+ * share of a link. */
+#define LINKAGE_GAIN 0.02
+#define LINKAGE_GAP 0.03
+
 static inline vector rig_between(vector from, vector to)
 {
     return vector_add(to, vector_scale(from, -1));

@@ -422,6 +422,48 @@ static void joined_pair_keeps_its_momentum_and_its_joint(void **state)
     }
 }
 
+/* A bar of 10 kg and 1 m, driven against a limit at 0.5. */
+static void drive_into_limit(scree_joint_type type, float speed, float force)
+{
+    test_context("type %d, at %g with up to %g", (int)type, (double)speed, (double)force);
+    scree_world *world = scene_create();
+    scree_body bar =
+        scene_add(world, scene_box(world, (vector){0.5, 0.05, 0.05}), (vector){0.5, 0, 0});
+    bool hinge = type == SCREE_JOINT_HINGE;
+    scree_joint_def def = rig_def(world, type, THE_WORLD, bar, origin, hinge ? X_TO_Z : UNTURNED);
+    if (type == SCREE_JOINT_DISTANCE) {
+        def = rig_rod(THE_WORLD, bar);
+        def.frame_a.position = (vector){0.5, 0.1, 0};
+    }
+    def.limit = (scree_joint_limit){true, -0.5f, 0.5f};
+    def.motor = (scree_joint_motor){true, speed, force};
+    scree_joint joint = rig_add(world, def);
+
+    double past = 0;
+    double short_of = 0;
+    for (int step = 0; step < 3 * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        double excess = fabs(coordinate_of(world, joint)) - 0.5;
+        past = fmax(past, excess);
+        short_of = step > STEPS_PER_SECOND ? fmax(short_of, -excess) : 0;
+    }
+    double tolerance = hinge ? 2 * DEGREE : 0.02;
+    assert_below(past, tolerance);
+    assert_below(short_of, tolerance);
+    scree_world_destroy(world);
+}
+
+static void motor_of_any_strength_stalls_at_a_limit(void **state)
+{
+    (void)state;
+    const float forces[] = {1e9f, 1e6f, 1e3f};
+    for (scree_joint_type type = SCREE_JOINT_HINGE; type <= SCREE_JOINT_DISTANCE; type++)
+        for (int i = 0; i < 3; i++) {
+            drive_into_limit(type, 1, forces[i]);
+            drive_into_limit(type, type == SCREE_JOINT_DISTANCE ? 5 : -5, forces[i]);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -436,6 +478,7 @@ int main(void)
         cmocka_unit_test(hinge_limit_counts_whole_turns),
         cmocka_unit_test(loaded_chain_stretches_under_one_percent),
         cmocka_unit_test(joined_pair_keeps_its_momentum_and_its_joint),
+        cmocka_unit_test(motor_of_any_strength_stalls_at_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

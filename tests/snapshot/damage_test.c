@@ -68,10 +68,10 @@ static void change_of_any_byte_is_found(void **state)
 static void newer_version_is_named(void **state)
 {
     (void)state;
-    test_context("version 2");
+    test_context("version 3");
     image data = copy_of_good(0);
-    data.bytes[8] = 2;
-    assert_bad(data, &frugal, "newer format, version 2");
+    data.bytes[8] = 3;
+    assert_bad(data, &frugal, "newer format, version 3");
     free(data.bytes);
 }
 

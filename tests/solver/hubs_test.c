@@ -1,6 +1,7 @@
 /* A dynamic tray that touches a thousand bodies. */
 #include "support/random.h"
 #include "support/scene.h"
+#include "world/world.h"
 
 enum { SIDE = 32, COUNT = SIDE * SIDE };
 #define GRAIN 0.1 /* m: half a grain's width */
@@ -13,6 +14,15 @@ typedef struct loaded_tray {
     scree_body tray, grains[COUNT];
     double mass; /* of them all */
 } loaded_tray;
+
+/* How many hubs that share their partners the last step split. No public call tells. */
+static uint32_t hub_rounds(const scree_world *world)
+{
+    uint32_t rounds = 0;
+    for (uint32_t level = 0; level < world->solver.tier_count; level++)
+        rounds = index_max(rounds, world->solver.tiers[level].hubs.round_count);
+    return rounds;
+}
 
 /* One layer of balls and cubes, which do not touch each other. The tray's top is y = 0. `velocity`
  * is their mean: those on one side are faster. */
@@ -71,11 +81,15 @@ static void tray_carries_the_weight_of_its_load(void **state)
         scree_joint stand = scree_joint_create(scene.world, &def);
         scene_step(scene.world, STEPS_PER_SECOND);
         double weight = GRAVITY * scene.mass;
-        assert_near(scree_joint_force(scene.world, stand).y, weight, 0.005 * weight);
-        for (int i = 0; i < COUNT; i++) {
-            body_state grain = scene_read(scene.world, scene.grains[i]);
-            assert_near(grain.position.y, GRAIN, 0.001);
-            assert_below(grain.speed, 0.005);
+        for (int step = 0; step < STEPS_PER_SECOND / 4; step++) {
+            scene_step(scene.world, 1);
+            assert_above(hub_rounds(scene.world), 1);
+            assert_near(scree_joint_force(scene.world, stand).y, weight, 0.005 * weight);
+            for (int i = 0; i < COUNT; i++) {
+                body_state grain = scene_read(scene.world, scene.grains[i]);
+                assert_near(grain.position.y, GRAIN, 0.001);
+                assert_below(grain.speed, 0.005);
+            }
         }
         scree_world_destroy(scene.world);
     }
@@ -92,7 +106,9 @@ static uint64_t strike_tray(int threads, float restitution)
     vector before[2];
     vector after[2];
     find_momenta(&scene, before);
-    scene_step(scene.world, 6);
+    scene_step(scene.world, 1);
+    assert_above(hub_rounds(scene.world), 1);
+    scene_step(scene.world, 5);
     find_momenta(&scene, after);
     assert_below(vector_distance(after[0], before[0]), 1e-4 * vector_length(before[0]));
     assert_below(vector_distance(after[1], before[1]), 0.01 * vector_length(before[1]));
@@ -132,8 +148,12 @@ static void lid_rests_on_the_load(void **state)
     vector place = {0, 2 * GRAIN + tray_half.y, 0};
     scree_body lid = scene_add(scene.world, slab, place);
     scene_step(scene.world, STEPS_PER_SECOND);
-    assert_below(vector_distance(scene_read(scene.world, lid).position, place), 0.002);
-    assert_below(scene_read(scene.world, lid).speed, 0.005);
+    for (int step = 0; step < STEPS_PER_SECOND / 4; step++) {
+        scene_step(scene.world, 1);
+        assert_above(hub_rounds(scene.world), 2);
+        assert_below(vector_distance(scene_read(scene.world, lid).position, place), 0.002);
+        assert_below(scene_read(scene.world, lid).speed, 0.005);
+    }
     scree_world_destroy(scene.world);
 }
 

@@ -10,6 +10,8 @@
 enum { STEPS_PER_SECOND = 60 };
 #define TIME_STEP (1.0 / STEPS_PER_SECOND)
 #define GRAVITY 9.81
+/* A default world's lasting overlap or joint gap, as a share of the thinner body's thickness. */
+#define TOLERANCE 0.01
 
 #define assert_ok(status)                                                                          \
     ((status) == SCREE_OK ? (void)0                                                                \

@@ -7,7 +7,7 @@
 
 /* The joints as they are now, in world axes. */
 typedef struct scree_stance {
-    scree_wide4 turn_a, turn_b; /* since the step began */
+    scree_wide4 rotation_a, rotation_b;
     scree_wide3 arm_a, arm_b;
     scree_wide3 gap; /* from a's origin to b's */
     const scree_joined *velocities;
@@ -15,32 +15,39 @@ typedef struct scree_stance {
     bool planar;
 } scree_stance;
 
-/* `shifts` is NULL as the step begins. */
-SCREE_INLINE scree_stance stance_of(const scree_joint_batch *batch, const scree_joined *shifts,
-                                    const scree_joined *velocities, const scree_step *step)
+/* `elapsed` is 0 as the step begins. */
+SCREE_INLINE scree_stance stance_of(const scree_pass *pass, const scree_joint_batch *batch,
+                                    const scree_joined *velocities, bool anchored, float elapsed)
 {
     scree_stance now;
-    now.turn_a = now.turn_b = (scree_wide4){.w = lanes_splat(1)};
-    now.arm_a = batch->arms[0];
-    now.arm_b = batch->arms[1];
-    now.gap = batch->offset;
-    if (shifts) {
-        now.turn_a = wide_quat_from_turn(shifts->a.angular);
-        now.turn_b = wide_quat_from_turn(shifts->b.angular);
-        now.arm_a = wide_rotate(now.turn_a, now.arm_a);
-        now.arm_b = wide_rotate(now.turn_b, now.arm_b);
-        now.gap = wide3_add(now.gap, wide3_sub(shifts->b.linear, shifts->a.linear));
+    now.rotation_b = SCREE_GATHER(pass->motions.rotation, batch->b);
+    if (anchored) {
+        scree_wide3 spin =
+            wide3_select(batch->swapped, velocities->b.angular, velocities->a.angular);
+        scree_wide4 steady = wide_quat_mul(
+            wide_quat_from_turn(wide3_scale(spin, lanes_splat(elapsed))), batch->anchor_rotation);
+        now.rotation_a = wide4_select(batch->swapped, now.rotation_b, steady);
+        now.rotation_b = wide4_select(batch->swapped, steady, now.rotation_b);
+    } else {
+        now.rotation_a = SCREE_GATHER(pass->motions.rotation, batch->a);
     }
-    now.gap = wide3_add(now.gap, wide3_sub(now.arm_b, now.arm_a));
+    now.arm_a = wide_rotate(now.rotation_a, batch->arms[0]);
+    now.arm_b = wide_rotate(now.rotation_b, batch->arms[1]);
+    now.gap = wide3_add(batch->offset, wide3_sub(now.arm_b, now.arm_a));
+    if (elapsed > 0) {
+        scree_joined shifts = gather_joined(pass, pass->motions.shift, batch, anchored, elapsed);
+        now.gap = wide3_add(now.gap, wide3_sub(shifts.b.linear, shifts.a.linear));
+    }
     now.velocities = velocities;
-    now.half_substep = lanes_splat(0.5F * step->substep);
-    now.planar = step->settings.planar;
+    now.half_substep = lanes_splat(0.5F * pass->substep);
+    now.planar = pass->step->settings.planar;
     return now;
 }
 
-/* How much faster, over a sub-step, the end of an arm moves than its velocity says. Without it
- * a swing loses energy. It fades for a
- * turn too large to be taken for a parabola. */
+/* How much faster, over the next sub-step, the end of an arm moves than its velocity says; and so
+ * how much slower it moved over the last. Both passes must allow for it. If one did not, a joint
+ * that is not fully solved would take the difference for a gap, and drive its bodies like a motor.
+ * It fades for a turn too large to be taken for a parabola. */
 SCREE_INLINE scree_wide3 curving(const scree_stance *now, scree_wide3 spin, scree_wide3 arm)
 {
     scree_lanes half = now->half_substep;
@@ -60,7 +67,7 @@ SCREE_INLINE scree_wide3 gap_velocity(const scree_joined *two, scree_wide3 arm_a
                      wide3_add(two->a.linear, wide3_cross(two->a.angular, arm_a)));
 }
 
-/* The axes of any kind but a pin. `frames` are as the step began, and `lengths` are a rod's. An
+/* The axes of any kind but a pin. `frames` are on their bodies, and `lengths` are a rod's. An
  * angle is read as the value nearest to the axis's last position. */
 void SCREE_WIDE(scree_aim_axes)(scree_axis *axes, scree_joint_kind kind, uint32_t drive_count,
                                 const scree_stance *now, const scree_wide4 frames[2],

@@ -92,12 +92,16 @@ static void enlist(scree_constraint *constraint, scree_joint_record *record,
                                    .swapped = anchored && owner_is_a};
     other = other == SCREE_NONE ? row : other;
     bool owner_first = owner_is_a && !anchored;
-    constraint->a = owner_first ? row : other;
-    constraint->b = owner_first ? other : row;
+    *constraint = constraint_between(scene->bodies->rows.tag, owner_first ? row : other,
+                                     owner_first ? other : row);
+    uint32_t kind = joints_tie(scene->joints, end)->kind;
+    bool round = !anchored && !(constraint->flags & SCREE_CONSTRAINT_ANISOTROPIC) &&
+                 !scene->step->settings.planar;
+    kind = kind == SCREE_KIND_PIN && round ? SCREE_KIND_ROUND_PIN : kind;
     constraint->record = record;
-    constraint->colour = 0;
-    constraint->kind = (uint8_t)(SCREE_FIRST_JOINT_KIND + joints_tie(scene->joints, end)->kind);
-    constraint->flags = anchored ? SCREE_CONSTRAINT_ANCHORED : 0;
+    constraint->kind = (uint8_t)(SCREE_FIRST_JOINT_KIND + kind);
+    constraint->flags &= SCREE_CONSTRAINT_UNEVEN;
+    constraint->flags |= anchored ? SCREE_CONSTRAINT_ANCHORED : 0;
 }
 
 /* In order of slot and before the contacts, a joint mostly keeps its colour from step to step. */
@@ -141,8 +145,7 @@ scree_status scree_block_joints_find_broken(const scree_block_joints *block_join
     *broken = (scree_indices){0};
     for (uint32_t i = 0; block_joints->breakable_count > 0 && i < block_joints->count; i++) {
         const scree_joint_record *record = &block_joints->records[i];
-        float limit = record->joint->def.break_force;
-        if (limit > 0 && vec3_length(vec3_scale(record->state.force, 1 / limit)) > 1) {
+        if (record->broken) {
             SCREE_TRY(SCREE_EXTEND(store, broken, 1));
             broken->items[broken->count++] = (uint32_t)(record->joint - joints->slots.items);
         }

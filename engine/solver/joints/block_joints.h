@@ -3,7 +3,7 @@
 #ifndef SCREE_SOLVER_JOINTS_BLOCK_JOINTS_H
 #define SCREE_SOLVER_JOINTS_BLOCK_JOINTS_H
 
-#include "narrowphase/narrowphase.h"
+#include "solver/constraint.h"
 
 /* The record of a joint's constraint. */
 typedef struct scree_joint_record {
@@ -11,6 +11,7 @@ typedef struct scree_joint_record {
     scree_joint_state state; /* at the end of the step */
     /* A constraint's A is its anchored body if it has one, which may be the joint's b. */
     bool swapped;
+    bool broken; /* it has given all that its break force allows */
 } scree_joint_record;
 
 /* Three or more joints that each took a light body's whole mass for their own would overcorrect
@@ -47,7 +48,7 @@ scree_status scree_block_joints_find(scree_block_joints *block_joints,
                                      scree_range block, float *split_weights, scree_arena *store,
                                      scree_arena *scratch);
 
-/* After the solve: the slots of those that bore more than their break force. */
+/* After the solve: the slots of those that have broken. */
 scree_status scree_block_joints_find_broken(const scree_block_joints *block_joints,
                                             const scree_joints *joints, scree_indices *broken,
                                             scree_arena *store);

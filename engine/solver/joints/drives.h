@@ -45,6 +45,13 @@ SCREE_INLINE scree_lanes stop_impulse(scree_lanes halt, scree_lanes mass, scree_
     return lanes_max(lanes_select(lanes_positive(gap) & has_play, open, closed), lanes_zero());
 }
 
+/* The fastest that one end of a range may be approached. */
+SCREE_INLINE scree_lanes allowed_speed(scree_lanes gap, const scree_manner *how)
+{
+    scree_lanes closed = how->biased ? gap * how->limits->bias_rate : lanes_zero();
+    return lanes_select(lanes_positive(gap), gap * how->inverse_substep, closed);
+}
+
 /* Returns the drive's whole impulse. The limit comes last, so that it wins. A spring is a force,
  * and so is not relaxed. */
 SCREE_INLINE scree_lanes solve_drive(scree_drive *drive, scree_coordinate now,
@@ -58,9 +65,12 @@ SCREE_INLINE scree_lanes solve_drive(scree_drive *drive, scree_coordinate now,
         now.speed += (spring - drive->spring) * now.response;
         drive->spring = spring;
     }
-    scree_lanes motor =
-        lanes_keep(acts, lanes_clamp(drive->motor - now.mass * (now.speed - drive->motor_speed),
-                                     -drive->motor_most, drive->motor_most));
+    /* A motor asks for no speed that the limit would refuse, so the two never fight. */
+    scree_lanes speed =
+        lanes_clamp(drive->motor_speed, -allowed_speed(now.position - drive->lower, how),
+                    allowed_speed(drive->upper - now.position, how));
+    scree_lanes motor = lanes_keep(acts, lanes_clamp(drive->motor - now.mass * (now.speed - speed),
+                                                     -drive->motor_most, drive->motor_most));
     now.speed += (motor - drive->motor) * now.response;
     drive->motor = motor;
 

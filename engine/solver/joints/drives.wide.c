@@ -61,7 +61,7 @@ scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_b
         drive->spring[lane] = state->spring * pass->warm_time;
         if (index == 0 && joint->def.motor.enabled) {
             drive->motor_speed[lane] = joint->def.motor.speed;
-            drive->motor_most[lane] = joint->def.motor.max_force * pass->step->substep;
+            drive->motor_most[lane] = joint->def.motor.max_force * pass->substep;
             drive->motor[lane] = state->motor * pass->warm_time;
         }
     }

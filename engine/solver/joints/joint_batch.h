@@ -2,42 +2,57 @@
 #ifndef SCREE_SOLVER_JOINTS_JOINT_BATCH_H
 #define SCREE_SOLVER_JOINTS_JOINT_BATCH_H
 
-#include "solver/batch.h"
 #include "solver/joints/block_joints.h"
+#include "solver/strain.h"
 
 typedef struct scree_wide_softness {
     scree_lanes bias_rate, mass_scale;
 } scree_wide_softness;
 
-/* Index 0 is the joints' a, and 1 their b. Vectors are in world axes, as the step began. */
+/* Index 0 is the joints' a, and 1 their b. Vectors are in world axes, as the step began,
+ * unless they say otherwise. */
 typedef struct scree_joint_batch {
     uint32_t a[SCREE_LANES], b[SCREE_LANES]; /* the constraints' rows */
     scree_wide_softness softness;            /* of the locks */
-    scree_wide3 arms[2];
+    scree_wide3 arms[2];                     /* in the bodies' own axes */
     scree_lanes crowding[2]; /* the joint has one part in this many of the body's mass */
     scree_wide3 offset;      /* from a's position to b's */
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
-    scree_wide_symmetric *inertias; /* two, inverse */
-    scree_mask swapped, kinematic;  /* in an anchored run */
+    scree_wide_symmetric *inertias; /* two, inverse, as the bodies are now */
+    /* In an anchored run. */
+    scree_mask swapped, kinematic;
+    scree_wide4 anchor_rotation;
 } scree_joint_batch;
 
 /* As softness_of, at `cycles` or, between crowded bodies, fewer. */
 SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, float cycles,
                                                 const scree_pass *pass)
 {
-    float substep = pass->step->substep;
+    float substep = pass->substep;
     scree_lanes phase = 2 * SCREE_PI * pass->firmness *
                         lanes_max(cycles / lanes_max(batch->crowding[0], batch->crowding[1]),
                                   lanes_splat(SCREE_CROWDED_CYCLES));
-    scree_lanes spread = 2 * SCREE_JOINT_DAMPING_RATIO + phase;
+    scree_lanes spread = 2 * pass->damping * SCREE_JOINT_DAMPING_RATIO + phase;
     return (scree_wide_softness){phase / (spread * substep), phase * spread / (1 + phase * spread)};
 }
 
 /* Fills one in, and the inertias that it points to. `frames`, unless NULL, gets the rotations of
- * both frames. */
+ * both frames on their bodies. */
 void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames,
                                    const scree_pass *pass, const scree_run *run, uint32_t index);
+
+/* Whether any of its bodies has an inertia that changes as it turns. */
+SCREE_INLINE bool joints_tumble(const scree_pass *pass, const scree_joint_batch *batch)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    scree_ints flags = gather_tag(rows, batch->a).flags | gather_tag(rows, batch->b).flags;
+    return mask_any(ints_have(flags, SCREE_IS_ANISOTROPIC)) && !pass->step->settings.planar;
+}
+
+/* Finds the inertias again, for bodies that have turned. */
+void SCREE_WIDE(scree_weigh_joints)(scree_joint_batch *batch, const scree_pass *pass,
+                                    bool anchored);
 
 /* The velocities or the shifts of the joints' a and b. */
 typedef struct scree_joined {
@@ -114,6 +129,19 @@ SCREE_INLINE void redirect_warm_start(const scree_pass *pass, const scree_joint_
                 (scree_wrench){wide3_sub(old.linear, aimed.linear), wide3_sub(old.on_a, aimed.on_a),
                                wide3_sub(old.on_b, aimed.on_b)});
     scatter_joined(pass->motions.previous, batch, &two, anchored);
+}
+
+/* In the last sub-step. A joint needs shorter ones if its gap is out of tolerance, or if its bodies
+ * turn so far in one that its levers are not true. */
+SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch *batch,
+                                 const scree_joined *two, scree_lanes gap, bool anchored)
+{
+    scree_thinner thinner = gather_thinner(pass, batch->a, batch->b, anchored);
+    note_strain(pass, &thinner, need_of(pass, &thinner, SCREE_JOINT_PEAK * gap));
+    float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
+    scree_lanes spin = lanes_max(wide3_dot(two->a.angular, two->a.angular),
+                                 wide3_dot(two->b.angular, two->b.angular));
+    note_strain(pass, &thinner, spin * per_turn * per_turn);
 }
 
 /* Four floats of each joint's state, from `offset` on. */

@@ -18,10 +18,9 @@ SCREE_INLINE void load_side(scree_joint_batch *batch, scree_wide4 *frames,
         rotations[lane] = &frame->rotation;
     }
     const uint32_t in_order[SCREE_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
-    scree_wide4 rotation = SCREE_GATHER(bodies->rows.rotation, rows);
-    batch->arms[side] = wide_rotate(rotation, wide3_of(SCREE_GATHER(arms, in_order)));
+    batch->arms[side] = wide3_of(SCREE_GATHER(arms, in_order));
     if (frames) {
-        frames[side] = wide_quat_mul(rotation, wide4_read(rotations, 0));
+        frames[side] = wide4_read(rotations, 0);
     }
 }
 
@@ -29,7 +28,7 @@ static scree_wide_symmetric inertia_of(const scree_pass *pass, const uint32_t *r
 {
     const scree_bodies *bodies = pass->bodies;
     scree_wide_velocity velocity = gather_velocity(bodies->rows.velocity, rows);
-    return gather_inverse_inertia(bodies, rows, SCREE_GATHER(bodies->rows.rotation, rows),
+    return gather_inverse_inertia(bodies, rows, SCREE_GATHER(pass->motions.rotation, rows),
                                   &velocity, pass->step->settings.planar);
 }
 
@@ -41,8 +40,7 @@ static scree_wide_symmetric keep_inertia(scree_mask mask, scree_wide_symmetric m
 }
 
 /* What never moves is placed at its frame's origin, which may be far from its own. */
-static void fix_side(scree_joint_batch *batch, scree_wide4 *frames, const scree_bodies *bodies,
-                     uint32_t lane)
+static void fix_side(scree_joint_batch *batch, const scree_bodies *bodies, uint32_t lane)
 {
     const scree_joint_def *def = &batch->records[lane]->joint->def;
     uint32_t side = batch->records[lane]->swapped;
@@ -50,35 +48,39 @@ static void fix_side(scree_joint_batch *batch, scree_wide4 *frames, const scree_
         point_sub(bodies->rows.position[batch->b[lane]], scree_joint_origin(def, side, bodies));
     wide3_set_lane(&batch->offset, lane, side == 0 ? to_moving : vec3_negate(to_moving));
     wide3_set_lane(&batch->arms[side], lane, vec3_splat(0));
-    if (frames && joint_body(def, 0) == SCREE_NONE) {
-        frames[0].x[lane] = def->frame_a.rotation.x;
-        frames[0].y[lane] = def->frame_a.rotation.y;
-        frames[0].z[lane] = def->frame_a.rotation.z;
-        frames[0].w[lane] = def->frame_a.rotation.w;
-    }
 }
 
-static void anchor(scree_joint_batch *batch, scree_wide4 *frames, const scree_bodies *bodies)
+/* A joint to the world names its one body twice. */
+static void anchor(scree_joint_batch *batch, const scree_bodies *bodies)
 {
+    batch->anchor_rotation = wide4_select(ints_equal(ints_load(batch->a), ints_load(batch->b)),
+                                          (scree_wide4){.w = lanes_splat(1)},
+                                          SCREE_GATHER(bodies->rows.rotation, batch->a));
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         bool kinematic = bodies->rows.tag[batch->a[lane]].flags & SCREE_IS_KINEMATIC;
         batch->swapped[lane] = batch->records[lane]->swapped ? -1 : 0;
         batch->kinematic[lane] = kinematic ? -1 : 0;
         if (!kinematic) {
-            fix_side(batch, frames, bodies, lane);
+            fix_side(batch, bodies, lane);
         }
     }
-    batch->inertias[0] = keep_inertia(batch->swapped, batch->inertias[1]);
-    batch->inertias[1] = keep_inertia(~batch->swapped, batch->inertias[1]);
+}
+
+void SCREE_WIDE(scree_weigh_joints)(scree_joint_batch *batch, const scree_pass *pass, bool anchored)
+{
+    scree_wide_symmetric moving = inertia_of(pass, batch->b);
+    batch->inertias[0] =
+        anchored ? keep_inertia(batch->swapped, moving) : inertia_of(pass, batch->a);
+    batch->inertias[1] = anchored ? keep_inertia(~batch->swapped, moving) : moving;
 }
 
 /* The speed that a unit impulse along each world axis gives the end of the arm, and in w a measure
  * of the spin that a unit angular impulse gives the body. */
-SCREE_INLINE scree_wide4 yield_of(const scree_joint_batch *batch, int side,
+SCREE_INLINE scree_wide4 yield_of(const scree_joint_batch *batch, int side, scree_wide4 rotation,
                                   scree_lanes inverse_mass)
 {
     const scree_wide_symmetric *m = &batch->inertias[side];
-    scree_wide3 r = batch->arms[side];
+    scree_wide3 r = wide_rotate(rotation, batch->arms[side]);
     scree_wide3 square = wide3_mul(r, r);
     return (scree_wide4){inverse_mass + m->yy * square.z + m->zz * square.y - 2 * m->yz * r.y * r.z,
                          inverse_mass + m->xx * square.z + m->zz * square.x - 2 * m->xz * r.x * r.z,
@@ -115,8 +117,8 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool 
     } else {
         scree_lanes a = gather_linear(pass->bodies->rows.velocity, batch->a).w;
         scree_lanes b = gather_linear(pass->bodies->rows.velocity, batch->b).w;
-        scree_wide4 yield_a = yield_of(batch, 0, a);
-        scree_wide4 yield_b = yield_of(batch, 1, b);
+        scree_wide4 yield_a = yield_of(batch, 0, SCREE_GATHER(pass->motions.rotation, batch->a), a);
+        scree_wide4 yield_b = yield_of(batch, 1, SCREE_GATHER(pass->motions.rotation, batch->b), b);
         crowding[0] = crowding_of(pass, batch->a, a / (a + b), least_ratio(yield_a, yield_b));
         crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
@@ -151,11 +153,9 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     load_side(batch, frames, bodies, 1, rows[1]);
     batch->offset = wide3_between(bodies->rows.position, rows[1], bodies->rows.position, rows[0]);
     batch->total = wide3_zero();
-    batch->inertias[1] = inertia_of(pass, batch->b);
     if (run->anchored) {
-        anchor(batch, frames, bodies);
-    } else {
-        batch->inertias[0] = inertia_of(pass, batch->a);
+        anchor(batch, bodies);
     }
+    SCREE_WIDE(scree_weigh_joints)(batch, pass, run->anchored);
     share_masses(batch, pass, run->anchored);
 }

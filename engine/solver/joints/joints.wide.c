@@ -6,7 +6,10 @@ typedef struct full_batch {
     scree_wide_symmetric inertias[2];
     scree_axis_counts counts; /* with the drives that any lane uses */
     scree_wide4 frames[2];
-    scree_lanes lengths; /* of rods; else zero */
+    scree_lanes lengths;       /* of rods; else zero */
+    scree_lanes break_impulse; /* the most that it gives in a step; 0: any */
+    scree_mask broken;
+    bool tumbles; /* any body is anisotropic */
     scree_wide_softness limit_softness;
     scree_axes set;
     scree_drive drives[SCREE_MAX_DRIVES];
@@ -38,10 +41,10 @@ static void factor(full_batch *batch, const scree_joined *two, const scree_lanes
     }
 }
 
-static void aim(full_batch *batch, const scree_run *run, const scree_joined *shifts,
-                const scree_joined *two, const scree_step *step)
+static void aim(full_batch *batch, const scree_pass *pass, const scree_run *run,
+                const scree_joined *two, float elapsed)
 {
-    scree_stance now = stance_of(&batch->joints, shifts, two, step);
+    scree_stance now = stance_of(pass, &batch->joints, two, run->anchored, elapsed);
     SCREE_WIDE(scree_aim_axes)
     (batch->set.axes, run_joint_kind(run), batch->counts.all - batch->counts.locks, &now,
      batch->frames, &batch->lengths);
@@ -77,7 +80,7 @@ static uint32_t drives_used(scree_joint_kind kind, const scree_joint_def *def)
     return def->limit.enabled || def->motor.enabled || def->spring.hertz > 0;
 }
 
-static void load_layout(full_batch *batch, scree_joint_kind kind)
+static void load_layout(full_batch *batch, scree_joint_kind kind, float dt)
 {
     static const uint8_t locks[SCREE_JOINT_KINDS] = {[SCREE_KIND_BALL] = 3,
                                                      [SCREE_KIND_HINGE] = 5,
@@ -85,10 +88,12 @@ static void load_layout(full_batch *batch, scree_joint_kind kind)
                                                      [SCREE_KIND_ROD] = 1,
                                                      [SCREE_KIND_WELD] = 6};
     uint32_t drives = 0;
-    batch->lengths = lanes_zero();
+    batch->lengths = batch->break_impulse = lanes_zero();
+    batch->broken = ints_splat(0);
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         const scree_joint_slot *joint = batch->joints.records[lane]->joint;
         drives = index_max(drives, drives_used(kind, &joint->def));
+        batch->break_impulse[lane] = joint->def.break_force * dt;
         if (kind == SCREE_KIND_ROD) {
             batch->lengths[lane] =
                 joint->def.limit.enabled ? joint->def.limit.upper : joint->length;
@@ -121,27 +126,29 @@ static void load_springs(full_batch *batch, const scree_joined *two, float subst
     const scree_lanes alone[2] = {lanes_splat(1), lanes_splat(1)};
     const scree_axis *axis = &batch->set.axes[batch->counts.locks];
     scree_lanes heft = alone[0];
-    if (mask_any(lanes_greater(crowding[0] * crowding[1], heft))) {
+    scree_mask crowded = lanes_greater(crowding[0] * crowding[1], heft);
+    if (mask_any(crowded)) {
         factor(batch, two, alone);
         heft = axis->mass;
         factor(batch, two, crowding);
-        heft *= axis->response;
+        heft = lanes_select(crowded, heft * axis->response, alone[0]);
     }
     SCREE_WIDE(scree_load_springs)(batch->drives, &batch->joints, &heft, substep);
 }
 
-static void prepare(const scree_pass *pass, const scree_run *run)
+static uint32_t prepare(const scree_pass *pass, scree_run *run)
 {
-    float substep = pass->step->substep;
+    float substep = pass->substep;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
         batch->joints.inertias = batch->inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, batch->frames, pass, run, index);
-        load_layout(batch, run_joint_kind(run));
+        load_layout(batch, run_joint_kind(run), pass->step->dt);
+        batch->tumbles = joints_tumble(pass, &batch->joints);
         load_impulses(batch, pass);
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
-        aim(batch, run, NULL, &two, pass->step);
+        aim(batch, pass, run, &two, 0);
         if (batch->counts.all > batch->counts.locks) {
             load_springs(batch, &two, substep);
             batch->limit_softness = joint_softness(
@@ -149,6 +156,7 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         }
         warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
     }
+    return 0;
 }
 
 static void store(const scree_pass *pass, const full_batch *batch)
@@ -158,6 +166,9 @@ static void store(const scree_pass *pass, const full_batch *batch)
     scree_lanes locks[SCREE_MAX_LOCKS] = {0};
     for (uint32_t i = 0; i < batch->counts.locks; i++) {
         locks[i] = axes[i].impulse;
+    }
+    for (uint32_t bits = mask_bits(batch->broken); bits != 0; bits &= bits - 1) {
+        batch->joints.records[lowest_bit(bits)]->broken = true;
     }
     write_forces(pass, &batch->joints, (scree_wide3){locks[0], locks[1], locks[2]});
     write_state(&batch->joints, offsetof(scree_joint_state, locks[2]),
@@ -172,6 +183,52 @@ static void store(const scree_pass *pass, const full_batch *batch)
 }
 
 /* ---- The passes ------------------------------------------------------------------------------ */
+
+/* A joint gives at most its break force over the step, and lets go once that is spent. Returns the
+ * lanes in which it is. */
+static scree_mask hold_to_strength(full_batch *batch, scree_lanes *changes)
+{
+    scree_mask breakable = lanes_positive(batch->break_impulse);
+    if (!mask_any(breakable)) {
+        return breakable;
+    }
+    scree_wide3 given = batch->joints.total;
+    scree_wide3 wanted = whole_wrench(batch).linear;
+    scree_mask spent =
+        breakable & lanes_greater(wide3_length(wide3_add(given, wanted)), batch->break_impulse);
+    scree_lanes share =
+        (batch->break_impulse - wide3_length(given)) / (wide3_length(wanted) + SCREE_TINY);
+    scree_lanes lost = lanes_keep(spent, 1 - lanes_clamp(share, lanes_zero(), lanes_splat(1)));
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        scree_axis *axis = &batch->set.axes[i];
+        scree_lanes kept = axis->impulse * lanes_clamp(share, lanes_zero(), lanes_splat(1));
+        changes[i] = lanes_select(spent, kept - (axis->impulse - changes[i]), changes[i]);
+        axis->impulse = lanes_select(spent, kept, axis->impulse);
+    }
+    for (uint32_t i = 0; i < batch->counts.all - batch->counts.locks; i++) {
+        scree_drive *drive = &batch->drives[i];
+        drive->spring -= lost * drive->spring;
+        drive->motor -= lost * drive->motor;
+        drive->limit -= lost * drive->limit;
+    }
+    return spent;
+}
+
+/* The length by which a joint's locks are open. */
+static scree_lanes gap_of(const full_batch *batch)
+{
+    scree_lanes square = lanes_zero();
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        const scree_axis *axis = &batch->set.axes[i];
+        scree_lanes error = axis->position;
+        if (i >= batch->counts.locks) {
+            const scree_drive *drive = &batch->drives[i - batch->counts.locks];
+            error -= lanes_clamp(error, drive->lower, drive->upper);
+        }
+        square += error * error * wide3_dot(axis->linear, axis->linear);
+    }
+    return lanes_sqrt(square);
+}
 
 /* Returns the linear impulse that it adds. */
 static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
@@ -189,9 +246,13 @@ static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_
         if (biased) {
             scree_lanes error = i < batch->counts.locks ? axes[i].position : lanes_zero();
             speeds[i] += axes[i].drift + error * how.locks->bias_rate;
+        } else {
+            speeds[i] -= axes[i].drift;
         }
     }
     solve_axes(&batch->set, batch->counts, batch->drives, speeds, changes, &how);
+    scree_mask spent = hold_to_strength(batch, changes);
+    batch->broken |= biased ? ints_splat(0) : spent;
     scree_wrench push = {0};
     for (uint32_t i = 0; i < batch->counts.all; i++) {
         push = wrench_add(push, &axes[i], changes[i]);
@@ -201,7 +262,7 @@ static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_
     return push.linear;
 }
 
-static bool solve(const scree_pass *pass, const scree_run *run)
+static uint32_t solve(const scree_pass *pass, scree_run *run)
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
@@ -209,19 +270,20 @@ static bool solve(const scree_pass *pass, const scree_run *run)
             gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
         solve_batch(pass, batch, &two, run->anchored, true);
     }
-    return false;
+    return 0;
 }
 
-static bool relax(const scree_pass *pass, const scree_run *run)
+static uint32_t relax(const scree_pass *pass, scree_run *run)
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
         scree_joint_batch *joints = &batch->joints;
         scree_wrench old = whole_wrench(batch);
-        scree_joined shifts =
-            gather_joined(pass, pass->motions.shift, joints, run->anchored, pass->elapsed);
+        if (batch->tumbles) {
+            SCREE_WIDE(scree_weigh_joints)(joints, pass, run->anchored);
+        }
         scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
-        aim(batch, run, &shifts, &two, pass->step);
+        aim(batch, pass, run, &two, pass->elapsed);
         if (!pass->last) {
             redirect_warm_start(pass, joints, old, whole_wrench(batch), run->anchored);
         }
@@ -229,12 +291,13 @@ static bool relax(const scree_pass *pass, const scree_run *run)
         joints->total = wide3_add(joints->total, wide3_add(old.linear, added));
         if (pass->last) {
             store(pass, batch);
+            measure_joints(pass, joints, &two, gap_of(batch), run->anchored);
         }
     }
-    return false;
+    return 0;
 }
 
 const scree_kernels SCREE_WIDE(scree_joint_kernels) = {
     .batch_size = sizeof(full_batch),
-    .prepare = prepare,
-    .passes = {[SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
+    .passes = {
+        [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};

@@ -13,14 +13,13 @@ typedef struct pin_batch {
     scree_wide3 bias;         /* the speed that closes the gap, and offsets its drift */
     scree_lanes impulses[PIN_AXES], masses[PIN_AXES], shares[PIN_AXES];
     scree_lanes round_inertias[2]; /* inverse */
-    bool round;                    /* all its bodies are dynamic, and turn alike about every axis */
     scree_joint_batch joints;
 } pin_batch;
 
 /* A run's inertias follow its batches, where those that are round never touch them. */
 typedef scree_wide_symmetric two_inertias[2];
 
-/* Constant wherever it is inlined, so that round batches get code of their own. */
+/* Constant wherever it is inlined, so that round pins get code of their own. */
 typedef struct pin_sort {
     bool round, anchored;
 } pin_sort;
@@ -34,11 +33,15 @@ SCREE_INLINE scree_wide3 spin_from(const pin_batch *batch, pin_sort sort, int si
                       : symmetric_apply(&batch->joints.inertias[side], torque);
 }
 
-/* The batches ahead are mostly as round as this one. */
-SCREE_INLINE void prefetch_ahead(const pin_batch *batch, size_t size)
+static bool is_round(const scree_run *run)
+{
+    return run->kind == SCREE_FIRST_JOINT_KIND + SCREE_KIND_ROUND_PIN;
+}
+
+SCREE_INLINE void prefetch_ahead(const pin_batch *batch, const scree_run *run, size_t size)
 {
     prefetch_bytes(batch + PREFETCH_AHEAD, size);
-    if (!batch->round) {
+    if (!is_round(run)) {
         prefetch_bytes((two_inertias *)batch->joints.inertias + PREFETCH_AHEAD,
                        sizeof(two_inertias));
     }
@@ -75,14 +78,16 @@ SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch,
     sum->zz += z.x * r.y - z.y * r.x;
 }
 
-SCREE_INLINE void aim(pin_batch *batch, pin_sort sort, const scree_joined *shifts,
-                      const scree_joined *two, const scree_step *step)
+/* Returns the gaps, and their drift. */
+SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort sort,
+                             const scree_joined *two, float elapsed, scree_wide3 *drift)
 {
     const scree_joint_batch *joints = &batch->joints;
-    scree_stance now = stance_of(joints, shifts, two, step);
+    scree_stance now = stance_of(pass, joints, two, sort.anchored, elapsed);
     batch->arm_a = now.arm_a;
     batch->arm_b = now.arm_b;
-    batch->bias = wide3_add_scaled(gap_drift(&now), now.gap, joints->softness.bias_rate);
+    *drift = gap_drift(&now);
+    batch->bias = wide3_add_scaled(*drift, now.gap, joints->softness.bias_rate);
 
     scree_lanes plain =
         two->a.inverse_mass * joints->crowding[0] + two->b.inverse_mass * joints->crowding[1];
@@ -100,6 +105,7 @@ SCREE_INLINE void aim(pin_batch *batch, pin_sort sort, const scree_joined *shift
     for (uint32_t i = 0; i < PIN_AXES; i++) {
         batch->shares[i] = set.shares[i];
     }
+    return now.gap;
 }
 
 SCREE_INLINE scree_wide3 whole_impulse(const pin_batch *batch)
@@ -124,20 +130,7 @@ SCREE_INLINE void push_pins(const scree_pass *pass, const pin_batch *batch, pin_
     scatter_joined(pass->motions.velocity, &batch->joints, two, sort.anchored);
 }
 
-static void find_roundness(pin_batch *batch, const scree_pass *pass, bool anchored)
-{
-    const scree_joint_batch *joints = &batch->joints;
-    const scree_tag *tags = pass->bodies->rows.tag;
-    uint32_t flags = 0;
-    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        flags |= tags[joints->a[lane]].flags | tags[joints->b[lane]].flags;
-    }
-    batch->round = !(flags & SCREE_IS_ANISOTROPIC) && !anchored && !pass->step->settings.planar;
-    batch->round_inertias[0] = joints->inertias[0].xx;
-    batch->round_inertias[1] = joints->inertias[1].xx;
-}
-
-static void prepare(const scree_pass *pass, const scree_run *run)
+static uint32_t prepare(const scree_pass *pass, scree_run *run)
 {
     two_inertias *kept = (two_inertias *)((pin_batch *)run->batches + run_batch_count(run));
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
@@ -146,9 +139,10 @@ static void prepare(const scree_pass *pass, const scree_run *run)
         two_inertias inertias;
         batch->joints.inertias = inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, NULL, pass, run, index);
-        find_roundness(batch, pass, run->anchored);
+        batch->round_inertias[0] = inertias[0].xx;
+        batch->round_inertias[1] = inertias[1].xx;
         batch->joints.inertias = kept[index];
-        if (!batch->round) {
+        if (!is_round(run)) {
             memcpy(kept[index], inertias, sizeof inertias);
         }
         scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_state, locks));
@@ -158,19 +152,21 @@ static void prepare(const scree_pass *pass, const scree_run *run)
             pass->step->settings.planar ? lanes_zero() : forces.z * pass->warm_time;
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
-        pin_sort sort = {batch->round, run->anchored};
-        aim(batch, sort, NULL, &two, pass->step);
+        pin_sort sort = {is_round(run), run->anchored};
+        scree_wide3 drift;
+        (void)aim(pass, batch, sort, &two, 0, &drift);
         two = gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
         push_pins(pass, batch, sort, &two, whole_impulse(batch));
     }
+    return 0;
 }
 
 SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort,
-                              scree_joined *two, bool biased)
+                              scree_joined *two, scree_wide3 bias, bool biased)
 {
     const scree_manner how = {.locks = &batch->joints.softness, .biased = biased};
     scree_wide3 speed = gap_velocity(two, batch->arm_a, batch->arm_b);
-    speed = biased ? wide3_add(speed, batch->bias) : speed;
+    speed = wide3_add(speed, bias);
     scree_lanes speeds[PIN_AXES] = {speed.x, speed.y, speed.z};
     scree_lanes changes[PIN_AXES];
     scree_axes set;
@@ -197,29 +193,29 @@ SCREE_INLINE void redirect_side(const scree_pass *pass, const pin_batch *batch, 
     scree_wide4 old = gather_angular(previous, rows);
     scree_wide3 spin =
         wide3_sub(wide3_of(old), spin_from(batch, sort, side, wide3_cross(shift, impulse)));
-    wide4_scatter(&previous->angular, sizeof *previous, rows, wide4_of(spin, old.w));
+    scatter_angular(previous, rows, wide4_of(spin, old.w));
 }
 
 SCREE_INLINE void close_gaps(const scree_pass *pass, pin_batch *batch, pin_sort sort)
 {
     scree_joined two =
         gather_joined(pass, pass->motions.velocity, &batch->joints, sort.anchored, 1);
-    solve_batch(pass, batch, sort, &two, true);
+    solve_batch(pass, batch, sort, &two, batch->bias, true);
 }
 
-static bool solve(const scree_pass *shared, const scree_run *run)
+static uint32_t solve(const scree_pass *shared, scree_run *run)
 {
     const scree_pass pass = *shared;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
-        prefetch_ahead(batch, offsetof(pin_batch, joints.arms));
-        if (batch->round) {
+        prefetch_ahead(batch, run, offsetof(pin_batch, joints.arms));
+        if (is_round(run)) {
             close_gaps(&pass, batch, ROUND);
         } else {
             close_gaps(&pass, batch, (pin_sort){.anchored = run->anchored});
         }
     }
-    return false;
+    return 0;
 }
 
 SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort)
@@ -228,10 +224,12 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     scree_wide3 impulse = whole_impulse(batch);
     scree_wide3 old_a = batch->arm_a;
     scree_wide3 old_b = batch->arm_b;
-    scree_joined shifts =
-        gather_joined(pass, pass->motions.shift, joints, sort.anchored, pass->elapsed);
+    if (!sort.round && joints_tumble(pass, joints)) {
+        SCREE_WIDE(scree_weigh_joints)(joints, pass, sort.anchored);
+    }
     scree_joined two = gather_joined(pass, pass->motions.velocity, joints, sort.anchored, 1);
-    aim(batch, sort, &shifts, &two, pass->step);
+    scree_wide3 drift;
+    scree_wide3 gap = aim(pass, batch, sort, &two, pass->elapsed, &drift);
     if (!pass->last && sort.anchored) {
         scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
         redirect_warm_start(pass, joints, old, wrench_of(batch, impulse), true);
@@ -239,20 +237,24 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
         redirect_side(pass, batch, sort, 0, wide3_sub(old_a, batch->arm_a), impulse);
         redirect_side(pass, batch, sort, 1, wide3_sub(batch->arm_b, old_b), impulse);
     }
-    solve_batch(pass, batch, sort, &two, false);
+    solve_batch(pass, batch, sort, &two, wide3_negate(drift), false);
     joints->total = wide3_add(joints->total, whole_impulse(batch));
+    if (pass->last) {
+        gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
+        measure_joints(pass, joints, &two, wide3_length(gap), sort.anchored);
+    }
 }
 
-static bool relax(const scree_pass *shared, const scree_run *run)
+static uint32_t relax(const scree_pass *shared, scree_run *run)
 {
     const scree_pass pass = *shared;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
-        prefetch_ahead(batch, offsetof(pin_batch, joints.swapped));
+        prefetch_ahead(batch, run, offsetof(pin_batch, joints.swapped));
         for (uint32_t lane = 0; pass.last && lane < SCREE_LANES; lane++) {
             __builtin_prefetch(&batch->joints.records[lane]->state);
         }
-        if (batch->round) {
+        if (is_round(run)) {
             relax_batch(&pass, batch, ROUND);
         } else {
             relax_batch(&pass, batch, (pin_sort){.anchored = run->anchored});
@@ -261,10 +263,10 @@ static bool relax(const scree_pass *shared, const scree_run *run)
             write_forces(&pass, &batch->joints, whole_impulse(batch));
         }
     }
-    return false;
+    return 0;
 }
 
 const scree_kernels SCREE_WIDE(scree_pin_kernels) = {
     .batch_size = sizeof(pin_batch) + sizeof(two_inertias),
-    .prepare = prepare,
-    .passes = {[SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
+    .passes = {
+        [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};

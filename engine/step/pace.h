@@ -4,15 +4,10 @@
  * far stiffer springs, and its forces would then warm-start a long step with a huge impulse. So
  * springs stiffen only gradually, and a warm start's growth is capped. A steady dt meets neither.
  */
-#ifndef SCREE_SOLVER_PACE_H
-#define SCREE_SOLVER_PACE_H
+#ifndef SCREE_STEP_PACE_H
+#define SCREE_STEP_PACE_H
 
 #include "step/step.h"
-
-#define SCREE_PACE_LEEWAY 2.0F         /* dt may fall by this factor at once */
-#define SCREE_PACE_DECAY (1.0F / 16)   /* s forgotten a second: slower than overlaps are undone */
-#define SCREE_LONGEST_PACE (1.0F / 30) /* s: so that one hitch does not leave the world soft */
-#define SCREE_MOST_WARM_GROWTH 16.0F
 
 /* In seconds, and zero before the first step. */
 typedef struct scree_pace {

@@ -1,0 +1,277 @@
+#include "islands/refinement.h"
+
+#include "core/error.h"
+
+/* Needs are summed in fixed point, so that threads may add them up in any order. A larger one than
+ * this is worth five levels, and the next review finds any more. */
+#define MOST_NEED 1024.0F
+#define NEED_UNIT 1024.0F
+
+/* A trend up to STRAINED counts easy reviews in a row, and one past it strained ones. */
+enum { STRAINED = SCREE_EASY_REVIEWS };
+
+_Static_assert(STRAINED + SCREE_STRAINED_REVIEWS - 1 <= SCREE_TREND_BITS >> SCREE_TREND_SHIFT,
+               "a trend must count both");
+
+typedef struct need_sum {
+    uint64_t strain, square, lean, stacked, count;
+} need_sum;
+
+typedef struct island_sum {
+    _Atomic uint64_t strain, square, lean, stacked, count;
+} island_sum;
+
+static void add_need(need_sum *sum, scree_need need)
+{
+    /* A body whose state is not finite is being frozen, and needs nothing. */
+    float strain = need.strain > 0 ? float_min(need.strain, MOST_NEED) : 0;
+    float lean = need.lean > 0 ? float_min(need.lean, MOST_NEED) : 0;
+    sum->strain += (uint32_t)(strain * NEED_UNIT);
+    sum->square += (uint32_t)(strain * strain * NEED_UNIT);
+    sum->lean += (uint32_t)(lean * NEED_UNIT);
+    sum->stacked += lean > 0;
+    sum->count++;
+}
+
+/* The mean strain is weighted by the strain, so it is that of the most loaded part. Lean counts
+ * only as far as the bodies are stacked: the few that lie squarely in a heap are held up by the
+ * rest. And a few bodies make no tall column, however hard they are pressed. */
+static float need_of(need_sum sum, const scree_settings *settings)
+{
+    float strain = sum.strain > 0 ? (float)sum.square / (float)sum.strain : 0;
+    float stacked = (float)sum.stacked / (float)sum.count;
+    float lean = (float)sum.lean / ((float)sum.count * NEED_UNIT);
+    float count = (float)sum.count;
+    float of_all = strain * settings->tolerance * count * count * (0.5F / SCREE_MOST_LEAN);
+    return float_max(strain, float_min(lean * stacked * stacked * stacked, of_all));
+}
+
+scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *needs,
+                                  scree_range block, const scree_step *step)
+{
+    scree_trouble trouble = {0};
+    uint32_t top = top_level(&step->settings);
+    need_sum sum = {.count = 1};
+    for (uint32_t row = block.first; row < block.end; row++) {
+        uint32_t flags = bodies->rows.tag[row].flags;
+        trouble.due |=
+            flags & SCREE_REFINEMENT_BITS || needs[row].strain > 1 || needs[row].lean > 1;
+        trouble.unresolved_count += (flags & SCREE_IS_UNRESOLVED) != 0;
+    }
+    for (uint32_t row = block.first; trouble.due && row < block.end; row++) {
+        if (flags_level(bodies->rows.tag[row].flags) < top) {
+            add_need(&sum, needs[row]);
+        }
+    }
+    trouble.urgent = need_of(sum, &step->settings) > SCREE_URGENT_NEED;
+    return trouble;
+}
+
+/* ---- Reviews --------------------------------------------------------------------------------- */
+
+typedef struct review {
+    const scree_colliding *scene;
+    const uint32_t *roots;
+    const scree_need *needs;
+    bool regular;
+    island_sum *sums;   /* by root */
+    uint32_t *verdicts; /* the same: the island's new SCREE_REFINEMENT_BITS */
+} review;
+
+static void open_sums(void *context, scree_range range)
+{
+    const review *job = context;
+    for (uint32_t row = range.first; row < range.end; row++) {
+        if (job->roots[row] == row) {
+            memset((void *)&job->sums[row], 0, sizeof *job->sums);
+        }
+    }
+}
+
+/* Neighbours are mostly of one island, so each run of them is added at once. */
+static void sum_needs(void *context, scree_range range)
+{
+    const review *job = context;
+    need_sum run = {0};
+    for (uint32_t row = range.first; row < range.end; row++) {
+        add_need(&run, job->needs[row]);
+        if (row + 1 == range.end || job->roots[row + 1] != job->roots[row]) {
+            island_sum *sum = &job->sums[job->roots[row]];
+            atomic_fetch_add_explicit(&sum->strain, run.strain, memory_order_relaxed);
+            atomic_fetch_add_explicit(&sum->square, run.square, memory_order_relaxed);
+            atomic_fetch_add_explicit(&sum->lean, run.lean, memory_order_relaxed);
+            atomic_fetch_add_explicit(&sum->stacked, run.stacked, memory_order_relaxed);
+            atomic_fetch_add_explicit(&sum->count, run.count, memory_order_relaxed);
+            run = (need_sum){0};
+        }
+    }
+}
+
+static uint32_t judge(const review *job, uint32_t flags, float need)
+{
+    uint32_t level = flags_level(flags);
+    uint32_t trend = (flags & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT;
+    uint32_t top = top_level(&job->scene->step->settings);
+    bool unresolved = need > 1 && level == top;
+    uint32_t strained =
+        index_max(trend, STRAINED) - STRAINED + (need > 0.5F * SCREE_URGENT_NEED ? 2 : 1);
+    if (need > SCREE_URGENT_NEED ||
+        (job->regular && need > 1 && strained >= SCREE_STRAINED_REVIEWS)) {
+        for (trend = 0; need > 1 && level < top; level++) {
+            need *= 0.25F;
+        }
+    } else if (!job->regular) {
+        return flags & SCREE_REFINEMENT_BITS;
+    } else if (need > 1) {
+        trend = level < top ? STRAINED + strained : 0;
+    } else if (need < SCREE_EASY_NEED && level > 0) {
+        trend = (trend > STRAINED ? 1 : trend + 1) % SCREE_EASY_REVIEWS;
+        level -= trend == 0;
+    } else {
+        trend = 0;
+    }
+    return level << SCREE_LEVEL_SHIFT | trend << SCREE_TREND_SHIFT |
+           (unresolved ? SCREE_IS_UNRESOLVED : 0U);
+}
+
+static void judge_islands(void *context, scree_range range)
+{
+    const review *job = context;
+    for (uint32_t row = range.first; row < range.end; row++) {
+        if (job->roots[row] == row) {
+            const island_sum *sum = &job->sums[row];
+            job->verdicts[row] = judge(
+                job, job->scene->bodies->rows.tag[row].flags,
+                need_of((need_sum){sum->strain, sum->square, sum->lean, sum->stacked, sum->count},
+                        &job->scene->step->settings));
+        }
+    }
+}
+
+/* An island that is too soft for its load must not sleep so. */
+static void hand_down(void *context, scree_range range)
+{
+    const review *job = context;
+    const scree_rows *rows = &job->scene->bodies->rows;
+    for (uint32_t row = range.first; row < range.end; row++) {
+        uint32_t verdict = job->verdicts[job->roots[row]];
+        if (flags_level(verdict) > flags_level(rows->tag[row].flags) ||
+            (verdict & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT > STRAINED) {
+            rows->history[row].still_time = 0;
+        }
+        rows->tag[row].flags = (rows->tag[row].flags & ~(uint32_t)SCREE_REFINEMENT_BITS) | verdict;
+    }
+}
+
+static uint32_t dynamic_count(const scree_broadphase *broadphase)
+{
+    uint32_t blocks = broadphase_dynamic_blocks(broadphase);
+    return blocks > 0 ? broadphase->tree.blocks.items[blocks - 1].items.end : 0;
+}
+
+scree_status scree_review_levels(const scree_islands *islands, const scree_colliding *scene,
+                                 const scree_need *needs, bool regular)
+{
+    static const scree_range_function phases[] = {open_sums, sum_needs, judge_islands, hand_down};
+    uint32_t count = dynamic_count(scene->broadphase);
+    review job = {.scene = scene, .roots = islands->roots, .needs = needs, .regular = regular};
+    SCREE_TAKE(scene->step->arenas->all.items, job.sums, count);
+    SCREE_TAKE(scene->step->arenas->all.items, job.verdicts, count);
+    for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
+        scree_parallel_ranges(scene->step->team, count, SCREE_ISLAND_ROWS_PER_JOB, phases[i], &job);
+    }
+    return SCREE_OK;
+}
+
+/* ---- Meetings -------------------------------------------------------------------------------- */
+
+typedef struct merging {
+    const scree_colliding *scene;
+    const uint32_t *roots;
+    _Atomic uint32_t *highest; /* by root: the refinement of its finest body, level first */
+    bool *changed;
+} merging;
+
+static uint32_t ranked(uint32_t flags)
+{
+    return flags_level(flags) << 8 | (flags & SCREE_REFINEMENT_BITS) >> SCREE_LEVEL_SHIFT;
+}
+
+static scree_range rows_of(const merging *job, scree_range blocks)
+{
+    return job->scene->broadphase->tree.blocks.items[blocks.first].items;
+}
+
+static void open_highest(void *context, scree_range blocks)
+{
+    const merging *job = context;
+    for (scree_range rows = rows_of(job, blocks); rows.first < rows.end; rows.first++) {
+        atomic_init(&job->highest[rows.first], 0);
+    }
+}
+
+static void find_highest(void *context, scree_range blocks)
+{
+    const merging *job = context;
+    for (scree_range rows = rows_of(job, blocks); rows.first < rows.end; rows.first++) {
+        uint32_t own = ranked(job->scene->bodies->rows.tag[rows.first].flags);
+        _Atomic uint32_t *highest = &job->highest[job->roots[rows.first]];
+        uint32_t seen = atomic_load_explicit(highest, memory_order_relaxed);
+        while (seen < own && !atomic_compare_exchange_weak(highest, &seen, own)) {
+        }
+    }
+}
+
+static void raise_block(void *context, scree_range blocks)
+{
+    const merging *job = context;
+    for (scree_range rows = rows_of(job, blocks); rows.first < rows.end; rows.first++) {
+        uint32_t *flags = &job->scene->bodies->rows.tag[rows.first].flags;
+        uint32_t highest = (job->highest[job->roots[rows.first]] & 0xff) << SCREE_LEVEL_SHIFT;
+        if (flags_level(highest) > flags_level(*flags)) {
+            *flags = (*flags & ~(uint32_t)SCREE_REFINEMENT_BITS) | highest;
+            job->changed[blocks.first] = true;
+        }
+    }
+}
+
+scree_status scree_merge_levels(const scree_islands *islands, const scree_colliding *scene,
+                                bool *changed)
+{
+    scree_team *team = scene->step->team;
+    uint32_t block_count = broadphase_dynamic_blocks(scene->broadphase);
+    merging job = {.scene = scene, .roots = islands->roots};
+    job.changed = changed;
+    SCREE_TAKE(scene->step->arenas->all.items, job.highest, dynamic_count(scene->broadphase));
+    scree_parallel_ranges(team, block_count, 1, open_highest, &job);
+    scree_parallel_ranges(team, block_count, 1, find_highest, &job);
+    scree_parallel_ranges(team, block_count, 1, raise_block, &job);
+    return SCREE_OK;
+}
+
+/* ---- New settings ---------------------------------------------------------------------------- */
+
+typedef struct capping {
+    const scree_bodies *bodies;
+    uint32_t top;
+} capping;
+
+static void cap_rows(void *context, scree_range range)
+{
+    const capping *job = context;
+    const scree_bodies *bodies = job->bodies;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t row =
+            i < bodies->awake_count ? i : bodies->rows.first_resting + i - bodies->awake_count;
+        uint32_t *flags = &bodies->rows.tag[row].flags;
+        if (flags_level(*flags) > job->top) {
+            *flags = (*flags & ~(uint32_t)SCREE_LEVEL_BITS) | job->top << SCREE_LEVEL_SHIFT;
+        }
+    }
+}
+
+void scree_cap_levels(scree_bodies *bodies, scree_team *team, const scree_settings *settings)
+{
+    capping job = {bodies, top_level(settings)};
+    scree_parallel_ranges(team, bodies_count(bodies), SCREE_ISLAND_ROWS_PER_JOB, cap_rows, &job);
+}

@@ -1,0 +1,53 @@
+/* A constraint is a contact or a joint, as the solver colours and batches it. */
+#ifndef SCREE_SOLVER_CONSTRAINT_H
+#define SCREE_SOLVER_CONSTRAINT_H
+
+#include "narrowphase/narrowphase.h"
+
+enum scree_constraint_flags {
+    SCREE_CONSTRAINT_ANCHORED = 1, /* A is static or kinematic */
+    SCREE_CONSTRAINT_BOUNCES = 2,
+    SCREE_CONSTRAINT_ROLLS = 4,
+    SCREE_CONSTRAINT_ANISOTROPIC = 8, /* either body is */
+    SCREE_CONSTRAINT_UNEVEN = 16      /* its bodies are dynamic, and on different levels */
+};
+
+enum {
+    SCREE_FIRST_JOINT_KIND = SCREE_CONTACT_FOUR_POINTS + 1,
+    /* A pin between dynamic bodies that turn alike about every axis. */
+    SCREE_KIND_ROUND_PIN = SCREE_JOINT_KINDS
+};
+
+typedef struct scree_constraint {
+    uint32_t a, b; /* rows; B is dynamic */
+    void *record;  /* a cached contact, or a scree_joint_record */
+    uint32_t colour;
+    uint8_t kind; /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
+    uint8_t flags;
+    uint8_t level; /* B's */
+} scree_constraint;
+
+_Static_assert(sizeof(scree_constraint) <= 24, "a block sorts its constraints several times");
+
+typedef SCREE_ARRAY(scree_constraint) scree_constraints;
+
+/* Fills in all that follows from the two bodies. */
+SCREE_INLINE scree_constraint constraint_between(const scree_tag *tags, uint32_t a, uint32_t b)
+{
+    uint32_t either = tags[a].flags | tags[b].flags;
+    uint32_t uneven =
+        (tags[a].flags ^ tags[b].flags) & SCREE_LEVEL_BITS ? SCREE_CONSTRAINT_UNEVEN : 0U;
+    uint32_t flags = (either & SCREE_IS_ANCHORED ? SCREE_CONSTRAINT_ANCHORED : uneven) |
+                     (either & SCREE_IS_ANISOTROPIC ? SCREE_CONSTRAINT_ANISOTROPIC : 0U) |
+                     (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U);
+    return (scree_constraint){
+        .a = a, .b = b, .flags = (uint8_t)flags, .level = (uint8_t)flags_level(tags[b].flags)};
+}
+
+/* Lists the contacts that a block's bodies have cached, in the order in which to colour them.
+ * `pending`, unless NULL, is what they were cached from, and saves looking their rows up. */
+SCREE_WIDE_ENTRY(scree_status, scree_list_constraints,
+                 (scree_constraints * constraints, const scree_bodies *bodies, scree_range block,
+                  const scree_pending_contacts *pending, scree_arena *scratch));
+
+#endif

@@ -1,0 +1,78 @@
+#include "solver/constraint.h"
+
+#include "core/error.h"
+
+enum { RANKS = 2 * SCREE_CONTACT_FOUR_POINTS };
+
+/* A manifold's rare load on its fourth point alone goes unseen, which affects only the order. */
+SCREE_INLINE uint32_t rank_of(const void *record, scree_contact_kind kind)
+{
+    const float *forces =
+        kind == SCREE_CONTACT_SPHERES ? record : ((const scree_cached_manifold *)record)->forces;
+    bool loaded = fabsf(forces[0]) + fabsf(forces[1]) + fabsf(forces[2]) > 0;
+    return 2 * (SCREE_CONTACT_FOUR_POINTS - kind) + !loaded;
+}
+
+/* Its colour is its rank, until it is coloured. */
+SCREE_INLINE scree_constraint constraint_of(const scree_tag *tags, const scree_link *link,
+                                            uint32_t owner, uint32_t other)
+{
+    uint32_t a = link->code & SCREE_LINK_OWNER_IS_B ? other : owner;
+    scree_constraint contact = constraint_between(tags, a, owner ^ other ^ a);
+    contact.record = link_record(link);
+    contact.colour = rank_of(contact.record, code_kind(link->code));
+    contact.kind = (uint8_t)code_kind(link->code);
+    contact.flags |= link->code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U;
+    return contact;
+}
+
+/* Contacts are coloured by rank. Those with most points go first, so that they take few colours and
+ * leave few batches short. Idle ones follow the loaded of their kind, so that they fill whole
+ * batches, which the solver can then pass by. */
+static scree_status sort_by_rank(scree_constraints *sorted, const scree_constraint *unsorted,
+                                 size_t count, scree_arena *scratch)
+{
+    *sorted = (scree_constraints){0};
+    SCREE_TRY(SCREE_EXTEND(scratch, sorted, count + 1));
+    uint32_t places[RANKS + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        places[unsorted[i].colour + 1]++;
+    }
+    for (int rank = 1; rank < RANKS; rank++) {
+        places[rank] += places[rank - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        sorted->items[places[unsorted[i].colour]++] = unsorted[i];
+    }
+    sorted->count = count;
+    return SCREE_OK;
+}
+
+scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
+                                                const scree_bodies *bodies, scree_range block,
+                                                const scree_pending_contacts *pending,
+                                                scree_arena *scratch)
+{
+    const scree_history *histories = bodies->rows.history;
+    const scree_tag *tags = bodies->rows.tag;
+    /* A block's links are contiguous, and in order of owner. */
+    const scree_link *links = histories[block.first].links;
+    const scree_history *last = &histories[block.end - 1];
+    size_t count = (size_t)(last->links + last->link_count - links);
+    SCREE_ASSERT(!pending || pending->count == count);
+    scree_constraint *unsorted;
+    SCREE_TAKE(scratch, unsorted, count + 1);
+    scree_constraint *next = unsorted;
+    for (size_t i = 0; pending && i < count; i++) {
+        *next = constraint_of(tags, &links[i], pending->items[i].owner, pending->items[i].other);
+        next += next->kind != SCREE_CONTACT_GAP;
+    }
+    for (uint32_t row = block.first; !pending && row < block.end; row++) {
+        for (uint32_t i = 0; i < histories[row].link_count; i++) {
+            const scree_link *link = &histories[row].links[i];
+            *next = constraint_of(tags, link, row, bodies_row(bodies, link->other));
+            next += next->kind != SCREE_CONTACT_GAP;
+        }
+    }
+    return sort_by_rank(constraints, unsorted, (size_t)(next - unsorted), scratch);
+}

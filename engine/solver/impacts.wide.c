@@ -1,0 +1,201 @@
+#include "solver/impacts.h"
+
+/* ---- One run --------------------------------------------------------------------------------- */
+
+/* An anchored body is never shaken, and its row is not this job's to read. */
+SCREE_INLINE uint32_t shaken_lanes(const scree_pass *pass, const scree_contact_head *head,
+                                   bool anchored)
+{
+    scree_ints before = ints_splat(pass->sweep.since - 1);
+    scree_mask shaken = ints_less(before, ints_gather(pass->motions.shaken, head->b));
+    return mask_bits(
+        anchored ? shaken : shaken | ints_less(before, ints_gather(pass->motions.shaken, head->a)));
+}
+
+static void note_mass_ratio(const scree_pass *pass, uint32_t a, uint32_t b)
+{
+    float ratio = pass->motions.velocity[a].inverse_mass / pass->motions.velocity[b].inverse_mass;
+    uint32_t own = (uint32_t)float_min(float_max(ratio, 1 / ratio), SCREE_LONE_IMPACT_WORK);
+    uint32_t seen = atomic_load_explicit(pass->sweep.mass_ratio, memory_order_relaxed);
+    while (seen < own && !atomic_compare_exchange_weak(pass->sweep.mass_ratio, &seen, own)) {
+    }
+}
+
+uint32_t SCREE_WIDE(scree_strike_run)(const scree_pass *pass, const scree_run *run)
+{
+    const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
+    const scree_sweep *sweep = &pass->sweep;
+    uint32_t passes_on = run->anchored || sweep->lone ? SCREE_ALL_LANES : 0;
+    uint32_t count = 0;
+    bool any = run->states && (sweep->first || passes_on != 0 || run->bounces);
+    for (uint32_t index = 0; any && index < run_batch_count(run); index++) {
+        scree_batch_state state = run->states[index];
+        const scree_contact_head *head =
+            (const void *)((const char *)run->batches + index * kernels->batch_size);
+        uint32_t open = passes_on | (sweep->first ? 0 : state.bouncy);
+        uint32_t shaken = open != 0 ? open & shaken_lanes(pass, head, run->anchored) : 0;
+        uint32_t lanes = shaken | (sweep->first ? state.due | state.bouncy : 0);
+        uint32_t changed =
+            lanes != 0 ? kernels->strike(pass, run, index, lanes, shaken & passes_on) : 0;
+        for (changed &= run_live_lanes(run, index); changed != 0; changed &= changed - 1) {
+            pass_shake(pass, head->b[lowest_bit(changed)]);
+            if (!run->anchored) {
+                pass_shake(pass, head->a[lowest_bit(changed)]);
+                note_mass_ratio(pass, head->a[lowest_bit(changed)], head->b[lowest_bit(changed)]);
+            }
+            count++;
+        }
+    }
+    return count;
+}
+
+/* ---- One block ------------------------------------------------------------------------------- */
+
+/* Work is counted in contacts, and never in batches, so that packing has no say. */
+static uint32_t sweep_work(size_t contacts)
+{
+    return (uint32_t)size_min(contacts, SCREE_LONE_IMPACT_WORK) + SCREE_LEAST_SWEEP_WORK;
+}
+
+/* Whether an impact that began at `struck` contacts, and has just `changed` so many, may go on as a
+ * lone one. */
+static bool stays_lone(size_t struck, size_t changed, uint32_t sweeps, size_t work,
+                       uint32_t mass_ratio)
+{
+    return size_max(struck, changed) <= SCREE_LONE_IMPACT_CONTACTS &&
+           sweeps < SCREE_SWEEPS_PER_MASS_RATIO * (mass_ratio + 1) &&
+           work * size_max(struck * struck, 1) < SCREE_LONE_IMPACT_WORK;
+}
+
+/* Sweeps until nothing changes, from `sweep` on. Only in its first round does a block judge for
+ * itself whether the impact is lone; in the others it must not work long on a stale border. */
+static void run_round(const scree_tier *tier, scree_solver_block *block, scree_sweep sweep)
+{
+    scree_pass pass = tier->pass;
+    scree_sweep *next = &pass.sweep;
+    *next = sweep;
+    next->mass_ratio = &block->mass_ratio;
+    uint32_t done = 0;
+    do {
+        uint32_t changed =
+            SCREE_WIDE(scree_schedule_run)(&block->interior, &pass, SCREE_PASS_IMPACT);
+        block->work += sweep_work(block->constraint_count);
+        block->shook |= changed > 0;
+        block->settled = changed == 0;
+        block->struck = next->first ? changed : block->struck;
+        next->lone = (next->first || next->lone) &&
+                     stays_lone(block->struck, changed, ++done, block->work, block->mass_ratio);
+        block->spread |= !next->lone;
+        next->first = false;
+        next->since = next->number++;
+    } while (!block->settled &&
+             ((next->lone && sweep.first) || next->number - sweep.number < SCREE_IMPACT_SWEEPS));
+    block->next_sweep = next->number;
+}
+
+static void open_round(scree_solver_block *block)
+{
+    block->struck = block->work = 0;
+    block->shook = block->spread = false;
+}
+
+void SCREE_WIDE(scree_begin_impacts)(const scree_tier *tier, scree_solver_block *block)
+{
+    open_round(block);
+    block->settled = true;
+    atomic_store_explicit(&block->mass_ratio, 0, memory_order_relaxed);
+    block->next_sweep = tier->next_sweep;
+    if (block->due) {
+        scree_sweep first = {.number = tier->next_sweep, .since = tier->next_sweep, .first = true};
+        run_round(tier, block, first);
+    }
+}
+
+/* ---- Across blocks --------------------------------------------------------------------------- */
+
+typedef struct spreading {
+    const scree_tier *tier;
+    const _Atomic uint32_t *regions;
+    bool lone;
+} spreading;
+
+static void continue_block(void *context, scree_range active)
+{
+    const spreading *job = context;
+    const scree_tier *tier = job->tier;
+    scree_solver_block *block = &tier->blocks[tier->active[active.first]];
+    open_round(block);
+    bool reached = !block->settled;
+    for (uint32_t region = block->rows.first >> SCREE_REGION_SHIFT;
+         region <= (block->rows.end - 1) >> SCREE_REGION_SHIFT; region++) {
+        reached |=
+            atomic_load_explicit(&job->regions[region], memory_order_relaxed) >= block->next_sweep;
+    }
+    if (reached && block->interior.run_count > 0) {
+        scree_sweep next = {.number = tier->next_sweep,
+                            .since = block->next_sweep - !block->settled,
+                            .lone = job->lone};
+        run_round(tier, block, next);
+    }
+}
+
+typedef struct round_total {
+    size_t struck, work;
+    uint32_t mass_ratio;
+    bool shook, spread, settled;
+} round_total;
+
+static round_total close_round(scree_tier *tier)
+{
+    round_total total = {.settled = true};
+    for (uint32_t i = 0; i < tier->active_count; i++) {
+        const scree_solver_block *block = &tier->blocks[tier->active[i]];
+        total.struck += block->struck;
+        total.work += block->work;
+        total.shook |= block->shook;
+        total.spread |= block->spread;
+        total.mass_ratio = index_max(total.mass_ratio, block->mass_ratio);
+        total.settled &= block->settled;
+        tier->next_sweep = index_max(tier->next_sweep, block->next_sweep);
+    }
+    return total;
+}
+
+void SCREE_WIDE(scree_spread_impacts)(const scree_solver *solver, scree_tier *tier)
+{
+    _Atomic uint32_t mass_ratio = 0;
+    scree_sweep *sweep = &tier->pass.sweep;
+    *sweep = (scree_sweep){.since = tier->next_sweep,
+                           .first = true,
+                           .lone = true,
+                           .mass_ratio = &mass_ratio,
+                           .regions = solver->regions};
+    round_total blocks = close_round(tier);
+    size_t struck = blocks.struck;
+    size_t work = 0;
+    uint32_t changed = 0;
+    bool due = tier->crossings_due || blocks.shook;
+    for (uint32_t round = 0; due; round++) {
+        work += blocks.work + sweep_work(tier->crossing_count);
+        sweep->lone =
+            sweep->lone && !blocks.spread &&
+            stays_lone(struck, changed, round, work, index_max(mass_ratio, blocks.mass_ratio));
+        sweep->number = tier->next_sweep++;
+        bool visits =
+            sweep->lone || (sweep->first && tier->crossings_due) || tier->crossings_bounce;
+        changed = visits ? SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_IMPACT) : 0;
+        struck += sweep->first ? changed : 0;
+        sweep->first = false;
+        sweep->since = sweep->number;
+        if (changed == 0 && blocks.settled) {
+            break;
+        }
+        spreading job = {tier, solver->regions,
+                         sweep->lone && size_max(struck, changed) <= SCREE_LONE_IMPACT_CONTACTS};
+        scree_parallel_ranges(tier->pass.step->team, tier->active_count, 1, continue_block, &job);
+        blocks = close_round(tier);
+        due = (changed > 0 || blocks.shook) &&
+              (job.lone || (tier->bounces && round + 1 < SCREE_IMPACT_ROUNDS));
+    }
+    *sweep = (scree_sweep){0};
+}

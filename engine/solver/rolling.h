@@ -1,0 +1,58 @@
+/* Rolling resistance: a torque against the relative spin, of at most an arm times the normal force.
+ */
+#ifndef SCREE_SOLVER_ROLLING_H
+#define SCREE_SOLVER_ROLLING_H
+
+#include "solver/contact_law.h"
+
+typedef struct scree_wide_rolling {
+    scree_lanes arm, mass;
+    scree_wide3 impulse; /* on B */
+} scree_wide_rolling;
+
+/* Fills in all but the mass. */
+SCREE_INLINE void load_rolling(scree_wide_rolling *rolling, const scree_pass *pass,
+                               const scree_run *run, const scree_contact_head *head,
+                               void *const *records)
+{
+    const scree_bodies *bodies = pass->bodies;
+    float resistances[SCREE_LANES];
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        resistances[lane] =
+            float_max(bodies_slot_of(bodies, head->a[lane])->material.rolling_resistance,
+                      bodies_slot_of(bodies, head->b[lane])->material.rolling_resistance);
+    }
+    scree_lanes a = gather_angular(bodies->rows.velocity, head->a).w;
+    scree_lanes b = gather_angular(bodies->rows.velocity, head->b).w;
+    rolling->arm = lanes_load(resistances) * (run->anchored ? b : a * b / (a + b));
+    scree_wide4 torque = wide4_read((const void *const *)records, code_record_size(run->kind));
+    rolling->impulse = wide3_scale(wide3_of(torque), lanes_splat(pass->warm_time));
+}
+
+SCREE_INLINE void store_rolling(const scree_wide_rolling *rolling, const scree_pass *pass,
+                                const scree_run *run, void *const *records)
+{
+    scree_wide3 torque = wide3_scale(rolling->impulse, lanes_splat(pass->inverse_substep));
+    wide4_write(records, code_record_size(run->kind), wide4_of(torque, lanes_zero()));
+}
+
+/* Returns the change of the impulse. */
+SCREE_INLINE scree_wide3 resist_rolling(scree_wide_rolling *rolling, scree_wide3 relative_spin,
+                                        scree_lanes pressed)
+{
+    scree_wide3 wanted = wide3_sub_scaled(rolling->impulse, relative_spin, rolling->mass);
+    wanted = wide3_scale(wanted, within_limit(wide3_dot(wanted, wanted), rolling->arm * pressed));
+    scree_wide3 change = wide3_sub(wanted, rolling->impulse);
+    rolling->impulse = wanted;
+    return change;
+}
+
+/* Takes a share out of the impulse, and returns that. */
+SCREE_INLINE scree_wide3 drop_rolling(scree_wide_rolling *rolling, scree_lanes share)
+{
+    scree_wide3 dropped = wide3_scale(rolling->impulse, share);
+    rolling->impulse = wide3_sub(rolling->impulse, dropped);
+    return dropped;
+}
+
+#endif

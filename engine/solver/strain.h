@@ -1,0 +1,77 @@
+/* What the last sub-step leaves of each constraint's error, for refinement and the statistics. */
+#ifndef SCREE_SOLVER_STRAIN_H
+#define SCREE_SOLVER_STRAIN_H
+
+#include "solver/batch.h"
+
+/* Each pair's thinner dynamic body, and the inverse of its thickness. */
+typedef struct scree_thinner {
+    scree_ints rows;
+    scree_lanes per_thickness;
+} scree_thinner;
+
+SCREE_INLINE scree_thinner thinner_of(const uint32_t *a, const uint32_t *b, scree_lanes size_a,
+                                      scree_lanes size_b, bool anchored)
+{
+    scree_mask is_a = anchored ? ints_splat(0) : lanes_less(size_a, size_b);
+    return (scree_thinner){ints_select(is_a, ints_load(a), ints_load(b)),
+                           0.5F / lanes_select(is_a, size_a, size_b)};
+}
+
+SCREE_INLINE scree_thinner gather_thinner(const scree_pass *pass, const uint32_t *a,
+                                          const uint32_t *b, bool anchored)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    return thinner_of(a, b, gather_surface(rows, a).size, gather_surface(rows, b).size, anchored);
+}
+
+/* A length's need. */
+SCREE_INLINE scree_lanes need_of(const scree_pass *pass, const scree_thinner *thinner,
+                                 scree_lanes error)
+{
+    return error * thinner->per_thickness * (1 / pass->step->settings.tolerance);
+}
+
+SCREE_INLINE void note_strain(const scree_pass *pass, const scree_thinner *thinner,
+                              scree_lanes need)
+{
+    SCREE_UNROLL
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        float *strain = &pass->motions.needs[thinner->rows[lane]].strain;
+        *strain = float_max(need[lane], *strain);
+    }
+}
+
+typedef struct scree_wide_overlaps {
+    scree_lanes sum, most;
+    uint32_t count;
+} scree_wide_overlaps;
+
+/* `sag` is the overlap that a contact's load would settle at, and only what both show is lasting: a
+ * blow has a force and no overlap yet, and bodies made inside each other the reverse. Returns that.
+ */
+SCREE_INLINE scree_lanes note_overlaps(const scree_pass *pass, const scree_thinner *thinner,
+                                       scree_lanes separation, scree_lanes sag, uint32_t live,
+                                       scree_wide_overlaps *overlaps)
+{
+    scree_mask loaded = lanes_positive(sag);
+    scree_lanes overlap = lanes_keep(loaded, lanes_max(-separation, lanes_zero()));
+    scree_lanes share = lanes_keep(mask_from_bits(live), overlap * thinner->per_thickness);
+    overlaps->sum += share;
+    overlaps->most = lanes_max(share, overlaps->most);
+    overlaps->count += count_bits(mask_bits(loaded) & live);
+    scree_lanes lasting = lanes_min(sag, overlap);
+    note_strain(pass, thinner, need_of(pass, thinner, lasting));
+    return lasting;
+}
+
+SCREE_INLINE scree_overlaps sum_overlaps(const scree_wide_overlaps *overlaps)
+{
+    scree_overlaps total = {.most = lanes_largest(overlaps->most), .count = overlaps->count};
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        total.sum += overlaps->sum[lane];
+    }
+    return total;
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* Linkages that swing freely gain no energy, and stay whole. */
+#include "joints/rig.h"
+
+enum { MOST_LINKS = 20 };
+
+/* Equal bars, let go level from a joint at the origin. */
+typedef struct chain {
+    scree_joint_type type;
+    int count;
+    double length, thickness; /* m, of a link */
+} chain;
+
+/* The worst of each over a whole run. Energies are heights of the chain's centre of mass, in links.
+ */
+typedef struct swing {
+    double gain, loss;
+    double gap;   /* in links */
+    double speed; /* m/s */
+} swing;
+
+/* A distance joint spans this much between the ends of two links. */
+static double rod_length(chain plan)
+{
+    return plan.type == SCREE_JOINT_DISTANCE ? plan.length / 10 : 0;
+}
+
+static void add_chain(scree_world *world, chain plan, scree_body *links, scree_joint *joints)
+{
+    scree_body_def bar =
+        scene_box(world, (vector){plan.length / 2, plan.thickness / 2, plan.thickness / 2});
+    double rod = rod_length(plan);
+    float play = (float)plan.length / 10;
+    for (int i = 0; i < plan.count; i++) {
+        double start = i * (rod + plan.length);
+        links[i] = scene_add(world, bar, (vector){start + rod + plan.length / 2, 0, 0});
+        scree_joint_def def =
+            rig_def(world, plan.type, i > 0 ? links[i - 1] : THE_WORLD, links[i],
+                    (vector){start, 0, 0}, plan.type == SCREE_JOINT_SLIDER ? X_TO_Y : X_TO_Z);
+        def.frame_b.position.x += rod;
+        def.limit = (scree_joint_limit){plan.type == SCREE_JOINT_SLIDER, -play, play};
+        joints[i] = rig_add(world, def);
+    }
+}
+
+static double opening(const scree_world *world, chain plan, scree_joint joint)
+{
+    rig_reading now = rig_read(world, joint);
+    return plan.type == SCREE_JOINT_SLIDER ? hypot(now.offset.y, now.offset.z)
+                                           : fabs(now.gap - rod_length(plan));
+}
+
+static swing let_go(chain plan, int seconds)
+{
+    test_context("%d links of %g m on joints of type %d, for %d s", plan.count, plan.length,
+                 (int)plan.type, seconds);
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scree_body links[MOST_LINKS];
+    scree_joint joints[MOST_LINKS];
+    add_chain(world, plan, links, joints);
+    vector moments =
+        box_moments_per_mass((vector){plan.length / 2, plan.thickness / 2, plan.thickness / 2});
+    swing worst = {0};
+    for (int step = 0; step < seconds * STEPS_PER_SECOND; step++) {
+        scene_step(world, 1);
+        double energy = 0;
+        for (int i = 0; i < plan.count; i++) {
+            body_state link = scene_read(world, links[i]);
+            double turning = vector_dot(link.spin, state_spin_momentum(link, moments));
+            energy += link.position.y + (link.speed * link.speed + turning) / (2 * GRAVITY);
+            worst.speed = fmax(worst.speed, link.speed);
+            worst.gap = fmax(worst.gap, opening(world, plan, joints[i]) / plan.length);
+        }
+        energy /= plan.count * plan.length;
+        worst.gain = fmax(worst.gain, energy);
+        worst.loss = fmax(worst.loss, -energy);
+    }
+    scree_world_destroy(world);
+    return worst;
+}
+
+static void double_pendulum_gains_no_energy(void **state)
+{
+    (void)state;
+    const scree_joint_type types[] = {SCREE_JOINT_HINGE, SCREE_JOINT_BALL, SCREE_JOINT_DISTANCE};
+    const double sizes[][2] = {{0.2, 0.02}, {0.5, 0.02}, {1, 0.05}};
+    for (int i = 0; i < 9; i++) {
+        swing worst = let_go((chain){types[i / 3], 2, sizes[i % 3][0], sizes[i % 3][1]}, 30);
+        assert_below(worst.gain, LINKAGE_GAIN);
+        assert_below(worst.gap, LINKAGE_GAP);
+    }
+}
+
+/* Its centre of mass can fall by one link, so that is all its energy. */
+static void double_pendulum_keeps_swinging(void **state)
+{
+    (void)state;
+    assert_below(let_go((chain){SCREE_JOINT_HINGE, 2, 1, 0.05}, 10).loss, 0.2);
+    assert_below(let_go((chain){SCREE_JOINT_BALL, 2, 1, 0.05}, 10).loss, 0.2);
+}
+
+/* All the energy of the fall, 2 m for twenty links, would bring one link to 28 m/s. */
+static void whipping_chain_gains_no_energy(void **state)
+{
+    (void)state;
+    for (scree_joint_type type = SCREE_JOINT_BALL; type <= SCREE_JOINT_WELD; type++) {
+        swing worst = let_go((chain){type, MOST_LINKS, 0.2, 0.01}, 10);
+        assert_below(worst.speed, 40);
+        assert_below(worst.gain, LINKAGE_GAIN);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(double_pendulum_gains_no_energy),
+        cmocka_unit_test(double_pendulum_keeps_swinging),
+        cmocka_unit_test(whipping_chain_gains_no_energy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
