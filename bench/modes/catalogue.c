@@ -57,7 +57,7 @@ const bench_entry benchmarks[] = {
 
     {"drum", "small balls in a turning mesh",
      {{"turning", .describe = describe_turning_drum}, {"still", .describe = describe_still_drum}},
-     STANDARD(20000), .floor = 4, .gates = {{MEAN_OVERLAP, AT_MOST_JOLTS, 0}},
+     STANDARD(20000), .floor = 4, .gates = {{MEAN_OVERLAP, AT_MOST, 2}},
      .costs = {{"step turning / still", TIME_STEP, TIME_STEP, 1, 5}}},
 
     {"wall", "pyramids of cubes, 100 high and one deep", {{.describe = describe_wall}},

@@ -73,7 +73,7 @@ void describe_stream(bench_scene *scene, size_t bodies)
 void describe_still_clouds(bench_scene *scene, size_t bodies)
 {
     const size_t side = nearest_count(cbrt((double)bodies / 2));
-    const double half = add_cloud(scene, side, side, 1.125);
+    const double half = add_cloud(scene, side, side, 1.01);
     for (size_t i = 0, count = scene->body_count; i < count; i++) {
         scree_point position = scene->bodies[i].position;
         position.z += 4 * half;

@@ -7,6 +7,8 @@
 
 /* The boxes of a pile of spheres take up its room about once, and those of tumbled cubes twice. */
 #define CROWD_RATIO 3.0F
+/* Where bodies travel past their radii, nearly every two boxes that meet would make a contact. */
+#define FAST_CROWD_RATIO 1.0F
 /* A body is slender if its spine is this many times its thickness. */
 #define SLENDER_RATIO 1.5F
 /* The share of a length, or of the step, that a test gives away to cover its own rounding. */
@@ -37,7 +39,8 @@ static bool group_is_crowded(const scree_tree *tree, const scree_rows *rows, uin
     uint32_t at[SCREE_LANES];
     lane_indices(at, first, first + SCREE_LANES);
     scree_wide3 centre = wide3_from_origin(rows->position, at, rows->position[first]);
-    scree_wide3 inner = cube_of(gather_surface(rows, at).size);
+    scree_wide_surface surface = gather_surface(rows, at);
+    scree_wide3 inner = cube_of(surface.size);
     scree_wide_box places = {wide3_sub(centre, inner), wide3_add(centre, inner)};
     scree_box stand = wide_box_union(&places, SCREE_LANES);
     scree_vec3 room = vec3_sub(stand.upper, stand.lower);
@@ -49,7 +52,8 @@ static bool group_is_crowded(const scree_tree *tree, const scree_rows *rows, uin
     for (int lane = 0; lane < SCREE_LANES; lane++) {
         sum += shares[lane];
     }
-    return sum > CROWD_RATIO;
+    uint32_t fast = mask_bits(lanes_greater(surface.travel, gather_angular(rows->velocity, at).w));
+    return sum > (2 * count_bits(fast) > SCREE_LANES ? FAST_CROWD_RATIO : CROWD_RATIO);
 }
 
 /* Eight rows in a run often straddle a jump of the curve, so a quarter of the votes is enough. */
@@ -569,6 +573,9 @@ size_t SCREE_WIDE(scree_courses_near_row)(const scree_course_search *search, uin
         scree_mask met = ints_less(own.rows, other->rows) &
                          wide_box_overlaps(&own.box, &other->box) &
                          filters_meet(own.filter, other->filter);
+        if (!mask_any(met)) {
+            continue;
+        }
         scree_mask apart = stay_apart(&own, other);
         scree_mask angular = met & ~apart & ints_have(own.flags | other->flags, SCREE_KIND_BITS);
         if (mask_any(angular)) {

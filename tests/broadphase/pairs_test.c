@@ -237,6 +237,29 @@ static void a_crowd_has_few_pairs_and_misses_none(void **state)
     }
 }
 
+/* Along an axis the boxes grow least, so a stream is hardest to tell there. Each ball has a contact
+ * with its neighbours on the three axes, and at most with the four others that are half behind it.
+ */
+static void a_stream_has_as_few_contacts_at_any_speed(void **state)
+{
+    (void)state;
+    for (int radii = 2; radii < 200; radii += 1 + radii / 2) {
+        test_context("%d radii a step", radii);
+        scree_world *world = scene_create_weightless();
+        scree_body_def ball = scene_ball(world, 0.05);
+        ball.linear_velocity.x = (float)(radii * 0.05 / TIME_STEP);
+        for (int i = 0; i < CROWD_SIZE; i++) {
+            const int row = i / SIDE % SIDE;
+            const int layer = i / (SIDE * SIDE);
+            scene_add(world, ball, vector_scale((vector){i % SIDE, row, layer}, 0.101));
+        }
+        scene_step(world, 1);
+        assert_between(scree_world_stats(world).contact_count, 3 * (CROWD_SIZE - SIDE * SIDE),
+                       7 * CROWD_SIZE);
+        scree_world_destroy(world);
+    }
+}
+
 /* Each ball travels 20 radii in the step, and is four fifths of one above the next. */
 static void a_fast_stack_has_its_contacts_before_its_foot_lands(void **state)
 {
@@ -327,6 +350,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pairs_equal_brute_force),
         cmocka_unit_test(a_crowd_has_few_pairs_and_misses_none),
+        cmocka_unit_test(a_stream_has_as_few_contacts_at_any_speed),
         cmocka_unit_test(a_fast_stack_has_its_contacts_before_its_foot_lands),
         cmocka_unit_test(a_forest_equals_brute_force_under_random_edits),
     };
