@@ -100,10 +100,16 @@ static scree_status pair_clumps(sifted *kept, const scree_colliding *scene,
     return SCREE_OK;
 }
 
+SCREE_INLINE const scree_clump_pair *clumps_of(const sifted *kept, size_t i)
+{
+    return kept->codes[i] & ARE_CLUMPS && kept->clumps ? &kept->clumps[i] : NULL;
+}
+
 SCREE_INLINE bool is_parted(const sifted *kept, const scree_colliding *scene,
                             const scree_pending_contact *pending, size_t i)
 {
-    return (kept->codes[i] & ARE_CLUMPS && kept->clumps[i].near == 0) ||
+    const scree_clump_pair *clumps = clumps_of(kept, i);
+    return (clumps && clumps->near == 0) ||
            (kept->codes[i] & MAY_BE_JOINED &&
             scree_joints_part(scene->joints, scene->bodies, pending->owner, pending->other));
 }
@@ -203,8 +209,7 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
         scree_pending_contact *placed = &work.contacts.items[work.contacts.count++];
         *placed = pending;
         if (code_kind(pending.link.code) != SCREE_CONTACT_SPHERES) {
-            const scree_clump_pair *clumps = kept.codes[i] & ARE_CLUMPS ? &kept.clumps[i] : NULL;
-            SCREE_TRY(nominate(&work, placed, among, clumps, kept.count - i));
+            SCREE_TRY(nominate(&work, placed, among, clumps_of(&kept, i), kept.count - i));
         }
     }
     *contacts = work.contacts;
