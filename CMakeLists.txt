@@ -19,6 +19,8 @@ option(SCREE_BUILD_SAMPLES "Build the samples" ${scree_with_programs})
 option(SCREE_INSTALL "Install the library, its headers and its package files"
        ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_WERROR "Treat warnings as errors" OFF)
+cmake_dependent_option(SCREE_CHECKED "Stop at a broken invariant; for work on Scree itself" OFF
+                       PROJECT_IS_TOP_LEVEL OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
