@@ -54,6 +54,8 @@ static scree_status read_states(scree_loading *load, scree_portion *portion)
         SCREE_EXPECT(state.level <= top && state.trend <= SCREE_TREND_BITS >> SCREE_TREND_SHIFT,
                      "a body has level %d and trend %d; the settings allow level %u", state.level,
                      state.trend, top);
+        SCREE_EXPECT(vec3_length(state.still_motion) < SCREE_HUGE,
+                     "a still body's motion is not finite");
         bodies->rows.tag[row].flags |= (uint32_t)state.level << SCREE_LEVEL_SHIFT |
                                        (uint32_t)state.trend << SCREE_TREND_SHIFT |
                                        (state.unresolved ? SCREE_IS_UNRESOLVED : 0U);

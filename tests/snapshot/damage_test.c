@@ -75,6 +75,16 @@ static void newer_version_is_named(void **state)
     free(data.bytes);
 }
 
+static void fields_of_a_later_version_are_refused(void **state)
+{
+    (void)state;
+    test_context("version 2 that claims to be version 1");
+    image data = copy_of_good(0);
+    data.bytes[8] = 1;
+    assert_bad(data, &roomy, "section WRLD");
+    free(data.bytes);
+}
+
 static image with_extra_section(uint32_t tag)
 {
     image data = copy_of_good(SCREE_SIZE_block_head + SCREE_SNAPSHOT_WORD);
@@ -119,6 +129,7 @@ static void false_content_under_a_true_checksum_is_named(void **state)
 {
     (void)state;
     enum { COUNT = -12, SIZE = -8, NOT_A_NUMBER = 0x7fc00000 };
+    const uint32_t minus_one = 0xbf800000;
     const struct {
         const char *tag;
         int offset;
@@ -127,6 +138,12 @@ static void false_content_under_a_true_checksum_is_named(void **state)
     } forgeries[] = {
         {"WRLD", 12, 0, "substeps is 0"},
         {"WRLD", 34, 1000, "1000 awake"},
+        {"WRLD", 70, 1025, "max_substeps is 1025"},
+        {"WRLD", 70, UINT32_MAX, "max_substeps is -1"},
+        {"WRLD", 74, 0, "tolerance is 0"},
+        {"WRLD", 74, NOT_A_NUMBER, "tolerance"},
+        {"WRLD", 78, minus_one, "fall is -1"},
+        {"WRLD", 78, NOT_A_NUMBER, "fall"},
         {"HULL", 0, 1 << 24, "claims 16777216 items"},
         {"HULL", 4, NOT_A_NUMBER, "points[0]"},
         {"SHAP", 5, 77, "kind 77"},
@@ -139,6 +156,10 @@ static void false_content_under_a_true_checksum_is_named(void **state)
         {"BODY", 17, 0, "scale is 0"},
         {"BODY", 25, 0x7ff80000, "position"},
         {"BODY", 45, 0x40000000, "unit length"},
+        {"STAT", COUNT, 1, "there are 1 items"},
+        {"STAT", 0, 5, "level 5"},
+        {"STAT", 0, 8 << 8, "trend 8"},
+        {"STAT", 3, NOT_A_NUMBER, "motion"},
         {"CONT", 0, 1 << 30, "slot"},
         {"ISLE", 1, 0, "cannot be asleep"},
         {"JFRE", 0, 0xffff, "slot 65535"},
@@ -195,6 +216,7 @@ int main(void)
         cmocka_unit_test(every_truncation_is_named),
         cmocka_unit_test(change_of_any_byte_is_found),
         cmocka_unit_test(newer_version_is_named),
+        cmocka_unit_test(fields_of_a_later_version_are_refused),
         cmocka_unit_test(unknown_section_is_skipped_only_if_optional),
         cmocka_unit_test(false_content_under_a_true_checksum_is_named),
         cmocka_unit_test(cause_comes_back_from_any_thread),

@@ -124,6 +124,11 @@ static void it_keeps_its_settings_sleepers_and_reports(void **state)
     assert_that(settings->gravity.y == -9.5f && settings->substeps == 5);
     assert_that(settings->restitution_threshold == 0.75f && settings->sleeping &&
                 !settings->planar);
+    scree_world_def defaults = scree_world_def_default();
+    assert_that(settings->max_substeps == defaults.max_substeps &&
+                settings->tolerance == defaults.tolerance);
+    for (uint32_t row = 0; row < world->bodies.awake_count; row++)
+        assert_int_equal(world->bodies.rows.tag[row].flags & SCREE_REFINEMENT_BITS, 0);
     assert_near(scree_world_time(world), (FAIR_SETTLING_STEPS + 1) * TIME_STEP, 1e-6);
     scree_body foot = fair_find(world, FAIR_STACK_FOOT);
     assert_that(!scree_body_is_awake(world, foot));
