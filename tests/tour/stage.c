@@ -193,6 +193,16 @@ static void add_chains(tour_stage *stage)
     }
 }
 
+/* A heavy box on a light one must be refined. A ball then lands on it, and takes on its level. */
+static void add_press(tour_stage *stage)
+{
+    tour_add(stage, tour_body(stage, BOX, (scree_point){40, 0.25, 0}));
+    scree_body_def weight = tour_body(stage, BOX, (scree_point){40, 0.75, 0});
+    weight.material.density *= 128;
+    tour_add(stage, weight);
+    tour_add(stage, tour_body(stage, BALL, (scree_point){40, 4, 0}));
+}
+
 static void add_runaway(tour_stage *stage)
 {
     scree_body_def def = tour_body(stage, BALL, (scree_point){0, 1e9 - 4096, 0});
@@ -212,5 +222,6 @@ void tour_build(tour_stage *stage)
     add_sleepers(stage);
     add_firing_range(stage);
     add_chains(stage);
+    add_press(stage);
     add_runaway(stage);
 }

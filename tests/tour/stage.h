@@ -25,6 +25,7 @@ typedef struct tour_stage {
 
     void *buffer; /* for whatever is read from the world */
     size_t buffer_size;
+    scree_stats stats;    /* of the last step */
     unsigned event_types; /* a bit for each that has been seen */
 } tour_stage;
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Long steps, so that few of them see the stacks fall asleep, and wake. */
-enum { STEPS = 26, STEPS_PER_SECOND = 16 };
+enum { STEPS = 26, STEPS_PER_SECOND = 16, LOW_CAP = 6 };
 
 /* ---- Calls and the digest ---- */
 
@@ -100,6 +100,14 @@ static void note_events(tour_stage *stage)
         NOTE(stage, event->normal);
         NOTE(stage, event->approach_speed);
     }
+}
+
+static void note_accuracy(tour_stage *stage)
+{
+    TOUR_CALL(stage, stage->stats = scree_world_stats(stage->world));
+    const scree_stats *stats = &stage->stats;
+    note(stage,
+         mix(mix((uint64_t)stats->most_substeps, stats->refined_count), stats->unresolved_count));
 }
 
 static void note_contact_list(tour_stage *stage, const scree_contact *contacts, size_t count)
@@ -225,6 +233,12 @@ static void tilt_and_unhinge(tour_stage *stage)
     TOUR_CALL(stage, scree_world_set_gravity(stage->world, (scree_vec3){1, -8, 0}));
 }
 
+static void lower_the_cap(tour_stage *stage)
+{
+    tour_expect(stage, stage->stats.most_substeps > LOW_CAP, "an island must be refined");
+    TOUR_CALL(stage, scree_world_set_accuracy(stage->world, 3, LOW_CAP, 1.0f / 128));
+}
+
 /* The tour goes on in the loaded world. */
 static void save_and_load(tour_stage *stage)
 {
@@ -246,7 +260,7 @@ static void play(tour_stage *stage)
     static void (*const before_step[STEPS])(tour_stage *) = {
         [1] = push_heap,      [3] = note_queries,      [6] = note_contacts,   [7] = renew_heap,
         [9] = rearrange,      [18] = note_queries,     [19] = strike_sleeper, [20] = save_and_load,
-        [21] = note_contacts, [23] = tilt_and_unhinge, [25] = note_queries};
+        [21] = note_contacts, [23] = tilt_and_unhinge, [24] = lower_the_cap,  [25] = note_queries};
     tour_build(stage);
     for (int step = 0; step < STEPS; step++) {
         if (before_step[step])
@@ -254,7 +268,9 @@ static void play(tour_stage *stage)
         TOUR_CALL(stage, scree_world_step(stage->world, 1.0f / STEPS_PER_SECOND));
         note(stage, scree_world_hash(stage->world));
         note_events(stage);
+        note_accuracy(stage);
     }
+    tour_expect(stage, stage->stats.most_substeps == LOW_CAP, "the new cap must be reached");
     tour_expect(stage, stage->event_types == (2u << SCREE_BODY_FROZEN) - 1,
                 "every type of event must happen");
 }
