@@ -125,6 +125,28 @@ _Static_assert(sizeof(scree_velocity) == 32 && sizeof(scree_extent) == 16 &&
                    sizeof(scree_surface) == 16 && sizeof(scree_tag) == 16,
                "kernels gather these as whole rows");
 
+/* From a's position to b's. */
+static inline scree_vec3 rows_offset(const scree_rows *rows, uint32_t a, uint32_t b)
+{
+    return point_sub(rows->position[b], rows->position[a]);
+}
+
+/* One body's whole velocity as a vector. Its lanes are the fields, and not eight bodies. */
+typedef scree_lanes scree_velocity_row;
+
+_Static_assert(sizeof(scree_velocity_row) == sizeof(scree_velocity),
+               "a velocity is loaded and stored as one vector");
+
+SCREE_INLINE scree_velocity_row velocity_load(const scree_velocity *velocity)
+{
+    return lanes_load(velocity);
+}
+
+SCREE_INLINE void velocity_store(scree_velocity *velocity, scree_velocity_row row)
+{
+    lanes_store(velocity, row);
+}
+
 /* The same fields, eight bodies at a time. */
 
 typedef struct scree_wide_velocity {
@@ -147,6 +169,12 @@ typedef struct scree_wide_tag {
     scree_ints slot, flags, shape;
     scree_lanes reach;
 } scree_wide_tag;
+
+/* From each a's position to its b's. */
+SCREE_INLINE scree_wide3 gather_offset(const scree_rows *rows, const uint32_t *a, const uint32_t *b)
+{
+    return wide3_between(rows->position, b, rows->position, a);
+}
 
 /* The linear velocity and the inverse mass. */
 SCREE_INLINE scree_wide4 gather_linear(const scree_velocity *velocities, const uint32_t *at)

@@ -13,7 +13,7 @@ scree_status scree_overload_of(const scree_rows *rows, const uint32_t *owners,
     for (size_t i = 0; i < SAMPLES; i++) {
         uint32_t a = owners[i * count / SAMPLES];
         uint32_t b = others[i * count / SAMPLES];
-        overlapping += vec3_length(point_sub(rows->position[a], rows->position[b])) <
+        overlapping += vec3_length(rows_offset(rows, b, a)) <
                        rows->velocity[a].radius + rows->velocity[b].radius;
     }
     return 4 * overlapping > SAMPLES ? SCREE_TOO_DENSE : SCREE_TOO_FAST;

@@ -54,7 +54,7 @@ SCREE_INLINE scree_status find_leaves(search *job, const scree_wide_box *query, 
     size_t leaf_count = 0;
     nodes->items[0] = tree->root;
     for (size_t next = 0; next < node_count; next++) {
-        if (SCREE_RARELY(node_count + leaf_count + SCREE_LANES > leaves->capacity)) {
+        if (SCREE_RARELY(node_count + leaf_count + SCREE_TREE_ARITY > leaves->capacity)) {
             nodes->count = node_count;
             leaves->count = leaf_count;
             SCREE_TRY(SCREE_EXTEND(job->scratch, nodes, 2 * leaves->capacity - node_count));
@@ -84,7 +84,7 @@ static scree_status reserve_neighbours(search *job, size_t count)
 
 SCREE_INLINE scree_status pack_neighbours(search *job, const scree_wide_box *query)
 {
-    size_t room = (job->leaves.count + 1) * SCREE_LANES;
+    size_t room = (job->leaves.count + 1) * SCREE_TREE_ARITY;
     if (SCREE_RARELY(room > job->near.capacity)) {
         SCREE_TRY(reserve_neighbours(job, room));
     }
@@ -94,8 +94,9 @@ SCREE_INLINE scree_status pack_neighbours(search *job, const scree_wide_box *que
     uint32_t count = 0;
     for (size_t i = 0, end = job->leaves.count; i < end; i++) {
         uint32_t leaf = leaves[i];
-        scree_wide_box boxes = tree_item_boxes(&tree, leaf_first(leaf), SCREE_LANES);
-        uint32_t met = mask_bits(wide_box_overlaps(&boxes, query)) & ((2U << (leaf & 7)) - 1);
+        scree_wide_box boxes = tree_item_boxes(&tree, leaf_first(leaf), SCREE_TREE_ARITY);
+        uint32_t met =
+            mask_bits(wide_box_overlaps(&boxes, query)) & ((2U << leaf % SCREE_TREE_ARITY) - 1);
         ints_append(near.columns[0] + count, (scree_ints)boxes.lower.x, met);
         ints_append(near.columns[1] + count, (scree_ints)boxes.lower.y, met);
         ints_append(near.columns[2] + count, (scree_ints)boxes.lower.z, met);

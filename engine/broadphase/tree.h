@@ -11,7 +11,13 @@ typedef struct scree_wide_box {
     scree_wide3 lower, upper;
 } scree_wide_box;
 
-/* A child is a node's index, or a leaf: this bit | first item << 3 | item count - 1. */
+/* The most children of a node, and the most items of a leaf. */
+enum { SCREE_TREE_ARITY_BITS = 3, SCREE_TREE_ARITY = 1 << SCREE_TREE_ARITY_BITS };
+
+_Static_assert((int)SCREE_TREE_ARITY == (int)SCREE_LANES,
+               "a node's or a leaf's boxes are tested as one scree_wide_box");
+
+/* A child is a node's index, or a leaf: this bit | first item << ARITY_BITS | item count - 1. */
 #define SCREE_LEAF 0x80000000U
 
 /* An unused lane has an empty box and an end of 0. A parent comes before its children, both in a
@@ -67,12 +73,12 @@ bool SCREE_WIDE(scree_tree_visit)(const scree_tree *tree, scree_box box, scree_i
 
 static inline uint32_t leaf_first(uint32_t child)
 {
-    return (child ^ SCREE_LEAF) >> 3;
+    return (child ^ SCREE_LEAF) >> SCREE_TREE_ARITY_BITS;
 }
 
 static inline uint32_t leaf_size(uint32_t child)
 {
-    return (child & 7) + 1;
+    return child % SCREE_TREE_ARITY + 1;
 }
 
 static inline scree_box tree_item_box(const scree_tree *tree, uint32_t item)

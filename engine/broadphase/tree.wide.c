@@ -93,20 +93,21 @@ static void cut_blocks(void *context, scree_range range)
 
 /* Splits the largest part until there are eight, or none is above `small`. Returns their count. */
 static uint32_t split_in_eight(const scree_sort_item *keys, const scree_sort_item *fine,
-                               scree_range range, uint32_t small, uint32_t cuts[2 * SCREE_LANES])
+                               scree_range range, uint32_t small,
+                               uint32_t cuts[2 * SCREE_TREE_ARITY])
 {
     cuts[0] = range.first;
     cuts[1] = range.end;
     uint32_t count = 1;
-    for (; count < SCREE_LANES; count++) {
-        uint32_t largest = 0; /* size << 3 | part */
+    for (; count < SCREE_TREE_ARITY; count++) {
+        uint32_t largest = 0; /* size << ARITY_BITS | part */
         for (uint32_t i = 0; i < count; i++) {
-            largest = index_max(largest, (cuts[i + 1] - cuts[i]) << 3 | i);
+            largest = index_max(largest, (cuts[i + 1] - cuts[i]) << SCREE_TREE_ARITY_BITS | i);
         }
-        if (largest >> 3 <= small) {
+        if (largest >> SCREE_TREE_ARITY_BITS <= small) {
             break;
         }
-        uint32_t part = largest & 7;
+        uint32_t part = largest % SCREE_TREE_ARITY;
         uint32_t cut = morton_split(keys, fine, cuts[part], cuts[part + 1]);
         ints_store(cuts + part + 2, ints_load(cuts + part + 1));
         cuts[part + 1] = cut;
@@ -125,13 +126,14 @@ static uint32_t shape_subtree(const building *job, scree_range items, scree_rang
 {
     uint32_t index = nodes->end;
     scree_node *node = open_node(job->tree, nodes);
-    uint32_t cuts[2 * SCREE_LANES] = {0};
-    uint32_t count = split_in_eight(job->order->sorted, job->order->fine, items, SCREE_LANES, cuts);
+    uint32_t cuts[2 * SCREE_TREE_ARITY] = {0};
+    uint32_t count =
+        split_in_eight(job->order->sorted, job->order->fine, items, SCREE_TREE_ARITY, cuts);
     for (uint32_t i = 0; i < count; i++) {
         scree_range part = {cuts[i], cuts[i + 1]};
         uint32_t size = part.end - part.first;
-        uint32_t child = SCREE_LEAF | part.first << 3 | (size - 1);
-        if (size <= SCREE_LANES) {
+        uint32_t child = SCREE_LEAF | part.first << SCREE_TREE_ARITY_BITS | (size - 1);
+        if (size <= SCREE_TREE_ARITY) {
             job->tree->leaf_sizes.items[part.first] = (uint8_t)size;
         } else {
             child = shape_subtree(job, part, nodes);
@@ -149,7 +151,7 @@ static uint32_t shape_top(scree_tree *tree, scree_range blocks)
     }
     uint32_t index = tree->top_nodes.end;
     scree_node *node = open_node(tree, &tree->top_nodes);
-    uint32_t cuts[2 * SCREE_LANES] = {0};
+    uint32_t cuts[2 * SCREE_TREE_ARITY] = {0};
     uint32_t count = split_in_eight(tree->block_keys.items, NULL, blocks, 1, cuts);
     for (uint32_t i = 0; i < count; i++) {
         node->children[i] = (int32_t)shape_top(tree, (scree_range){cuts[i], cuts[i + 1]});
@@ -164,7 +166,7 @@ static void fit_nodes(scree_tree *tree, scree_range nodes, uint32_t item_end)
     for (uint32_t index = nodes.end; index-- > nodes.first;) {
         scree_node *node = &tree->nodes.items[index];
         node->boxes = wide_box_splat(box_empty());
-        for (uint32_t i = 0; i < SCREE_LANES && node->ends[i] != 0; i++) {
+        for (uint32_t i = 0; i < SCREE_TREE_ARITY && node->ends[i] != 0; i++) {
             uint32_t child = (uint32_t)node->children[i];
             scree_box box;
             if (child & SCREE_LEAF) {
@@ -172,7 +174,7 @@ static void fit_nodes(scree_tree *tree, scree_range nodes, uint32_t item_end)
                 scree_wide_box boxes = tree_item_boxes(tree, first, item_end - first);
                 box = wide_box_union(&boxes, leaf_size(child));
             } else {
-                box = wide_box_union(&tree->nodes.items[child].boxes, SCREE_LANES);
+                box = wide_box_union(&tree->nodes.items[child].boxes, SCREE_TREE_ARITY);
             }
             wide3_set_lane(&node->boxes.lower, i, box.lower);
             wide3_set_lane(&node->boxes.upper, i, box.upper);
@@ -243,7 +245,7 @@ bool SCREE_WIDE(scree_tree_visit)(const scree_tree *tree, scree_box box, scree_i
             depth += ints_append(stack + depth, node->children, mask_bits(met));
             continue;
         }
-        scree_wide_box boxes = tree_item_boxes(tree, leaf_first(child), SCREE_LANES);
+        scree_wide_box boxes = tree_item_boxes(tree, leaf_first(child), SCREE_TREE_ARITY);
         uint32_t met = mask_bits(wide_box_overlaps(&boxes, &query)) & bits_first(leaf_size(child));
         for (; met != 0; met &= met - 1) {
             if (!visit(context, leaf_first(child) + lowest_bit(met))) {

@@ -91,8 +91,7 @@ static bool is_rounded_box(const scree_rows *rows, uint32_t row)
 bool scree_bodies_within(const scree_bodies *bodies, uint32_t a, uint32_t b, float distance)
 {
     const scree_rows *rows = &bodies->rows;
-    scree_vec3 place =
-        quat_unrotate(rows->rotation[a], point_sub(rows->position[b], rows->position[a]));
+    scree_vec3 place = quat_unrotate(rows->rotation[a], rows_offset(rows, a, b));
     float to_centre = distance_to_extent(&rows->extent[a], place);
     if (to_centre > rows->velocity[b].radius + distance) {
         return false;

@@ -23,7 +23,7 @@ typedef struct spread {
 
 static void spread_of_spheres(const scree_rows *rows, scree_bond bond, spread *out)
 {
-    scree_vec3 offset = point_sub(rows->position[bond.b], rows->position[bond.a]);
+    scree_vec3 offset = rows_offset(rows, bond.a, bond.b);
     float radius = rows->velocity[bond.b].radius;
     out->count = 1;
     out->normal = vec3_unit_or(offset, vec3(0, 1, 0));
@@ -36,7 +36,7 @@ static void spread_of_spheres(const scree_rows *rows, scree_bond bond, spread *o
 static void spread_of_record(const scree_rows *rows, scree_bond bond, spread *out)
 {
     const scree_cached_manifold *manifold = link_record(bond.link);
-    scree_vec3 offset = point_sub(rows->position[bond.b], rows->position[bond.a]);
+    scree_vec3 offset = rows_offset(rows, bond.a, bond.b);
     float load = link_load(bond.link);
     out->count = 0;
     out->normal = quat_rotate(rows->rotation[bond.a], manifold->normal);
@@ -54,9 +54,8 @@ static void spread_of_record(const scree_rows *rows, scree_bond bond, spread *ou
 static scree_transform b_in_a(const scree_rows *rows, scree_bond bond)
 {
     scree_quat to_a = quat_conjugate(rows->rotation[bond.a]);
-    return (scree_transform){
-        quat_rotate(to_a, point_sub(rows->position[bond.b], rows->position[bond.a])),
-        quat_mul(to_a, rows->rotation[bond.b])};
+    return (scree_transform){quat_rotate(to_a, rows_offset(rows, bond.a, bond.b)),
+                             quat_mul(to_a, rows->rotation[bond.b])};
 }
 
 /* No point of B has moved further against A since a lasting manifold was made. */

@@ -90,8 +90,7 @@ void SCREE_WIDE(scree_pair_clumps)(scree_clump_pair *pairs, const scree_collidin
             most_b = index_max(most_b, b.counts[lane]);
         }
     }
-    const scree_point *positions = scene->bodies->rows.position;
-    scree_wide3 offset = wide3_between(positions, rows_b, positions, rows_a);
+    scree_wide3 offset = gather_offset(&scene->bodies->rows, rows_a, rows_b);
     scree_wide3 travel =
         wide3_scale(wide3_sub(b.velocity.linear, a.velocity.linear), lanes_splat(scene->step->dt));
     scree_lanes straying = straying_of(&a, &b, travel, scene->step->dt);

@@ -230,7 +230,7 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scr
     job.scale_a = bodies_slot_of(bodies, a)->scale;
 
     scree_quat from_world = quat_conjugate(rows->rotation[a]);
-    scree_vec3 between = point_sub(rows->position[b], rows->position[a]);
+    scree_vec3 between = rows_offset(rows, a, b);
     scree_vec3 offset = quat_rotate(from_world, between);
     scree_transform b_in_a = {vec3_add(offset, body_centre(bodies, a)),
                               quat_mul(from_world, rows->rotation[b])};

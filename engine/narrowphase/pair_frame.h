@@ -37,7 +37,7 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
     float dt = scene->step->dt;
     *rotation_a = SCREE_GATHER(rows->rotation, pair->a);
     scree_wide4 to_a = wide_quat_conjugate(*rotation_a);
-    scree_wide3 offset = wide3_between(rows->position, pair->b, rows->position, pair->a);
+    scree_wide3 offset = gather_offset(rows, pair->a, pair->b);
     scree_wide_extent extent_a = gather_extent(rows, pair->a);
     scree_wide_extent extent_b = gather_extent(rows, pair->b);
     scree_wide_surface surface_a = gather_surface(rows, pair->a);

@@ -43,7 +43,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     for (size_t i = 0; i < total; i += SCREE_LANES) {
         scree_wide_tag owner = gather_tag(&rows, owners + i);
         scree_wide_tag other = gather_tag(&rows, others + i);
-        scree_wide3 offset = wide3_between(rows.position, others + i, rows.position, owners + i);
+        scree_wide3 offset = gather_offset(&rows, owners + i, others + i);
         scree_ints other_rows = ints_load(others + i);
         scree_lanes reach = owner.reach + other.reach;
         scree_mask discrete = ints_have(owner.flags | other.flags, SCREE_IS_DISCRETE);

@@ -28,7 +28,7 @@ SCREE_INLINE void walk_leaf(scree_walk *self, const scree_tree *tree, const scre
     scree_lanes times;
     scree_item_sides sides = item_sides_of(tree);
     scree_mask met = walk_meet_leaf(self, &sides, leaf, &times);
-    pending items[SCREE_LANES];
+    pending items[SCREE_TREE_ARITY];
     pending *top = push_in_order(items, ints_from(leaf_first(leaf)), times, mask_bits(met));
     for (; top > items && top[-1].time <= self->limit; top--) {
         walk_offer_item(self, grove, top[-1].child);
@@ -72,7 +72,7 @@ SCREE_INLINE void place_party(party all, scree_point origin)
 
 SCREE_INLINE void cross_tree(party all, const scree_tree *tree, const scree_grove *grove)
 {
-    if (tree->item_count <= SCREE_LANES) {
+    if (tree->item_count <= SCREE_TREE_ARITY) {
         for (uint32_t i = 0; i < all.count; i++) {
             walk_leaf(&all.walks[i], tree, grove, SCREE_LEAF | (tree->item_count - 1));
         }

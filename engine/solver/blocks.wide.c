@@ -72,7 +72,7 @@ scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bo
 }
 
 /* The first sub-step's gravity and forces. */
-SCREE_INLINE void start_velocity(const scree_pass *pass, uint32_t row, scree_lanes gain)
+SCREE_INLINE void start_velocity(const scree_pass *pass, uint32_t row, scree_velocity_row gain)
 {
     const scree_rows *rows = &pass->bodies->rows;
     scree_velocity *velocity = &pass->motions.velocity[row];
@@ -83,7 +83,7 @@ SCREE_INLINE void start_velocity(const scree_pass *pass, uint32_t row, scree_lan
         velocity->linear = vec3_add_scaled(velocity->linear, own.linear, pass->substep);
         velocity->angular = vec3_add_scaled(velocity->angular, own.angular, pass->substep);
     } else {
-        lanes_store(velocity, lanes_load(&rows->velocity[row]) + gain);
+        velocity_store(velocity, velocity_load(&rows->velocity[row]) + gain);
     }
 }
 

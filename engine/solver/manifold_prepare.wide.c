@@ -24,8 +24,7 @@ SCREE_INLINE void place_points(const scree_pass *pass, scree_manifold_batch *bat
     scree_mask one_step = lanes_at_most(head.w, lanes_splat(SCREE_ONE_STEP));
     scree_wide3 normal = wide_rotate(
         rotations[0], wide3_of(read_row(batch, offsetof(scree_cached_manifold, normal))));
-    scree_wide3 offset =
-        wide3_between(rows->position, batch->head.b, rows->position, batch->head.a);
+    scree_wide3 offset = gather_offset(rows, batch->head.a, batch->head.b);
     scree_wide_axes axes_b = wide_axes_of(rotations[1]);
     batch->normal = normal;
     scree_mask useless = ints_splat(0);

@@ -117,8 +117,7 @@ SCREE_INLINE scree_mask prepare_geometry(const scree_pass *pass, sphere_batch *b
 {
     const scree_rows *rows = &pass->bodies->rows;
     sphere_pair spheres = gather_spheres(rows->velocity, batch);
-    scree_wide3 offset =
-        wide3_between(rows->position, batch->head.b, rows->position, batch->head.a);
+    scree_wide3 offset = gather_offset(rows, batch->head.a, batch->head.b);
     scree_wide3 velocity = wide3_sub(spheres.b.linear, spheres.a.linear);
     scree_lanes radii = spheres.a.radius + spheres.b.radius;
     scree_wide3 ahead = look_ahead(offset, velocity, radii, pass->step->dt);

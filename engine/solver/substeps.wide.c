@@ -29,9 +29,9 @@ static void accelerate(const scree_pass *pass, const scree_solver_block *block)
     const uint32_t *end = block->members + block->member_count;
     for (const uint32_t *row = pass->first ? end : block->members; row < end; row++) {
         size_t at = *row;
-        scree_lanes velocity = lanes_load(velocities + at);
-        lanes_store(velocities + at, velocity + (velocity - lanes_load(previous + at)));
-        lanes_store(previous + at, velocity);
+        scree_velocity_row velocity = velocity_load(velocities + at);
+        velocity_store(velocities + at, velocity + (velocity - velocity_load(previous + at)));
+        velocity_store(previous + at, velocity);
     }
     for (const uint32_t *row = block->members; block->damped && row < end; row++) {
         if (pass->bodies->rows.tag[*row].flags & SCREE_IS_DAMPED) {
@@ -48,7 +48,8 @@ static void move(const scree_pass *pass, const scree_solver_block *block)
     const uint32_t *end = block->members + block->member_count;
     for (const uint32_t *row = block->members; row < end; row++) {
         size_t at = *row;
-        lanes_store(shifts + at, lanes_load(shifts + at) + lanes_load(velocities + at) * length);
+        velocity_store(shifts + at,
+                       velocity_load(shifts + at) + velocity_load(velocities + at) * length);
     }
     SCREE_WIDE(scree_turn_bodies)(pass, block->turning, block->turning_count);
 }

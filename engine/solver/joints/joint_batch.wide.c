@@ -151,7 +151,7 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     }
     load_side(batch, frames, bodies, 0, rows[0]);
     load_side(batch, frames, bodies, 1, rows[1]);
-    batch->offset = wide3_between(bodies->rows.position, rows[1], bodies->rows.position, rows[0]);
+    batch->offset = gather_offset(&bodies->rows, rows[0], rows[1]);
     batch->total = wide3_zero();
     if (run->anchored) {
         anchor(batch, bodies);
