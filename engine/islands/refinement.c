@@ -13,37 +13,57 @@ enum { STRAINED = SCREE_EASY_REVIEWS };
 _Static_assert(STRAINED + SCREE_STRAINED_REVIEWS - 1 <= SCREE_TREND_BITS >> SCREE_TREND_SHIFT,
                "a trend must count both");
 
+enum { STRAIN, STRAIN_SQUARE, SWING, SWING_SQUARE, LEAN, STACKED, COUNT, SUMS };
+
 typedef struct need_sum {
-    uint64_t strain, square, lean, stacked, count;
+    uint64_t of[SUMS];
 } need_sum;
 
 typedef struct island_sum {
-    _Atomic uint64_t strain, square, lean, stacked, count;
+    _Atomic uint64_t of[SUMS];
 } island_sum;
+
+/* A body whose state is not finite is being frozen, and needs nothing. */
+static float bounded(float need)
+{
+    return need > 0 ? float_min(need, MOST_NEED) : 0;
+}
 
 static void add_need(need_sum *sum, scree_need need)
 {
-    /* A body whose state is not finite is being frozen, and needs nothing. */
-    float strain = need.strain > 0 ? float_min(need.strain, MOST_NEED) : 0;
-    float lean = need.lean > 0 ? float_min(need.lean, MOST_NEED) : 0;
-    sum->strain += (uint32_t)(strain * NEED_UNIT);
-    sum->square += (uint32_t)(strain * strain * NEED_UNIT);
-    sum->lean += (uint32_t)(lean * NEED_UNIT);
-    sum->stacked += lean > 0;
-    sum->count++;
+    float strain = bounded(need.strain);
+    float swing = bounded(need.swing);
+    sum->of[STRAIN] += (uint32_t)(strain * NEED_UNIT);
+    sum->of[STRAIN_SQUARE] += (uint32_t)(strain * strain * NEED_UNIT);
+    sum->of[SWING] += (uint32_t)(swing * NEED_UNIT);
+    sum->of[SWING_SQUARE] += (uint32_t)(swing * swing * NEED_UNIT);
+    sum->of[LEAN] += (uint32_t)(bounded(need.lean) * NEED_UNIT);
+    sum->of[STACKED] += need.lean > 0;
+    sum->of[COUNT]++;
 }
 
-/* The mean strain is weighted by the strain, so it is that of the most loaded part. Lean counts
- * only as far as the bodies are stacked: the few that lie squarely in a heap are held up by the
- * rest. And a few bodies make no tall column, however hard they are pressed. */
-static float need_of(need_sum sum, const scree_settings *settings)
+/* Weighted by itself, a mean is that of the most loaded part. */
+static float loaded_mean(uint64_t sum, uint64_t squares)
 {
-    float strain = sum.strain > 0 ? (float)sum.square / (float)sum.strain : 0;
-    float stacked = (float)sum.stacked / (float)sum.count;
-    float lean = (float)sum.lean / ((float)sum.count * NEED_UNIT);
-    float count = (float)sum.count;
+    return sum > 0 ? (float)squares / (float)sum : 0;
+}
+
+/* Lean counts only as far as the bodies are stacked: the few that lie squarely in a heap are held
+ * up by the rest. And a few bodies make no tall column, however hard they are pressed. */
+static scree_need need_of(const need_sum *sum, const scree_settings *settings)
+{
+    float strain = loaded_mean(sum->of[STRAIN], sum->of[STRAIN_SQUARE]);
+    float count = (float)sum->of[COUNT];
+    float stacked = (float)sum->of[STACKED] / count;
+    float lean = (float)sum->of[LEAN] / (count * NEED_UNIT) * stacked * stacked * stacked;
     float of_all = strain * settings->tolerance * count * count * (0.5F / SCREE_MOST_LEAN);
-    return float_max(strain, float_min(lean * stacked * stacked * stacked, of_all));
+    return (scree_need){strain, loaded_mean(sum->of[SWING], sum->of[SWING_SQUARE]),
+                        float_min(lean, of_all)};
+}
+
+static float greatest(scree_need need)
+{
+    return float_max(need.strain, float_max(need.swing, need.lean));
 }
 
 scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *needs,
@@ -51,11 +71,10 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
 {
     scree_trouble trouble = {0};
     uint32_t top = top_level(&step->settings);
-    need_sum sum = {.count = 1};
+    need_sum sum = {.of[COUNT] = 1};
     for (uint32_t row = block.first; row < block.end; row++) {
         uint32_t flags = bodies->rows.tag[row].flags;
-        trouble.due |=
-            flags & SCREE_REFINEMENT_BITS || needs[row].strain > 1 || needs[row].lean > 1;
+        trouble.due |= flags & SCREE_REFINEMENT_BITS || greatest(needs[row]) > 1;
         trouble.unresolved_count += (flags & SCREE_IS_UNRESOLVED) != 0;
     }
     for (uint32_t row = block.first; trouble.due && row < block.end; row++) {
@@ -63,7 +82,7 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
             add_need(&sum, needs[row]);
         }
     }
-    trouble.urgent = need_of(sum, &step->settings) > SCREE_URGENT_NEED;
+    trouble.urgent = greatest(need_of(&sum, &step->settings)) > SCREE_URGENT_NEED;
     return trouble;
 }
 
@@ -96,23 +115,22 @@ static void sum_needs(void *context, scree_range range)
     for (uint32_t row = range.first; row < range.end; row++) {
         add_need(&run, job->needs[row]);
         if (row + 1 == range.end || job->roots[row + 1] != job->roots[row]) {
-            island_sum *sum = &job->sums[job->roots[row]];
-            atomic_fetch_add_explicit(&sum->strain, run.strain, memory_order_relaxed);
-            atomic_fetch_add_explicit(&sum->square, run.square, memory_order_relaxed);
-            atomic_fetch_add_explicit(&sum->lean, run.lean, memory_order_relaxed);
-            atomic_fetch_add_explicit(&sum->stacked, run.stacked, memory_order_relaxed);
-            atomic_fetch_add_explicit(&sum->count, run.count, memory_order_relaxed);
+            for (int i = 0; i < SUMS; i++) {
+                atomic_fetch_add_explicit(&job->sums[job->roots[row]].of[i], run.of[i],
+                                          memory_order_relaxed);
+            }
             run = (need_sum){0};
         }
     }
 }
 
-static uint32_t judge(const review *job, uint32_t flags, float need)
+static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
 {
+    float need = greatest(needs);
     uint32_t level = flags_level(flags);
     uint32_t trend = (flags & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT;
     uint32_t top = top_level(&job->scene->step->settings);
-    bool unresolved = need > 1 && level == top;
+    bool unresolved = needs.strain > 1 && level == top;
     uint32_t strained =
         index_max(trend, STRAINED) - STRAINED + (need > 0.5F * SCREE_URGENT_NEED ? 2 : 1);
     if (need > SCREE_URGENT_NEED ||
@@ -139,11 +157,12 @@ static void judge_islands(void *context, scree_range range)
     const review *job = context;
     for (uint32_t row = range.first; row < range.end; row++) {
         if (job->roots[row] == row) {
-            const island_sum *sum = &job->sums[row];
-            job->verdicts[row] = judge(
-                job, job->scene->bodies->rows.tag[row].flags,
-                need_of((need_sum){sum->strain, sum->square, sum->lean, sum->stacked, sum->count},
-                        &job->scene->step->settings));
+            need_sum sum;
+            for (int i = 0; i < SUMS; i++) {
+                sum.of[i] = atomic_load_explicit(&job->sums[row].of[i], memory_order_relaxed);
+            }
+            job->verdicts[row] = judge(job, job->scene->bodies->rows.tag[row].flags,
+                                       need_of(&sum, &job->scene->step->settings));
         }
     }
 }

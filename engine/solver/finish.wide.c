@@ -42,6 +42,16 @@ SCREE_INLINE scree_wide4 turn_bodies(const scree_pass *pass, const uint32_t *at,
     return wide4_select(turned, wide_quat_normalise(after), before);
 }
 
+/* A motion that only decays is ended before its square is denormal, which some processors are very
+ * slow at. */
+SCREE_INLINE scree_wide3 unless_negligible(scree_wide3 velocity, scree_lanes least)
+{
+    scree_wide3 size = wide3_abs(velocity);
+    return (scree_wide3){lanes_keep(~lanes_less(size.x, least), velocity.x),
+                         lanes_keep(~lanes_less(size.y, least), velocity.y),
+                         lanes_keep(~lanes_less(size.z, least), velocity.z)};
+}
+
 scree_outcome SCREE_WIDE(scree_solver_finish_block)(const scree_solver *solver, uint32_t index)
 {
     scree_range block = solver->rows_of_blocks[index].items;
@@ -66,6 +76,14 @@ scree_outcome SCREE_WIDE(scree_solver_finish_block)(const scree_solver *solver, 
             rotation = wide4_select(sound, rotation, SCREE_GATHER(rows.rotation, at));
         }
         SCREE_SCATTER(rows.rotation, at, rotation);
+        scree_lanes least = lanes_splat(kinematic ? 0 : SCREE_NEGLIGIBLE_MOTION / pass->step->dt);
+        moved.velocity.linear =
+            unless_negligible(moved.velocity.linear,
+                              lanes_min(least * moved.velocity.radius,
+                                        lanes_splat(SCREE_NEGLIGIBLE_MOTION * pass->unit_speed)));
+        moved.velocity.angular = unless_negligible(
+            moved.velocity.angular,
+            lanes_min(least, SCREE_NEGLIGIBLE_MOTION * pass->unit_speed / moved.velocity.radius));
         scatter_velocity(rows.velocity, at, &moved.velocity);
         for (uint32_t lane = 0; lane < count; lane++) {
             uint32_t row = first + lane;

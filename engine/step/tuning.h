@@ -60,12 +60,14 @@
 
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
-/* The relaxing pass overshoots a joint's locks by this factor, which sends a load along a chain
- * three times as fast. A limit cannot overshoot, or it would bounce, so it has a contact's
- * frequency. */
-#define SCREE_JOINT_OVERSHOOT 1.5F
-#define SCREE_JOINT_CYCLES 0.3F   /* a sub-step; with the overshoot, two passes can build 0.36 */
+/* A sub-step. It is well under what two passes can build, since a thin body couples its joints so
+ * tightly that they converge slowly. */
+#define SCREE_JOINT_CYCLES 0.22F
 #define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass */
+/* Pins between round bodies, of which nets are made, have no such trouble. The relaxing pass
+ * overshoots them, which lets two passes build 0.36 cycles. */
+#define SCREE_ROUND_PIN_OVERSHOOT 1.5F
+#define SCREE_ROUND_PIN_CYCLES 0.33F
 #define SCREE_JOINT_DAMPING_RATIO 5.0F
 
 /* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.
@@ -89,6 +91,9 @@ enum {
 #define SCREE_FAST_TURN 0.15F
 /* It spins about one axis while no more than this share of its spin is across that. */
 #define SCREE_STEADY_SPIN_SHARE 0.3F
+
+/* A motion is nothing if it is less than this both in radii a step and in g dt. */
+#define SCREE_NEGLIGIBLE_MOTION 0x1p-40F
 
 /* ---- Impacts --------------------------------------------------------------------------------- */
 
@@ -128,8 +133,9 @@ enum {
 #define SCREE_TALLEST_COLUMN 256.0F
 /* The least square of the cosine between gravity and a normal in a column. */
 #define SCREE_UPRIGHT_SQUARE 0.98F
-/* A load that swings is at its peak this many times what a review may happen to see. */
-#define SCREE_JOINT_PEAK 2.0F
+/* A linkage's load jumps as it whips, and a joint that is stiffened once it has opened snaps shut
+ * with energy that it never had. So a joint is kept ready for this many times its load. */
+#define SCREE_JOINT_HEADROOM 8.0F
 /* rad: the most that a jointed body should turn in a sub-step. */
 #define SCREE_MOST_JOINTED_TURN 0.04F
 

@@ -81,7 +81,7 @@ SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, u
         speeds[i] -= *axes_share(set, i, j) * speeds[j];
     }
     if (!how->biased) {
-        return -SCREE_JOINT_OVERSHOOT * axis->mass * speeds[i];
+        return -how->overshoot * axis->mass * speeds[i];
     }
     scree_lanes held = axis->impulse;
     SCREE_UNROLL_AXES

@@ -10,6 +10,7 @@ typedef struct scree_manner {
     const scree_wide_softness *locks, *limits;
     float inverse_substep;
     bool biased;
+    float overshoot; /* the factor on what the relaxing pass gives a lock */
 } scree_manner;
 
 /* Each part is harmless when it is switched off, so that no lane needs a mask. */

@@ -25,6 +25,11 @@ typedef struct scree_joint_batch {
     scree_wide4 anchor_rotation;
 } scree_joint_batch;
 
+static inline bool is_round(const scree_run *run)
+{
+    return run->kind == SCREE_FIRST_JOINT_KIND + SCREE_KIND_ROUND_PIN;
+}
+
 /* As softness_of, at `cycles` or, between crowded bodies, fewer. */
 SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, float cycles,
                                                 const scree_pass *pass)
@@ -134,14 +139,20 @@ SCREE_INLINE void redirect_warm_start(const scree_pass *pass, const scree_joint_
 /* In the last sub-step. A joint needs shorter ones if its gap is out of tolerance, or if its bodies
  * turn so far in one that its levers are not true. */
 SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch *batch,
-                                 const scree_joined *two, scree_lanes gap, bool anchored)
+                                 const scree_joined *two, scree_lanes gap, float headroom,
+                                 bool anchored)
 {
     scree_thinner thinner = gather_thinner(pass, batch->a, batch->b, anchored);
-    note_strain(pass, &thinner, need_of(pass, &thinner, SCREE_JOINT_PEAK * gap));
+    scree_lanes strain = need_of(pass, &thinner, gap);
+    note_strain(pass, &thinner, strain);
     float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
     scree_lanes spin = lanes_max(wide3_dot(two->a.angular, two->a.angular),
                                  wide3_dot(two->b.angular, two->b.angular));
-    note_strain(pass, &thinner, spin * per_turn * per_turn);
+    scree_lanes swing = lanes_max(headroom * strain, spin * per_turn * per_turn);
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        float *own = &pass->motions.needs[thinner.rows[lane]].swing;
+        *own = float_max(swing[lane], *own);
+    }
 }
 
 /* Four floats of each joint's state, from `offset` on. */

@@ -109,8 +109,9 @@ SCREE_INLINE scree_lanes crowding_of(const scree_pass *pass, const uint32_t *row
     return lanes_max(joints - 1 - 2 * outweighs, lanes_splat(1));
 }
 
-static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool anchored)
+static void share_masses(scree_joint_batch *batch, const scree_pass *pass, const scree_run *run)
 {
+    bool anchored = run->anchored;
     scree_lanes *crowding = batch->crowding;
     if (anchored) {
         crowding[0] = crowding[1] = crowding_of(pass, batch->b, lanes_splat(1), lanes_zero());
@@ -122,8 +123,8 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, bool 
         crowding[0] = crowding_of(pass, batch->a, a / (a + b), least_ratio(yield_a, yield_b));
         crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
-    batch->softness =
-        joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES, pass);
+    float cycles = is_round(run) ? SCREE_ROUND_PIN_CYCLES : SCREE_JOINT_CYCLES;
+    batch->softness = joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : cycles, pass);
 }
 
 /* A slot is found through its record, so the records are fetched a batch earlier still. */
@@ -157,5 +158,5 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
         anchor(batch, bodies);
     }
     SCREE_WIDE(scree_weigh_joints)(batch, pass, run->anchored);
-    share_masses(batch, pass, run->anchored);
+    share_masses(batch, pass, run);
 }

@@ -152,7 +152,7 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         if (batch->counts.all > batch->counts.locks) {
             load_springs(batch, &two, substep);
             batch->limit_softness = joint_softness(
-                &batch->joints, run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_CONTACT_CYCLES, pass);
+                &batch->joints, run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES, pass);
         }
         warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
     }
@@ -235,7 +235,7 @@ static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_
                                bool anchored, bool biased)
 {
     const scree_manner how = {&batch->joints.softness, &batch->limit_softness,
-                              pass->inverse_substep, biased};
+                              pass->inverse_substep, biased, 1};
     const scree_axis *axes = batch->set.axes;
     scree_lanes speeds[SCREE_MAX_AXES] = {0};
     scree_lanes changes[SCREE_MAX_AXES] = {0};
@@ -291,7 +291,7 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
         joints->total = wide3_add(joints->total, wide3_add(old.linear, added));
         if (pass->last) {
             store(pass, batch);
-            measure_joints(pass, joints, &two, gap_of(batch), run->anchored);
+            measure_joints(pass, joints, &two, gap_of(batch), SCREE_JOINT_HEADROOM, run->anchored);
         }
     }
     return 0;

@@ -33,11 +33,6 @@ SCREE_INLINE scree_wide3 spin_from(const pin_batch *batch, pin_sort sort, int si
                       : symmetric_apply(&batch->joints.inertias[side], torque);
 }
 
-static bool is_round(const scree_run *run)
-{
-    return run->kind == SCREE_FIRST_JOINT_KIND + SCREE_KIND_ROUND_PIN;
-}
-
 SCREE_INLINE void prefetch_ahead(const pin_batch *batch, const scree_run *run, size_t size)
 {
     prefetch_bytes(batch + PREFETCH_AHEAD, size);
@@ -164,7 +159,9 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
 SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort,
                               scree_joined *two, scree_wide3 bias, bool biased)
 {
-    const scree_manner how = {.locks = &batch->joints.softness, .biased = biased};
+    const scree_manner how = {.locks = &batch->joints.softness,
+                              .biased = biased,
+                              .overshoot = sort.round ? SCREE_ROUND_PIN_OVERSHOOT : 1};
     scree_wide3 speed = gap_velocity(two, batch->arm_a, batch->arm_b);
     speed = wide3_add(speed, bias);
     scree_lanes speeds[PIN_AXES] = {speed.x, speed.y, speed.z};
@@ -241,7 +238,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     joints->total = wide3_add(joints->total, whole_impulse(batch));
     if (pass->last) {
         gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
-        measure_joints(pass, joints, &two, wide3_length(gap), sort.anchored);
+        measure_joints(pass, joints, &two, wide3_length(gap), sort.round ? 1 : SCREE_JOINT_HEADROOM,
+                       sort.anchored);
     }
 }
 
