@@ -142,7 +142,7 @@ static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
         return flags & SCREE_REFINEMENT_BITS;
     } else if (need > 1) {
         trend = level < top ? STRAINED + strained : 0;
-    } else if (need < SCREE_EASY_NEED && level > 0) {
+    } else if (need < SCREE_EASY_NEED && needs.lean < SCREE_EASY_LEAN && level > 0) {
         trend = (trend > STRAINED ? 1 : trend + 1) % SCREE_EASY_REVIEWS;
         level -= trend == 0;
     } else {

@@ -25,6 +25,8 @@ typedef struct scree_constraint {
     uint8_t kind; /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
     uint8_t flags;
     uint8_t level; /* B's */
+    uint8_t
+        siblings; /* other loaded manifolds of several points, between the same dynamic bodies */
 } scree_constraint;
 
 _Static_assert(sizeof(scree_constraint) <= 24, "a block sorts its constraints several times");

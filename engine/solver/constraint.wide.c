@@ -26,6 +26,28 @@ SCREE_INLINE scree_constraint constraint_of(const scree_tag *tags, const scree_l
     return contact;
 }
 
+SCREE_INLINE bool is_broad_and_loaded(const scree_constraint *contact)
+{
+    return contact->kind > SCREE_CONTACT_ONE_POINT && contact->colour % 2 == 0 &&
+           !(contact->flags & SCREE_CONSTRAINT_ANCHORED);
+}
+
+/* Those of one pair are adjacent. */
+static void count_siblings(scree_constraint *contacts, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t loaded = 0;
+        for (; end < count && contacts[end].a == contacts[first].a &&
+               contacts[end].b == contacts[first].b;
+             end++) {
+            loaded += is_broad_and_loaded(&contacts[end]);
+        }
+        for (size_t i = first; loaded > 1 && i < end; i++) {
+            contacts[i].siblings = (uint8_t)size_min(loaded - 1, UINT8_MAX);
+        }
+    }
+}
+
 /* Contacts are coloured by rank. Those with most points go first, so that they take few colours and
  * leave few batches short. Idle ones follow the loaded of their kind, so that they fill whole
  * batches, which the solver can then pass by. */
@@ -63,16 +85,22 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
     scree_constraint *unsorted;
     SCREE_TAKE(scratch, unsorted, count + 1);
     scree_constraint *next = unsorted;
+    uint32_t codes = 0;
     for (size_t i = 0; pending && i < count; i++) {
         *next = constraint_of(tags, &links[i], pending->items[i].owner, pending->items[i].other);
+        codes |= links[i].code;
         next += next->kind != SCREE_CONTACT_GAP;
     }
     for (uint32_t row = block.first; !pending && row < block.end; row++) {
         for (uint32_t i = 0; i < histories[row].link_count; i++) {
             const scree_link *link = &histories[row].links[i];
             *next = constraint_of(tags, link, row, bodies_row(bodies, link->other));
+            codes |= link->code;
             next += next->kind != SCREE_CONTACT_GAP;
         }
+    }
+    if (codes & SCREE_LINK_PIECES) {
+        count_siblings(unsorted, (size_t)(next - unsorted));
     }
     return sort_by_rank(constraints, unsorted, (size_t)(next - unsorted), scratch);
 }

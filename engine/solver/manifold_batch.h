@@ -45,6 +45,9 @@ typedef struct scree_manifold_batch {
     bool factored; /* `block_mass` is found when it is first of use */
     bool turns;    /* any lane has an anisotropic body whose rotation is followed */
     scree_lanes push_out;
+    /* Of a whole contact's stiffness. Manifolds that lie side by side share one between them, or
+     * together they would be stiffer than two passes can hold. */
+    scree_lanes share;
     scree_wide3 normal, tangent;
     scree_wide3 arm_a, arm_b;  /* to the centre */
     scree_lanes turn_rates[2]; /* the inverse inertias of A and B about any axis */
@@ -58,7 +61,7 @@ typedef struct scree_manifold_batch {
     scree_batch_point points[];
 } scree_manifold_batch;
 
-_Static_assert(sizeof(scree_manifold_batch) <= 31 * sizeof(scree_lanes), "a pile streams these");
+_Static_assert(sizeof(scree_manifold_batch) <= 32 * sizeof(scree_lanes), "a pile streams these");
 
 #define SCREE_MANIFOLD_BATCH_SIZE(points)                                                          \
     (sizeof(scree_manifold_batch) + (points) * sizeof(scree_batch_point) +                         \

@@ -28,8 +28,9 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     point_problem problem;
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        problem.biases[k] =
-            solve_bias(batch->points[k].separation, batch->push_out, softness, pass);
+        scree_lanes separation = batch->points[k].separation;
+        separation = points > 1 ? lanes_max(separation, separation * batch->share) : separation;
+        problem.biases[k] = solve_bias(separation, batch->push_out, softness, pass);
     }
     scree_mask any_pushes = ints_splat(0);
     scree_mask all_land = ~ints_splat(0);
@@ -209,8 +210,9 @@ SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *ba
         }
     }
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
-    scree_lanes overlap = note_overlaps(
-        pass, &thinner, least, speed * pass->softness[anchored].compliance, live, overlaps);
+    scree_lanes overlap =
+        note_overlaps(pass, &thinner, least,
+                      speed / batch->share * pass->softness[anchored].compliance, live, overlaps);
     if (points > 1 && !anchored) {
         note_lean(pass, batch, &thinner, overlap, sum.x);
     }
