@@ -1,8 +1,8 @@
 /* Casts and overlaps of one form against another, piece by piece. */
 #include "geometry/cast.h"
 
-#include "geometry/collide.h"
 #include "geometry/toi.h"
+#include "geometry/triangle.h"
 #include "shapes/find.h"
 
 /* A cast ends this close, as a share of the smaller piece's size, and never closer than rounding
@@ -46,6 +46,29 @@ static float size_of(const scree_piece *piece)
     return scree_piece_outer_radius(piece, scree_piece_centre(piece));
 }
 
+/* A triangle's rim has normals that the surface has not, where it goes on into the next triangle.
+ * There the face's is taken, on the side of the moving piece. */
+static scree_vec3 surface_normal(const meeting *m, const scree_piece *target,
+                                 const scree_toi *impact)
+{
+    scree_vec3 normal = vec3_negate(impact->normal);
+    if (target->kind != SCREE_PIECE_TRIANGLE) {
+        return normal;
+    }
+    const scree_triangle *triangle = &target->triangle;
+    float facing = vec3_dot(normal, triangle->normal);
+    if (fabsf(facing) < SCREE_FACE_COSINE) {
+        if (SCREE_WIDE(scree_triangle_may_push)(triangle, normal)) {
+            return normal;
+        }
+        scree_vec3 centre =
+            vec3_add_scaled(transform_apply(m->other->pose, scree_piece_centre(&m->piece)),
+                            m->translation, impact->time);
+        facing = vec3_dot(vec3_sub(centre, triangle->corners[0]), triangle->normal);
+    }
+    return vec3_scale(triangle->normal, copysignf(1, facing));
+}
+
 static float cast_at_piece(void *context, uint32_t number)
 {
     meeting *m = context;
@@ -72,7 +95,8 @@ static float cast_at_piece(void *context, uint32_t number)
     uint32_t part = scree_form_part(m->form, number);
     if (fraction < m->best.fraction ||
         (fraction == m->best.fraction && (!m->found || part < m->best.part))) {
-        m->best = (scree_form_hit){fraction, impact.point, vec3_negate(impact.normal), part};
+        m->best =
+            (scree_form_hit){fraction, impact.point, surface_normal(m, &target, &impact), part};
         m->found = true;
     }
     return m->best.fraction;

@@ -16,6 +16,9 @@
 /* In radii: a capsule's axis closer than this to an edge gives no trustworthy normal in float. */
 #define SCREE_LEAST_CLEARANCE 0.25F
 
+/* Whether `normal`, along which the triangle's rim is what touches, is one of the surface's. */
+SCREE_WIDE_ENTRY(bool, scree_triangle_may_push, (const scree_triangle *t, scree_vec3 normal));
+
 /* A is the triangle, and the frame is B's own. On entry manifold->normal is the last normal, or
  * zero.
  */

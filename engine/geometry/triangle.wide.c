@@ -7,9 +7,9 @@ SCREE_INLINE scree_vec3 edge_of(const scree_triangle *t, uint32_t k)
     return vec3_sub(t->corners[next_corner(k)], t->corners[k]);
 }
 
-/* Whether `normal`, along which the triangle's rim is what touches, is one of the surface's. That
- * is judged at the edge which faces it most: the surface beyond must not rise along it. */
-static bool may_push(const scree_triangle *t, scree_vec3 normal)
+/* It is judged at the edge which faces the normal most: the surface beyond must not rise along it.
+ */
+bool SCREE_WIDE(scree_triangle_may_push)(const scree_triangle *t, scree_vec3 normal)
 {
     float second = vec3_dot(edge_of(t, 0), normal);
     float third = -vec3_dot(edge_of(t, 2), normal);
@@ -76,7 +76,8 @@ void SCREE_WIDE(scree_collide_triangle_sphere)(const scree_triangle *triangle, s
         if (fabsf(height) < SCREE_FACE_COSINE * length) {
             distance = length - radius;
             normal = vec3_scale(offset, 1 / length);
-            manifold->inactive_edge = distance <= reach && !may_push(triangle, normal);
+            manifold->inactive_edge =
+                distance <= reach && !SCREE_WIDE(scree_triangle_may_push)(triangle, normal);
         }
     }
     manifold->distance = manifold->separations[0] = distance;
@@ -192,7 +193,7 @@ static void collide_near_rim(const scree_convex *a, const scree_convex *b,
     }
     if (vec3_dot(nearest.normal, face->normal) >= SCREE_FACE_COSINE) {
         nearest.normal = face->normal;
-    } else if (!may_push(t, nearest.normal)) {
+    } else if (!SCREE_WIDE(scree_triangle_may_push)(t, nearest.normal)) {
         push_by_face(a, b, face, &nearest, limits, manifold);
         return;
     }

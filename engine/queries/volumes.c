@@ -30,10 +30,6 @@ scree_hit scree_search_cast(const scree_search *search, const scree_posed_shape 
     cast_search job = {search->bodies, moving, precise(travel), nearest_hit_none()};
     scree_aabb start = scree_posed_shape_bounds(moving);
     SCREE_PICK(search->simd, scree_search_along)(search, &start, travel, cast_at_body, &job);
-    /* From inside, the nearest way out may lie ahead. */
-    if (job.best.fraction == 0 && precise_dot(job.best.normal, job.travel) > 0) {
-        job.best.normal = precise_scale(job.travel, -1);
-    }
     return nearest_hit_report(&job.best, search->bodies, share);
 }
 

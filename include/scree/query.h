@@ -33,7 +33,7 @@ scree_filter scree_filter_default(void);
 typedef struct scree_hit {
     scree_body body;   /**< Null: a miss. */
     scree_point point; /**< In the world. */
-    scree_vec3 normal; /**< The unit normal of the body's surface, facing the cast. */
+    scree_vec3 normal; /**< The unit normal of the body's surface, pointing out of it. */
     float fraction;    /**< Of the translation, from 0 to 1; 0 if the cast starts inside. */
     uint32_t part;     /**< The caller's index of the triangle or compound part. */
 } scree_hit;
@@ -46,7 +46,8 @@ scree_status scree_cast_rays(const scree_world *world, const scree_ray *rays, si
                              const scree_filter *filter, scree_hit *hits);
 
 /** Finds the nearest hit of a shape, scaled by `scale` (above 0), as it moves from `pose` by
- * `translation` metres without turning. */
+ * `translation` metres without turning. If it starts in touch with a body, the normal is the
+ * shortest way out of that body, whichever way it moves. */
 scree_hit scree_cast_shape(const scree_world *world, scree_shape shape, float scale,
                            scree_pose pose, scree_vec3 translation, const scree_filter *filter);
 

@@ -136,7 +136,7 @@ static void check_casts(yard *self, int queries)
             }
             assert_near(hit.fraction, fraction, tolerance);
             assert_near(vec3_length(hit.normal), 1, 1e-5);
-            assert_below(vec3_dot(hit.normal, travel), 1e-5);
+            assert_that(hit.fraction == 0 || vec3_dot(hit.normal, travel) <= 1e-5f);
             assert_that(hit.fraction == 0 || lies_near(self, i, hit.point));
             casts_met += hit.fraction > 0;
         }
@@ -197,6 +197,37 @@ static void small_shapes_land_exactly_on_planes_and_huge_boxes_far_away(void **s
     }
 }
 
+/* Onto a flat mesh from above, and from a start that is a little way into it or into a box. */
+static void casts_give_the_normal_of_the_surface(void **state)
+{
+    (void)state;
+    enum { SIDE = 21 };
+    static const float flat[SIDE * SIDE];
+    scree_world *world = scene_create();
+    scene_add_static(world,
+                     scene_body(scree_shape_create_height_field(world, flat, SIDE, SIDE, 0.5f)),
+                     (vector){-5, 0, -5});
+    scene_add_static(world, scene_box(world, (vector){5, 1, 5}), (vector){20, -1, 0});
+    scree_shape cube = scree_shape_create_box(world, vec3(0.25f, 0.25f, 0.25f));
+    test_random random = {7};
+    for (int trial = 0; trial < 30000; trial++) {
+        test_context("trial %d", trial);
+        scree_vec3 place = random_in_cube(&random, 2);
+        scree_pose pose = {{place.x, 1, place.z}, rotation_about((vector){0, 1, 0}, place.y)};
+        scree_vec3 travel = random_in_cube(&random, 1);
+        if (trial % 10 < 2) {
+            pose.position = (scree_point){place.x + 20.0 * (trial % 10), 0.249, place.z};
+        } else {
+            travel.y = -2;
+            pose.rotation = trial % 2 ? random_rotation(&random) : pose.rotation;
+        }
+        scree_hit hit = scree_cast_shape(world, cube, 1, pose, travel, NULL);
+        assert_that(hit.body.id != 0);
+        assert_near(hit.normal.y, 1, 1e-5);
+    }
+    scree_world_destroy(world);
+}
+
 static void a_plane_can_be_cast(void **state)
 {
     (void)state;
@@ -244,6 +275,7 @@ int main(void)
         cmocka_unit_test(overlaps_agree_with_brute_force_through_steps_sleep_and_edits),
         cmocka_unit_test(casts_agree_with_brute_force_through_steps_sleep_and_edits),
         cmocka_unit_test(small_shapes_land_exactly_on_planes_and_huge_boxes_far_away),
+        cmocka_unit_test(casts_give_the_normal_of_the_surface),
         cmocka_unit_test(a_plane_can_be_cast),
         cmocka_unit_test(a_box_finds_the_shape_and_not_its_bounds),
     };
