@@ -11,8 +11,7 @@ scree_path scree_sweep_path_of(const scree_sweeping *scene, uint32_t row)
 {
     const scree_rows *rows = &scene->bodies->rows;
     if (row >= rows->first_resting) {
-        return (scree_path){row, rows->position[row], rows->rotation[row], vec3_splat(0),
-                            vec3_splat(0)};
+        return (scree_path){row, .start = rows->position[row], .rotation = rows->rotation[row]};
     }
     const scree_rows *before = &scene->bodies->other;
     scree_path path = {.row = row,
@@ -31,8 +30,9 @@ scree_path scree_sweep_path_of(const scree_sweeping *scene, uint32_t row)
 scree_box scree_sweep_path_box(const scree_sweeping *scene, const scree_path *path,
                                scree_point origin)
 {
-    scree_box box =
-        box_around(vec3_splat(0), vec3_splat(scene->bodies->rows.velocity[path->row].radius));
+    float swing = float_min(vec3_length(path->turn), 2) * vec3_length(path->hub);
+    scree_box box = box_around(vec3_splat(0),
+                               vec3_splat(scene->bodies->rows.velocity[path->row].radius + swing));
     return scree_box_shift(box_sweep(box, path->travel), point_sub(path->start, origin));
 }
 
@@ -46,86 +46,17 @@ bool scree_sweep_may_meet(const scree_sweeping *scene, uint32_t a, uint32_t b)
            !(either & SCREE_HAS_JOINTS && scree_joints_part(scene->joints, bodies, a, b));
 }
 
-void scree_sweep_cut(scree_path *path, float time, const scree_path *carrier)
+void scree_sweep_end_with(scree_path *path, const scree_path *last_leg, scree_vec3 turn_so_far)
 {
-    path->travel = vec3_scale(path->travel, time);
-    path->turn = vec3_scale(path->turn, time);
-    if (carrier) {
-        scree_vec3 arm = vec3_add_scaled(
-            vec3_add(point_sub(path->start, carrier->start), path->travel), carrier->travel, -time);
-        scree_vec3 turn = vec3_scale(carrier->turn, 1 - time);
-        scree_vec3 swing = vec3_sub(quat_rotate(quat_from_turn(turn), arm), arm);
-        path->travel = vec3_add(vec3_add_scaled(path->travel, carrier->travel, 1 - time), swing);
-        path->turn = vec3_add(path->turn, turn);
-    }
-}
-
-/* The first obstacle on a path. The lower slot wins a tie, whatever order they are found in. */
-typedef struct search {
-    const scree_sweeping *scene;
-    const scree_path *path;
-    bool whole;
-    float time;
-    uint32_t slot;
-} search;
-
-static bool try_slot(void *context, uint32_t slot, scree_box box)
-{
-    (void)box;
-    search *job = context;
-    const scree_bodies *bodies = job->scene->bodies;
-    uint32_t row = bodies_row(bodies, slot);
-    if (scree_sweep_may_meet(job->scene, job->path->row, row)) {
-        scree_path obstacle = scree_sweep_path_of(job->scene, row);
-        float time = scree_path_meets(bodies, job->path, &obstacle, job->whole);
-        if (time < job->time || (time == job->time && slot < job->slot)) {
-            job->time = time;
-            job->slot = slot;
-        }
-    }
-    return true;
-}
-
-static bool try_row(void *context, uint32_t row)
-{
-    const search *job = context;
-    return try_slot(context, job->scene->bodies->rows.tag[row].slot, box_empty());
-}
-
-static void search_kinematic(search *job)
-{
-    const scree_broadphase *broadphase = job->scene->broadphase;
-    scree_box box = scree_sweep_path_box(job->scene, job->path, broadphase->order.centre);
-    scree_tree subtree = broadphase->tree;
-    for (size_t i = broadphase_dynamic_blocks(broadphase); i < subtree.blocks.count; i++) {
-        subtree.root = subtree.blocks.items[i].nodes.first;
-        SCREE_WIDE(scree_tree_visit)(&subtree, box, try_row, job);
-    }
-}
-
-/* What moves carries the body along, or it would pass through the stopped body itself. Static
- * bodies come second, and so have the last word. */
-bool scree_sweep_anchored(const scree_sweeping *scene, scree_path *path, bool whole)
-{
-    search moving = {scene, path, whole, SCREE_NEVER, 0};
-    search_kinematic(&moving);
-    if (moving.time < 1) {
-        scree_path carrier = scree_sweep_path_of(scene, bodies_row(scene->bodies, moving.slot));
-        scree_sweep_cut(path, moving.time, &carrier);
-    }
-    search fixed = {scene, path, whole || moving.time < 1, SCREE_NEVER, 0};
-    SCREE_WIDE(scree_forest_visit)
-    (&scene->broadphase->statics, scene->bodies,
-     scree_sweep_path_box(scene, path, (scree_point){0, 0, 0}), try_slot, &fixed);
-    if (fixed.time < 1) {
-        scree_sweep_cut(path, fixed.time, NULL);
-    }
-    return moving.time < 1 || fixed.time < 1;
+    scree_path end = scree_path_rest(last_leg, 1);
+    path->travel = point_sub(end.start, path->start);
+    path->turn =
+        scree_turn_between(path->rotation, end.rotation, vec3_add(turn_so_far, last_leg->turn));
 }
 
 /* The body keeps its spin in its own axes, and gives up the speed of a fall that it has not made,
  * so being stopped gains it no energy. */
-void scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
+bool scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
 {
     const scree_rows *rows = &scene->bodies->rows;
     uint32_t row = path->row;
@@ -150,6 +81,19 @@ void scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
     rows->rotation[row] = rotation;
     scene->shifts[row].linear = travel;
     scene->shifts[row].angular = turn;
+    bool first = scene->watched[row] == SCREE_WATCHED;
+    scene->watched[row] = first ? SCREE_PUT_BACK : scene->watched[row];
+    return first;
+}
+
+/* The part of a turn that moves the body's surface, which a wheel's about its axle does not. */
+static float felt_turn(const scree_rows *rows, const scree_path *path, scree_vec3 turn)
+{
+    scree_form_kind kind = flags_kind(rows->tag[path->row].flags);
+    if (kind == SCREE_FORM_CAPSULE || kind == SCREE_FORM_CYLINDER) {
+        turn = vec3_cross(turn, quat_rotate(path->rotation, vec3(0, 1, 0)));
+    }
+    return kind == SCREE_FORM_SPHERE ? 0 : vec3_length(turn);
 }
 
 /* Whether the contacts that were made for it can have failed it. */
@@ -159,20 +103,30 @@ static bool has_strayed(const scree_sweeping *scene, const scree_path *path)
     const scree_velocity *before = &scene->bodies->other.velocity[old_row(scene, path->row)];
     float dt = scene->step->dt;
     float arm = before->radius - rows->extent[path->row].rounding;
-    float off_course = vec3_length(vec3_add_scaled(path->travel, before->linear, -dt)) +
-                       vec3_length(vec3_add_scaled(path->turn, before->angular, -dt)) * arm;
-    bool spins = arm > 0 && vec3_length(path->turn) > SCREE_LINEAR_TURN;
-    return spins || off_course > margin_for(rows->surface[path->row].size);
+    float off_course =
+        vec3_length(vec3_add_scaled(path->travel, before->linear, -dt)) +
+        felt_turn(rows, path, vec3_add_scaled(path->turn, before->angular, -dt)) * arm;
+    return felt_turn(rows, path, path->turn) > SCREE_LINEAR_TURN ||
+           off_course > margin_for(rows->surface[path->row].size);
 }
 
-void scree_sweep_block(const scree_sweeping *scene, scree_range block)
+uint32_t scree_sweep_block(const scree_sweeping *scene, scree_range block)
 {
+    const scree_rows *rows = &scene->bodies->rows;
+    uint32_t put_back_count = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
-        if (scene->watched[row]) {
-            scree_path path = scree_sweep_path_of(scene, row);
-            if (scree_sweep_anchored(scene, &path, has_strayed(scene, &path))) {
-                scree_sweep_adopt(scene, &path);
-            }
+        if (!scene->watched[row]) {
+            continue;
+        }
+        scree_path path = scree_sweep_path_of(scene, row);
+        if (rows->tag[row].flags & SCREE_IS_ANISOTROPIC) {
+            /* It tumbles, and the path must end as the body does. */
+            path.turn = scree_turn_between(path.rotation, rows->rotation[row], path.turn);
+            scene->shifts[row].angular = path.turn;
+        }
+        if (scree_sweep_anchored(scene, &path, has_strayed(scene, &path))) {
+            put_back_count += scree_sweep_adopt(scene, &path);
         }
     }
+    return put_back_count;
 }

@@ -116,8 +116,8 @@ static scree_fate judge(const void *context, scree_body_pair body_pair)
     if (!is_awake_and_dynamic(rows, a) && !is_awake_and_dynamic(rows, b)) {
         return row_sleeps(rows, a) || row_sleeps(rows, b) ? SCREE_DORMANT : SCREE_ENDED;
     }
-    /* A discrete body has no contact across the smallest gap. */
-    bool discrete = (rows->tag[a].flags | rows->tag[b].flags) & SCREE_IS_DISCRETE;
+    /* A discrete pair has no contact across the smallest gap. */
+    bool discrete = pair_is_discrete(rows->tag[a].flags, rows->tag[b].flags);
     return discrete && scree_bodies_within(bodies, a, b, pair_slop(bodies, a, b)) ? SCREE_ACTIVE
                                                                                   : SCREE_ENDED;
 }

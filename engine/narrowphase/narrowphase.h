@@ -6,6 +6,20 @@
 #include "joints/store.h"
 #include "narrowphase/contact_cache.h"
 
+/* A pair uses the stronger of its dynamic bodies' modes. It has one such body at least. */
+enum { SCREE_ASKS_NO_LOOK_AHEAD = SCREE_IS_DISCRETE | SCREE_IS_ANCHORED };
+
+static inline bool pair_is_discrete(uint32_t flags_a, uint32_t flags_b)
+{
+    return flags_a & SCREE_ASKS_NO_LOOK_AHEAD && flags_b & SCREE_ASKS_NO_LOOK_AHEAD;
+}
+
+SCREE_INLINE scree_mask wide_pair_is_discrete(scree_ints flags_a, scree_ints flags_b)
+{
+    return ints_have(flags_a, SCREE_ASKS_NO_LOOK_AHEAD) &
+           ints_have(flags_b, SCREE_ASKS_NO_LOOK_AHEAD);
+}
+
 /* A pair on its way to being a link. */
 typedef struct scree_pending_contact {
     uint32_t owner, other; /* rows */

@@ -13,6 +13,8 @@ typedef struct scree_pair_frame {
     /* A's frame was moved up to B, so the pose says nothing of how they have moved. */
     scree_mask cropped;
     scree_lanes margin, radius_b;
+    scree_lanes inverse_mass; /* of both together */
+    scree_lanes press;        /* for pieces alone: see scree_manifold_limits */
 
     scree_wide3 velocity; /* of B's position relative to A's, not counting A's spin */
     scree_wide3 spin_a, spin_b;
@@ -46,10 +48,11 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
     scree_wide_velocity velocity_b = gather_velocity(rows->velocity, pair->b);
     pair->flags_a = gather_tag(rows, pair->a).flags;
     scree_ints flags_b = gather_tag(rows, pair->b).flags;
-    pair->discrete = ints_have(pair->flags_a | flags_b, SCREE_IS_DISCRETE);
+    pair->discrete = wide_pair_is_discrete(pair->flags_a, flags_b);
     pair->curved = may_be_curved(pair->flags_a) | may_be_curved(flags_b);
     pair->cropped = ints_splat(0);
     pair->radius_b = velocity_b.radius;
+    pair->inverse_mass = velocity_a.inverse_mass + velocity_b.inverse_mass;
 
     pair->velocity = wide3_sub(velocity_b.linear, velocity_a.linear);
     pair->spin_a = velocity_a.angular;

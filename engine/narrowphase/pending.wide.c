@@ -46,7 +46,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
         scree_wide3 offset = gather_offset(&rows, owners + i, others + i);
         scree_ints other_rows = ints_load(others + i);
         scree_lanes reach = owner.reach + other.reach;
-        scree_mask discrete = ints_have(owner.flags | other.flags, SCREE_IS_DISCRETE);
+        scree_mask discrete = wide_pair_is_discrete(owner.flags, other.flags);
         if (SCREE_RARELY(mask_any(discrete))) {
             scree_lanes radii = gather_angular(rows.velocity, owners + i).w +
                                 gather_angular(rows.velocity, others + i).w;

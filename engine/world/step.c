@@ -179,9 +179,12 @@ static scree_status refine(scree_stepping *run)
 static void sweep_block(void *context, scree_range blocks)
 {
     scree_stepping *run = context;
-    if (run->reports[blocks.first].watched_count > 0) {
+    scree_block_report *report = &run->reports[blocks.first];
+    report->put_back_count = 0;
+    if (report->watched_count > 0) {
         scree_sweeping scene = sweeping_of(run);
-        scree_sweep_block(&scene, run->world->broadphase.tree.blocks.items[blocks.first].items);
+        report->put_back_count =
+            scree_sweep_block(&scene, run->world->broadphase.tree.blocks.items[blocks.first].items);
     }
 }
 
@@ -189,10 +192,13 @@ static scree_status sweep(scree_stepping *run)
 {
     if (run->total.watched_count > 0) {
         scree_parallel_ranges(run->step.team, run->world->solver.block_count, 1, sweep_block, run);
+        for (uint32_t i = 0; i < run->world->solver.block_count; i++) {
+            run->stats.put_back_count += run->reports[i].put_back_count;
+        }
     }
     if (run->total.watched_count > 0 && run->total.outcome.flags & SCREE_IS_BULLET) {
         scree_sweeping scene = sweeping_of(run);
-        SCREE_TRY(scree_sweep_bullets(&scene));
+        SCREE_TRY(scree_sweep_bullets(&scene, &run->stats.put_back_count));
     }
     scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_EVENTS);
     return SCREE_OK;

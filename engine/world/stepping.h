@@ -13,7 +13,7 @@ typedef struct scree_block_report {
     uint32_t watched_count; /* bodies that the sweep must check */
     scree_block_joints block_joints;
     scree_indices broken; /* slots of the block joints's joints */
-    size_t pair_count, record_bytes;
+    size_t pair_count, record_bytes, put_back_count;
     double pair_ms, collide_ms, prepare_ms; /* the parts of its collision job */
 } scree_block_report;
 

@@ -137,6 +137,7 @@ typedef struct scree_stats {
     float mean_overlap; /**< Of loaded contacts, as a share of the thinner dynamic body's thickness.
                          */
     float max_overlap;  /**< The largest such share. */
+    size_t put_back_count; /**< Bodies that the sweep put back, since no contact held them. */
 } scree_stats;
 
 /** The statistics of the last step. */
