@@ -5,10 +5,25 @@
 
 #include "geometry/outline.h"
 
-enum { MOST_CANDIDATES = 2 * SCREE_MAX_FACE_CORNERS + 2 * SCREE_LANES };
+enum { MOST_CANDIDATES = 2 * (SCREE_MAX_FACE_CORNERS + SCREE_MAX_HULL_VERTICES + SCREE_LANES) };
 
 /* Segments are side by side while the sine of their angle is below this. */
 #define PARALLEL_SINE 0.1F
+
+/* A loaded rim rocks too fast for a step to follow. Between its four points it would sink, and be
+ * lifted again for nothing, which feeds the rocking. So the higher points are lowered by this share
+ * of their height, and at most by what the load would move the body in a step. That puts their
+ * polygon outside the rim, where it takes energy out. */
+#define RIM_FLATTENING 0.9F
+/* In slops: heights that differ by less are level. */
+#define LEVEL_HEIGHT 0.02F
+
+/* What the candidates lie on, which decides how four are chosen. */
+typedef enum surface_kind {
+    ON_FACES,    /* flat ones, over which the points should spread */
+    ON_VERTICES, /* a hull's, of which the lowest bear the weight however close they are */
+    ON_RIM       /* a tilted circle */
+} surface_kind;
 
 /* Points on B's core, in the view, with the gap between the cores there. */
 typedef struct candidates {
@@ -16,6 +31,9 @@ typedef struct candidates {
     uint32_t count;
     float reach;   /* between the cores */
     float deepest; /* the least gap */
+    float slop;
+    surface_kind surface;
+    bool loaded;
 } candidates;
 
 SCREE_INLINE void add_lanes(candidates *c, scree_wide3 points, scree_lanes gaps, uint32_t bits)
@@ -141,6 +159,35 @@ static void add_over_plane(candidates *c, const scree_outline *b, float level)
     }
 }
 
+/* The lanes whose points lie over the window. */
+SCREE_INLINE uint32_t lie_over(scree_wide3 points, const scree_outline *window)
+{
+    scree_lanes least = lanes_zero();
+    for (uint32_t i = 0; i < window->count; i++) {
+        scree_vec3 start = wide3_lane(&window->starts[i / SCREE_LANES], i % SCREE_LANES);
+        scree_vec3 side =
+            vec3_sub(wide3_lane(&window->ends[i / SCREE_LANES], i % SCREE_LANES), start);
+        least = lanes_min(side.x * (points.y - start.y) - side.y * (points.x - start.x), least);
+    }
+    return mask_bits(~lanes_less(least, lanes_zero()));
+}
+
+/* A hull's faces may be small, or meet at shallow angles, so that the least turn brings down a
+ * vertex of another. Every vertex over the other piece's face is therefore a candidate. */
+static void add_vertices(candidates *c, const scree_convex *convex, const scree_view *view,
+                         const scree_outline *window, bool window_is_b)
+{
+    const scree_hull *hull = convex->hull;
+    scree_projection p = projection_of(convex, view);
+    for (uint32_t group = 0; group < hull->group_count; group++) {
+        scree_wide3 points =
+            project(&p, wide3_scale(hull->groups[group], lanes_splat(convex->scale)));
+        uint32_t bits =
+            lie_over(points, window) & bits_first(hull->vertex_count - group * SCREE_LANES);
+        add_over_window(c, points, window, window_is_b, bits);
+    }
+}
+
 /* ---- Choosing four ---- */
 
 /* Twice the area of the triangle, positive if it runs anticlockwise. */
@@ -171,16 +218,27 @@ SCREE_INLINE float square_between(const candidates *c, uint32_t p, uint32_t q)
     return x * x + y * y;
 }
 
+/* The factor on a point's score. On faces it is `bonus` for one that bears weight. Among vertices
+ * it falls with height, so that the best is the one that the least turn would bring down. */
+SCREE_INLINE float favour(const candidates *c, uint32_t p, float bonus)
+{
+    float height = c->gap[p] - c->deepest;
+    if (c->surface == ON_VERTICES) {
+        float level = SCREE_FIRST_POINT_BIAS * c->slop;
+        return height > level ? level / height : 1;
+    }
+    return c->surface == ON_FACES && c->gap[p] <= c->deepest + SCREE_TOUCHING * c->slop ? bonus : 1;
+}
+
 /* The furthest point that bears weight, or else the furthest of all. */
-SCREE_INLINE uint32_t second_point(const candidates *c, uint32_t first, float touching,
-                                   float spacing)
+SCREE_INLINE uint32_t second_point(const candidates *c, uint32_t first, float spacing)
 {
     uint32_t chosen = SCREE_NONE;
     float best = 0;
     for (uint32_t i = 0; i < c->count; i++) {
         float square = square_between(c, first, i);
         float score = square > spacing * spacing ? square : 0;
-        score *= c->gap[i] <= touching ? 1e6F : 1;
+        score *= favour(c, i, 1e3F) * favour(c, i, 1e3F);
         chosen = score > best ? i : chosen;
         best = float_max(score, best);
     }
@@ -190,7 +248,7 @@ SCREE_INLINE uint32_t second_point(const candidates *c, uint32_t first, float to
 /* The point that adds most area to the chosen ones, which run anticlockwise; one that bears weight
  * counts for more. */
 SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int count,
-                                   float touching, float least_area)
+                                   float least_area)
 {
     uint32_t chosen = SCREE_NONE;
     float best = 0;
@@ -201,33 +259,65 @@ SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int c
                 ? fabsf(area) * (area > 0 ? 1 : 0.99F) /* the sides must not tie */
                 : float_max(area, float_max(area_of(c, p[2], p[1], i), area_of(c, p[0], p[2], i)));
         float score = area > least_area ? area : 0;
-        score *= c->gap[i] <= touching ? 8 : 1;
+        score *= favour(c, i, 8);
         chosen = score > best ? i : chosen;
         best = float_max(score, best);
     }
     return chosen;
 }
 
-/* Returns how many of `p` it has chosen. */
-static uint32_t choose(const candidates *c, const scree_view *view, float slop,
-                       uint32_t p[SCREE_MAX_POINTS])
+/* The point that the least turn about the first would bring down. */
+static uint32_t next_to_touch(const candidates *c, const uint32_t *p)
 {
+    float slop = c->slop;
+    uint32_t chosen = SCREE_NONE;
+    float best = 0;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float distance = sqrtf(square_between(c, p[0], i));
+        float nearest = float_min(square_between(c, p[1], i), square_between(c, p[2], i));
+        float score = distance / (c->gap[i] - c->deepest + LEVEL_HEIGHT * slop + SCREE_TINY);
+        score = float_min(distance * distance, nearest) > slop * slop ? score : 0;
+        chosen = score > best ? i : chosen;
+        best = float_max(score, best);
+    }
+    return chosen;
+}
+
+/* A loaded rim rests on the deepest point and its neighbour. That leaves two for every other way
+ * that it may tip, so they are moved to make the widest triangle with the deepest. */
+static uint32_t choose_on_rim(const candidates *c, uint32_t p[SCREE_MAX_POINTS])
+{
+    for (int pass = 0; pass < 2; pass++) {
+        p[1] = p[2];
+        p[2] = widest_point(c, p, 2, -1);
+    }
+    p[3] = next_to_touch(c, p);
+    return p[3] == SCREE_NONE ? 3 : 4;
+}
+
+/* Returns how many of `p` it has chosen. */
+static uint32_t choose(const candidates *c, const scree_view *view, uint32_t p[SCREE_MAX_POINTS])
+{
+    float slop = c->slop;
     scree_vec3 direction = basis_unapply(&view->axes, tie_breaking_direction());
-    float touching = c->deepest + SCREE_TOUCHING * slop;
-    p[0] = first_point(c, direction, SCREE_FIRST_POINT_BIAS * slop);
-    p[1] = second_point(c, p[0], touching, SCREE_SPACING * slop);
+    p[0] = first_point(c, direction, c->surface == ON_RIM ? 0 : SCREE_FIRST_POINT_BIAS * slop);
+    p[1] = second_point(c, p[0], SCREE_SPACING * slop);
     if (p[1] == SCREE_NONE) {
         return 1;
     }
     float least_area = SCREE_SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
-    uint32_t third = widest_point(c, p, 2, touching, least_area);
+    uint32_t third = widest_point(c, p, 2, least_area);
     if (third == SCREE_NONE) {
         return 2;
+    }
+    if (c->surface == ON_RIM && c->loaded) {
+        p[2] = third;
+        return choose_on_rim(c, p);
     }
     bool anticlockwise = area_of(c, p[0], p[1], third) >= 0;
     p[2] = anticlockwise ? third : p[1];
     p[1] = anticlockwise ? p[1] : third;
-    p[3] = widest_point(c, p, 3, touching, least_area);
+    p[3] = widest_point(c, p, 3, least_area);
     return p[3] == SCREE_NONE ? 3 : 4;
 }
 
@@ -254,10 +344,10 @@ SCREE_INLINE bool all_are_needed(scree_wide4 points, uint32_t count, float spaci
 }
 
 /* Leaves four candidates at most. */
-static void thin_out(candidates *c, const scree_view *view, float slop)
+static void thin_out(candidates *c, const scree_view *view)
 {
     uint32_t chosen[SCREE_MAX_POINTS];
-    uint32_t count = choose(c, view, slop, chosen);
+    uint32_t count = choose(c, view, chosen);
     float *const columns[4] = {c->x, c->y, c->z, c->gap};
     for (int column = 0; column < 4; column++) {
         float kept[SCREE_MAX_POINTS] = {0};
@@ -283,16 +373,24 @@ SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_conve
     scree_outline face_a;
     scree_outline face_b;
     outline_of(&face_b, b, view, -1, nearest->touch_b, slop);
+    c->surface = face_b.tilted_rim ? ON_RIM : c->surface;
     if (a->kind == SCREE_PIECE_PLANE) {
         add_over_plane(c, &face_b, -(nearest->distance + b->radius));
         return;
     }
     outline_of(&face_a, a, view, 1, nearest->touch_a, slop);
+    c->surface = face_a.tilted_rim ? ON_RIM : c->surface;
     if (is_window(&face_a)) {
         clip_edges(c, &face_b, &face_a, false, overhang);
+        if (b->kind == SCREE_PIECE_HULL) {
+            add_vertices(c, b, view, &face_a, false);
+        }
     }
     if (is_window(&face_b)) {
         clip_edges(c, &face_a, &face_b, true, overhang);
+        if (a->kind == SCREE_PIECE_HULL) {
+            add_vertices(c, a, view, &face_b, true);
+        }
     }
     if (face_a.count == 1 && face_b.count == 1) {
         clip_segments(c, &face_a, &face_b, side_radius(a) + side_radius(b));
@@ -309,6 +407,9 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     float radii = a->radius + b->radius;
     candidates c;
     c.count = 0;
+    c.slop = limits.slop;
+    c.surface = a->kind == SCREE_PIECE_HULL || b->kind == SCREE_PIECE_HULL ? ON_VERTICES : ON_FACES;
+    c.loaded = limits.press > 0;
     c.reach = limits.reach + radii;
     c.deepest = SCREE_HUGE;
     gather(&c, a, b, nearest, &view, limits.slop, witnessed ? SCREE_OVERHANG * limits.slop : 0);
@@ -318,7 +419,7 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     }
     scree_wide4 points = leading_points(&c);
     if (!all_are_needed(points, c.count, SCREE_SPACING * limits.slop)) {
-        thin_out(&c, &view, limits.slop);
+        thin_out(&c, &view);
         points = leading_points(&c);
     }
 
@@ -327,6 +428,10 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     scree_wide3 on_b = axes_apply(&axes, (scree_wide3){points.x, points.y, points.z - b->radius});
     on_b = wide3_add(on_b, wide3_splat(view.origin));
     scree_lanes separations = lanes_max(points.w - radii, lanes_splat(nearest->distance));
+    if (c.surface == ON_RIM) {
+        scree_lanes rise = lanes_max(separations - (c.deepest - radii), lanes_zero());
+        separations -= lanes_min(RIM_FLATTENING * rise, lanes_splat(limits.press));
+    }
     manifold->normal = normal;
     manifold->count = (int)c.count;
     SCREE_UNROLL

@@ -167,7 +167,7 @@ scree_gap SCREE_WIDE(scree_piece_gap)(const scree_piece *a, const scree_piece *b
     scree_convex second;
     make_convexes(&p, &first, &second);
     scree_gjk_result nearest =
-        nearest_of(&first, &second, vec3_splat(0), (scree_manifold_limits){0, reach}, hint);
+        nearest_of(&first, &second, vec3_splat(0), (scree_manifold_limits){.reach = reach}, hint);
     scree_manifold manifold;
     manifold_of_point(&nearest, second.radius, &manifold);
     if (p.moved) {

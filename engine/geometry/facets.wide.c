@@ -1,4 +1,5 @@
-/* The method and the choice of points are those of clip.wide.c, with a pair in each lane. */
+/* The method, and the choice of points on faces, are those of clip.wide.c, with a pair in each
+ * lane. */
 #include "geometry/facets.h"
 
 #include "geometry/clip.h"

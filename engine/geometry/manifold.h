@@ -11,6 +11,7 @@ enum { SCREE_MAX_POINTS = 4 };
 typedef struct scree_manifold_limits {
     float slop;  /* overlap that goes unnoticed; also by how much a rival feature must win */
     float reach; /* pieces and points further apart than this are of no interest */
+    float press; /* how far their last load, if nothing bore it, would move them in a step */
 } scree_manifold_limits;
 
 typedef struct scree_manifold {

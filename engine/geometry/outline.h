@@ -18,6 +18,7 @@ typedef struct scree_outline {
     scree_wide3 starts[SCREE_OUTLINE_GROUPS], ends[SCREE_OUTLINE_GROUPS];
     scree_vec3 normal; /* of a face, on either side */
     uint32_t count;
+    bool tilted_rim; /* it stands for a circle, which does not lie flat */
 } scree_outline;
 
 /* From a core's own coordinates to a view's. */
@@ -87,33 +88,90 @@ SCREE_INLINE void outline_of_box(scree_outline *o, const scree_projection *p, sc
     outline_set(o, 0, p, wide3_mul(from, wide3_splat(half)), wide3_mul(to, wide3_splat(half)));
 }
 
-/* A cap is a polygon of 16 corners. One of them is the lowest point of the rim, unless the cap lies
- * flat to within the slop: then they stay put on the body, and so do its contact points. */
+/* A cap is a polygon of 16 corners, in the plane of the cylinder's X and Z. */
+enum { SCREE_CAP_CORNERS = 16, SCREE_MOST_CAP_HALVINGS = 8 };
+
+/* In slops: how far the polygon's lowest corner may be above the rim's lowest point. */
+#define SCREE_CAP_ERROR 0.3F
+
+typedef struct scree_cap {
+    float cosines[SCREE_CAP_CORNERS + 1], sines[SCREE_CAP_CORNERS + 1]; /* the first comes again */
+    scree_vec3 first; /* the direction from which those angles count */
+} scree_cap;
+
+SCREE_INLINE scree_vec3 turn_about_y(scree_vec3 v, float cosine, float sine)
+{
+    return vec3(cosine * v.x + sine * v.z, 0, cosine * v.z - sine * v.x);
+}
+
+/* The lowest point of a tilted rim runs far for a small turn. A contact that followed it would lag
+ * by a step, and so rock the body harder and harder. The corners therefore stay put on the body,
+ * and near that point, at `out`, their spacing is halved until they are as good as the rim, which
+ * lies `drop` lower there than at its middle. */
+static inline void cap_toward(scree_cap *cap, scree_vec3 out, float drop, float slop)
+{
+    static const scree_cap even = {
+        {1, 0.92387953F, 0.70710678F, 0.38268343F, 0, -0.38268343F, -0.70710678F, -0.92387953F, -1,
+         -0.92387953F, -0.70710678F, -0.38268343F, 0, 0.38268343F, 0.70710678F, 0.92387953F, 1},
+        {0, 0.38268343F, 0.70710678F, 0.92387953F, 1, 0.92387953F, 0.70710678F, 0.38268343F, 0,
+         -0.38268343F, -0.70710678F, -0.92387953F, -1, -0.92387953F, -0.70710678F, -0.38268343F, 0},
+        {1, 0, 0}};
+    /* Its second and last corners are still to be placed. */
+    static const scree_cap uneven = {
+        {1, 1, 0.92387953F, 0.70710678F, 0.38268343F, 0, -0.5F, -0.8660254F, -1, -0.8660254F, -0.5F,
+         0, 0.38268343F, 0.70710678F, 0.92387953F, 1, 1},
+        {0, 0, 0.38268343F, 0.70710678F, 0.92387953F, 1, 0.8660254F, 0.5F, 0, -0.5F, -0.8660254F,
+         -1, -0.92387953F, -0.70710678F, -0.38268343F, 0, 0},
+        {1, 0, 0}};
+    float cosine = even.cosines[1];
+    float sine = even.sines[1];
+    float allowed = 8 * SCREE_CAP_ERROR * slop; /* a side of angle a is out by drop a^2 / 8 */
+    if (drop * sine * sine <= allowed) {
+        *cap = even;
+        return;
+    }
+    *cap = uneven;
+    for (int k = 1; k < SCREE_CAP_CORNERS; k++) {
+        scree_vec3 corner = {even.cosines[k], 0, even.sines[k]};
+        cap->first = vec3_dot(corner, out) > vec3_dot(cap->first, out) ? corner : cap->first;
+    }
+    for (int k = 0; k < SCREE_MOST_CAP_HALVINGS && drop * sine * sine > allowed; k++) {
+        cosine = sqrtf(0.5F * (1 + cosine));
+        sine /= 2 * cosine;
+        float aside = cap->first.z * out.x - cap->first.x * out.z;
+        if (fabsf(aside) > 0.5F * sine) {
+            cap->first = turn_about_y(cap->first, cosine, copysignf(sine, aside));
+        }
+    }
+    cap->cosines[1] = cap->cosines[SCREE_CAP_CORNERS - 1] = cosine;
+    cap->sines[1] = sine;
+    cap->sines[SCREE_CAP_CORNERS - 1] = -sine;
+}
+
+/* Whichever of cap and side the smaller turn would lay flat, as with a box's faces. */
 static inline void outline_of_cylinder(scree_outline *o, const scree_projection *p, scree_vec3 core,
                                        scree_vec3 toward, float slop)
 {
-    static const float sines[21] = {
-        0, 0.38268343F,  0.70710678F,  0.92387953F,  1,  0.92387953F,  0.70710678F,  0.38268343F,
-        0, -0.38268343F, -0.70710678F, -0.92387953F, -1, -0.92387953F, -0.70710678F, -0.38268343F,
-        0, 0.38268343F,  0.70710678F,  0.92387953F,  1};
     scree_vec3 out = radial_direction(toward);
     float tilt = vec3_dot(out, toward);
-    /* Whichever of cap and side has its far end nearer. */
-    if (tilt * core.x > fabsf(toward.y) * core.y) {
+    if (tilt > fabsf(toward.y)) {
         outline_of_segment(o, p, vec3_scale(out, core.x), core.y);
         return;
     }
-    out = vec3_scale(tilt * core.x > slop ? out : vec3(1, 0, 0), core.x);
+    scree_cap cap;
+    cap_toward(&cap, out, tilt * core.x, slop);
+    o->tilted_rim = tilt * core.x > slop;
+    scree_vec3 first = vec3_scale(cap.first, core.x);
     scree_lanes height = lanes_splat(toward.y < 0 ? -core.y : core.y);
-    o->count = 16;
+    o->count = SCREE_CAP_CORNERS;
     o->normal = basis_unapply(&p->rows, vec3(0, 1, 0));
-    for (uint32_t group = 0; group < 2; group++) {
+    for (uint32_t group = 0; group < SCREE_CAP_CORNERS / SCREE_LANES; group++) {
         scree_wide3 rim[2];
         for (uint32_t end = 0; end < 2; end++) {
-            scree_lanes sine = lanes_load(&sines[group * SCREE_LANES + end]);
-            scree_lanes cosine = lanes_load(&sines[group * SCREE_LANES + end + 4]);
-            rim[end] =
-                (scree_wide3){cosine * out.x + sine * out.z, height, cosine * out.z - sine * out.x};
+            scree_lanes sine = lanes_load(&cap.sines[group * SCREE_LANES + end]);
+            scree_lanes cosine = lanes_load(&cap.cosines[group * SCREE_LANES + end]);
+            rim[end] = (scree_wide3){cosine * first.x + sine * first.z, height,
+                                     cosine * first.z - sine * first.x};
         }
         outline_set(o, group, p, rim[0], rim[1]);
     }
@@ -143,6 +201,7 @@ SCREE_INLINE void outline_of(scree_outline *o, const scree_convex *c, const scre
 {
     scree_projection p = projection_of(c, view);
     scree_vec3 toward = vec3_scale(p.rows.z, side);
+    o->tilted_rim = false;
     if (c->kind == SCREE_PIECE_HULL) {
         outline_of_hull(o, &p, c, toward, touch);
     } else if (c->kind == SCREE_PIECE_TRIANGLE) {

@@ -116,7 +116,8 @@ scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *t
     manifold->distance = nearest.distance - radius;
     manifold->normal = wide3_select(level, up, nearest.normal);
     manifold->inactive_edge = barred;
-    if (!mask_any(lanes_positive(half_height))) {
+    scree_mask has_length = lanes_positive(half_height);
+    if (!mask_any(has_length)) {
         set_point(manifold, 0, lanes_zero(), manifold->distance, radius);
         return clear & above;
     }
@@ -125,7 +126,7 @@ scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *t
                                 lanes_keep(~barred, SCREE_OVERHANG * limits->slop));
     scree_lanes lower_end = lanes_select(lanes_positive(over.slope), over.low, over.high);
     scree_lanes deepest = over.gap + over.slope * lower_end - radius;
-    scree_mask by_face = barred & over.exists & lanes_at_most(deepest, limits->reach) &
+    scree_mask by_face = has_length & barred & over.exists & lanes_at_most(deepest, limits->reach) &
                          face_may_stand_in(deepest, manifold->distance, limits->slop);
     scree_lanes first = lanes_select(by_face, lower_end, nearest.y);
     scree_lanes separation = lanes_select(by_face, deepest, manifold->distance);
@@ -139,5 +140,5 @@ scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *t
         wide3_dot(triangle->corners[0], up) / (lanes_abs(up.y) + SCREE_TINY), up.y);
     scree_mask pierces =
         ~above & wide_is_over(triangle, on_axis(lanes_clamp(level_y, -half_height, half_height)));
-    return clear & ~pierces;
+    return clear & ~pierces & (has_length | above);
 }

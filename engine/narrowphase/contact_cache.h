@@ -60,7 +60,7 @@ typedef struct scree_cached_manifold {
      * how far, in A's axes, B travels before the points meet. */
     scree_vec3 offset;
     float distance;
-    scree_quat rotation;
+    scree_quat rotation; /* its w is negative if A was static or kinematic */
 
     scree_vec3 normal; /* in A's axes */
     float spare;

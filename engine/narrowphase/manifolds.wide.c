@@ -48,6 +48,32 @@ SCREE_INLINE scree_mask bore_load(const void *const *manifolds)
     return has_force(manifolds) & lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
 }
 
+/* Three points that bear a load lie on flat faces, whatever else the shapes have. */
+SCREE_INLINE scree_mask lay_flat(const void *const *manifolds)
+{
+    scree_wide4 forces = wide4_read(manifolds, offsetof(scree_cached_manifold, forces));
+    scree_ints idle = ints_splat(SCREE_MAX_POINTS) + lanes_positive(forces.x) +
+                      lanes_positive(forces.y) + lanes_positive(forces.z) +
+                      lanes_positive(forces.w);
+    return ints_less(idle, ints_splat(2));
+}
+
+/* A's position is its centre of mass only while it is dynamic, so a record's offset means nothing
+ * after a change of type. A rotation and its negative are the same, which leaves the sign of its w
+ * free to tell whether A was anchored. These are the lanes in which that sign is wrong. */
+SCREE_INLINE scree_mask is_of_other_type(const scree_pair_frame *pair, scree_wide4 rotation)
+{
+    return ints_have((scree_ints)rotation.w, 1U << 31) ^
+           ints_have(pair->flags_a, SCREE_IS_ANCHORED);
+}
+
+SCREE_INLINE scree_wide4 marked_with_type(const scree_pair_frame *pair, scree_wide4 rotation)
+{
+    scree_lanes sign =
+        lanes_select(is_of_other_type(pair, rotation), lanes_splat(-1), lanes_splat(1));
+    return wide4_of(wide3_scale(wide3_of(rotation), sign), rotation.w * sign);
+}
+
 typedef struct verdict {
     uint32_t apart, unchanged; /* a bit for each lane */
 } verdict;
@@ -64,13 +90,14 @@ SCREE_INLINE verdict compare_with_old(const scree_pair_frame *pair, const void *
     scree_lanes shift = wide3_length(wide3_sub(now->position, wide3_of(place)));
     scree_lanes distance = place.w - shift - turn * (pair->radius_b - pair->shapes.rounding_b);
     scree_mask known = lanes_greater(place.w, lanes_splat(SCREE_ONE_STEP)) &
-                       lanes_positive(lanes_abs(change.w) + turn) & ~pair_frame_needs_crop(pair);
+                       lanes_positive(lanes_abs(change.w) + turn) & ~pair_frame_needs_crop(pair) &
+                       ~is_of_other_type(pair, rotation);
 
     scree_mask apart = known & lanes_greater(distance, pair->shapes.reach);
     scree_lanes travel = pair->speed * dt;
     scree_lanes tolerance = SCREE_REUSE_SLOPS * pair->shapes.slop;
     scree_lanes swing = turn * pair->radius_b;
-    swing = lanes_select(pair->curved, CURVED_TURN_WEIGHT * swing, swing);
+    swing = lanes_select(pair->curved & ~lay_flat(manifolds), CURVED_TURN_WEIGHT * swing, swing);
     scree_mask still = lanes_less(shift + swing + travel, tolerance);
     /* One that is about to touch needs a look ahead, however slow it is. */
     scree_mask settled = bore_load(manifolds) |
@@ -223,7 +250,8 @@ static void write_records(const group *lanes, const vantage *from, float dt)
         lanes_greater(wide3_dot(wide3_of(old_normal), normal), lanes_splat(SAME_NORMAL_COSINE));
     scree_wide4 friction = wide4_read(lanes->old, offsetof(scree_cached_manifold, friction));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, offset), head);
-    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, rotation), from->start.rotation);
+    wide4_write(lanes->fresh, offsetof(scree_cached_manifold, rotation),
+                marked_with_type(pair, from->start.rotation));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, normal),
                 wide4_of(normal, lanes_zero()));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, friction),
@@ -266,8 +294,11 @@ static void meet(group *lanes, const scree_colliding *scene)
 }
 
 /* Spare lanes get no answer from the scalar kernel, so they write to `spare`. */
-static void collide_pieces(group *lanes, const scree_bodies *bodies, scree_cached_manifold *spare)
+static void collide_pieces(group *lanes, const scree_colliding *scene, scree_cached_manifold *spare)
 {
+    scree_wide4 forces = wide4_read(lanes->old, offsetof(scree_cached_manifold, forces));
+    lanes->pair.press = (forces.x + forces.y + forces.z + forces.w) * lanes->pair.inverse_mass *
+                        (scene->step->dt * scene->step->dt);
     scree_pieces *pieces[SCREE_LANES];
     lanes->manifold.normal = wide3_of(
         wide4_read((const void *const *)lanes->fresh, offsetof(scree_cached_manifold, normal)));
@@ -276,7 +307,7 @@ static void collide_pieces(group *lanes, const scree_bodies *bodies, scree_cache
         lanes->fresh[lane] = lane < lanes->count ? lanes->fresh[lane] : spare;
     }
     SCREE_WIDE(scree_pair_frame_collide_pieces)
-    (&lanes->pair, bodies, pieces, lanes->count, &lanes->manifold);
+    (&lanes->pair, scene->bodies, pieces, lanes->count, &lanes->manifold);
 }
 
 static scree_wide_toi_search read_searches(const group *lanes)
@@ -338,7 +369,7 @@ static uint32_t collide_group(group *lanes, const scree_pending_work *work, scre
     }
     scree_cached_manifold spare;
     if (kernel >= SCREE_KERNEL_PIECES) {
-        collide_pieces(lanes, work->scene->bodies, &spare);
+        collide_pieces(lanes, work->scene, &spare);
     } else {
         kernels[kernel](&pair->shapes, &lanes->manifold);
     }

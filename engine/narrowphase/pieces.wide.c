@@ -54,7 +54,7 @@ static void collide_lane(const scree_pair_frame *pair, const scree_wide_transfor
 
     scree_manifold manifold;
     manifold.normal = wide3_lane(&wide->normal, lane);
-    scree_manifold_limits limits = {shapes->slop[lane], shapes->reach[lane]};
+    scree_manifold_limits limits = {shapes->slop[lane], shapes->reach[lane], pair->press[lane]};
     SCREE_WIDE(scree_collide_pieces)(&a.piece, &b.piece, pose, limits, &pieces->hint, &manifold);
     wide->distance[lane] = manifold.distance;
     wide3_set_lane(&wide->normal, lane, manifold.normal);

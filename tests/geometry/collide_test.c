@@ -38,7 +38,7 @@ static void for_all_couples(uint64_t seed, void (*check)(couple *, test_random *
         test_context("kinds %d and %d, round %d", kinds / KINDS, kinds % KINDS, round);
         c.size = sizes[round % 3];
         c.tolerance = 1e-4F * c.size;
-        c.limits = (scree_manifold_limits){0.001F * c.size, 0.05F * c.size};
+        c.limits = (scree_manifold_limits){0.001F * c.size, 0.05F * c.size, 0};
         specimen_make(&c.a, &random, (scree_piece_kind)(kinds / KINDS), c.size);
         specimen_make(&c.b, &random, (scree_piece_kind)(kinds % KINDS), c.size);
         c.b.pose = transform_identity();
@@ -214,7 +214,7 @@ static scree_manifold rest_on_ground(const scree_form *form, scree_vec3 turn, fl
     pose.position = vec3(3, 0.9998F - scree_piece_bounds(&piece, pose).lower.y, -2);
     scree_manifold manifold = {0};
     SCREE_WIDE(scree_collide_pieces)
-    (&piece, &ground, pose, (scree_manifold_limits){0.0005F, 0.02F}, &(scree_manifold_hint){0},
+    (&piece, &ground, pose, (scree_manifold_limits){0.0005F, 0.02F, 0}, &(scree_manifold_hint){0},
      &manifold);
     assert_near(manifold.distance, -0.0002, 1e-5);
     assert_near(hypotf(manifold.normal.x, manifold.normal.z), 0, 1e-5);

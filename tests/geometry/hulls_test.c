@@ -6,7 +6,7 @@
 
 enum { GROUPS = 30, MOVES = 12 };
 
-static const scree_manifold_limits limits = {0.0005F, 0.03F};
+static const scree_manifold_limits limits = {0.0005F, 0.03F, 0};
 
 typedef struct couple {
     specimen a, b; /* B's frame is the world */

@@ -6,7 +6,7 @@
 
 #define ROUNDS 300
 
-static const scree_manifold_limits limits = {0.0005F, 0.02F};
+static const scree_manifold_limits limits = {0.0005F, 0.02F, 0};
 static scree_memory memory;
 static soup triangles;
 

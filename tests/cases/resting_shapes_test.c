@@ -1,0 +1,188 @@
+/* Cylinders, hulls and compounds come to rest as boxes do. */
+#include "support/random.h"
+#include "support/scene.h"
+
+static scree_world *create_with_ground(void)
+{
+    scree_world_def def = scene_def();
+    def.sleeping = true;
+    scree_world *world = scene_create_from(def);
+    scene_add_ground(world);
+    return world;
+}
+
+static scree_body_def cylinder(scree_world *world, double radius, double half_height)
+{
+    return scene_body(scree_shape_create_cylinder(world, (float)radius, (float)half_height));
+}
+
+static void assert_asleep_within(scree_world *world, int seconds)
+{
+    int steps = 0;
+    do {
+        scene_step(world, 1);
+    } while (scree_world_stats(world).awake_count > 0 && ++steps < seconds * STEPS_PER_SECOND);
+    assert_near(scree_world_stats(world).awake_count, 0, 0);
+}
+
+static void a_thin_disc_dropped_tilted_lies_down(void **state)
+{
+    (void)state;
+    const double sizes[][2] = {{1, 0.002}, {0.3, 0.005}, {0.06, 0.0006}};
+    test_random random = {1};
+    for (int trial = 0; trial < 24; trial++) {
+        double radius = sizes[trial % 3][0];
+        double half_height = sizes[trial % 3][1];
+        test_context("trial %d, radius %g", trial, radius);
+        scree_world *world = create_with_ground();
+        scree_body_def def = cylinder(world, radius, half_height);
+        def.rotation = rotation_about((vector){1, 0, 0}, random_uniform(&random, 0.1f, 0.8f));
+        def.angular_velocity.y = random_uniform(&random, -2, 2);
+        scree_body disc = scene_add(world, def, (vector){0, radius + 0.5, 0});
+        assert_asleep_within(world, 30);
+        assert_near(scene_read(world, disc).position.y, half_height, 0.1 * half_height);
+        scree_world_destroy(world);
+    }
+}
+
+static void a_toppling_rod_lands_on_its_far_end(void **state)
+{
+    (void)state;
+    const double radius = 0.02;
+    for (int trial = 0; trial < 10; trial++) {
+        double lean = 0.05 + 0.045 * trial;
+        test_context("lean %g", lean);
+        scree_world *world = create_with_ground();
+        scree_body_def def = cylinder(world, radius, 1);
+        def.rotation = rotation_about((vector){0, 0, 1}, lean);
+        scree_body rod = scene_add(world, def, (vector){0, cos(lean) + radius * sin(lean), 0});
+        for (int step = 0; step < 3 * STEPS_PER_SECOND; step++) {
+            scene_step(world, 1);
+            body_state now = scene_read(world, rod);
+            vector axis = vector_rotate(now.rotation, (vector){0, 1, 0});
+            assert_above(now.position.y - fabs(axis.y) - radius * hypot(axis.x, axis.z), -0.005);
+        }
+        assert_below(scene_read(world, rod).position.y, 2 * radius);
+        scree_world_destroy(world);
+    }
+}
+
+static void discs_stacked_off_centre_sleep(void **state)
+{
+    (void)state;
+    test_random random = {2};
+    for (int trial = 0; trial < 6; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_with_ground();
+        scree_body_def def = cylinder(world, 0.4, 0.025);
+        scree_body top = {0};
+        for (int i = 0; i < 10; i++) {
+            def.rotation = rotation_about((vector){0, 1, 0}, random_uniform(&random, 0, 6));
+            scree_vec3 offset = random_in_cube(&random, 0.1f);
+            top = scene_add(world, def, (vector){offset.x, 0.025 + 0.052 * i, offset.z});
+        }
+        assert_asleep_within(world, 10);
+        assert_near(scene_read(world, top).position.y, 0.475, 0.005);
+        scree_world_destroy(world);
+    }
+}
+
+static void sixty_discs_in_a_bin_sleep(void **state)
+{
+    (void)state;
+    test_random random = {3};
+    for (int trial = 0; trial < 3; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_with_ground();
+        for (int side = -1; side <= 1; side += 2) {
+            scene_add_static(world, scene_box(world, (vector){0.5, 30, 2}),
+                             (vector){1.7 * side, 0, 0});
+            scene_add_static(world, scene_box(world, (vector){2, 30, 0.5}),
+                             (vector){0, 0, 1.7 * side});
+        }
+        scree_body_def def = cylinder(world, 0.4, 0.025);
+        for (int i = 0; i < 60; i++) {
+            int layer = i / 4;
+            def.rotation = random_rotation(&random);
+            scene_add(world, def,
+                      (vector){i & 1 ? 0.55 : -0.55, 0.6 + layer, i & 2 ? 0.55 : -0.55});
+        }
+        assert_asleep_within(world, 30);
+        scree_world_destroy(world);
+    }
+}
+
+/* As from a convex decomposition: a bent row of overlapping lumps, each with many small faces. */
+static scree_shape create_scan(scree_world *world, test_random *random)
+{
+    enum { PARTS = 5, POINTS = 60 };
+    scree_compound_part parts[PARTS];
+    for (int i = 0; i < PARTS; i++) {
+        scree_vec3 points[POINTS];
+        for (int k = 0; k < POINTS; k++) {
+            scree_vec3 unit = random_unit_vector(random);
+            points[k] = (scree_vec3){0.04f * unit.x, 0.012f * unit.y, 0.025f * unit.z};
+        }
+        scree_vec3 offset = random_in_cube(random, 0.004f);
+        parts[i] = (scree_compound_part){scree_shape_create_hull(world, points, POINTS),
+                                         {{0.04 * i, offset.y, offset.z}, {0, 0, 0, 1}}};
+    }
+    return scree_shape_create_compound(world, parts, PARTS);
+}
+
+static void scanned_objects_sleep(void **state)
+{
+    (void)state;
+    test_random random = {4};
+    for (int trial = 0; trial < 40; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_with_ground();
+        scree_body_def def = scene_body(create_scan(world, &random));
+        def.rotation = random_rotation(&random);
+        scene_add(world, def, (vector){0, 0.3, 0});
+        assert_asleep_within(world, 15);
+        scree_world_destroy(world);
+    }
+}
+
+/* A static body's position is its origin, and a dynamic one's its centre of mass. The ball goes to
+ * where it is as far from the first as it was from the second, which is in the hull. */
+static void a_hull_that_is_made_static_is_still_met(void **state)
+{
+    (void)state;
+    for (int order = 0; order < 4; order++) {
+        test_context("order %d", order);
+        double side = order & 1 ? 1 : -1;
+        scree_world *world = scene_create_weightless();
+        scree_vec3 corners[8];
+        for (int k = 0; k < 8; k++) {
+            corners[k] = (scree_vec3){k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1};
+            corners[k].x += (float)(0.25 * side);
+        }
+        scree_body_def def = scene_body(scree_shape_create_hull(world, corners, 8));
+        scree_body hull = scene_add(world, def, (vector){0, 0, 0});
+        def = scene_ball(world, order & 2 ? 0.1 : 2);
+        double touching = side * (1.25 + (order & 2 ? 0.1 : 2));
+        scree_body ball = scene_add(world, def, (vector){touching + 0.2 * side, 0, 0});
+        scene_step(world, 2);
+        assert_ok(scree_body_set_type(world, hull, SCREE_STATIC));
+        assert_ok(scree_body_set_pose(world, ball,
+                                      (scree_pose){{touching - 0.05 * side, 0, 0}, {0, 0, 0, 1}}));
+        scene_step(world, STEPS_PER_SECOND / 2);
+        assert_above(side * scene_read(world, ball).position.x, side * touching - 0.005);
+        scree_world_destroy(world);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_thin_disc_dropped_tilted_lies_down),
+        cmocka_unit_test(a_toppling_rod_lands_on_its_far_end),
+        cmocka_unit_test(discs_stacked_off_centre_sleep),
+        cmocka_unit_test(sixty_discs_in_a_bin_sleep),
+        cmocka_unit_test(scanned_objects_sleep),
+        cmocka_unit_test(a_hull_that_is_made_static_is_still_met),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
