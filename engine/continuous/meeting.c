@@ -11,6 +11,8 @@
 #define SAFE_OVERLAP 0.75F
 /* In slops: the room that pieces which are already deeper than that get, for rounding. */
 #define LEAST_ROOM 0.01F
+/* Putting a body back opens its joints, so a contact is trusted this much longer with one. */
+#define JOINTED_LEEWAY 4.0F
 /* A normal within about 25 degrees of a triangle's is its face's. */
 #define FACE_COSINE 0.9F
 
@@ -22,6 +24,7 @@ typedef struct search {
     scree_piece piece, centre; /* of the mover */
     scree_vec3 origin;         /* the mover's start, in the obstacle's form frame */
     float clearance, slop;
+    float leeway; /* in clearances: how much deeper a shape with a contact may go */
     bool whole, had_contact;
     uint32_t visited; /* the obstacle's piece */
     scree_meeting first;
@@ -81,7 +84,7 @@ static void sweep_shape(search *job, const scree_piece *obstacle, const scree_mo
 {
     scree_gap gap = gap_at_start(obstacle, motion, &job->piece, &job->mover, job->slop);
     float overlap = float_max(-gap.distance, 0);
-    float further = job->had_contact ? job->clearance : job->slop;
+    float further = job->had_contact ? job->leeway * job->clearance : job->slop;
     scree_vec3 normal =
         quat_unrotate(motion->start.rotation, quat_rotate(job->mover.start.rotation, gap.normal));
     if (obstacle->kind != SCREE_PIECE_TRIANGLE ||
@@ -186,6 +189,7 @@ scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mov
                   .obstacle = scree_path_motion(bodies, obstacle, mover->start),
                   .mover = scree_path_motion(bodies, mover, mover->start),
                   .slop = slop_for(rows->surface[mover->row].size, bodies->fall),
+                  .leeway = rows->tag[mover->row].flags & SCREE_HAS_JOINTS ? JOINTED_LEEWAY : 1,
                   .whole = whole,
                   .had_contact =
                       whole && scree_had_contact(rows, mover->row, obstacle->row, SCREE_NONE),

@@ -15,7 +15,8 @@ typedef struct scree_meeting {
 } scree_meeting;
 
 /* The centre of each of the mover's pieces is always kept out. With `whole` its shape is too: to a
- * slop if the pair had no contact to stop it, and otherwise to half its inner radius. */
+ * slop if the pair had no contact to stop it, and otherwise to half its inner radius, or more
+ * if it has joints. */
 scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
                                const scree_path *obstacle, bool whole);
 
