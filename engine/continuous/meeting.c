@@ -1,6 +1,7 @@
 #include "continuous/meeting.h"
 
 #include "bodies/state.h"
+#include "geometry/passage.h"
 #include "shapes/find.h"
 
 /* The centre is stopped this share of the inner radius from a surface, give or take a tenth of it.
@@ -23,6 +24,9 @@ typedef struct search {
     scree_motion obstacle, mover;
     scree_piece piece, centre; /* of the mover */
     scree_vec3 origin;         /* the mover's start, in the obstacle's form frame */
+    scree_vec3 start;          /* of the piece's centre, in that frame */
+    scree_passage way;         /* of that centre */
+    float radius;              /* of the piece about it */
     float clearance, slop;
     float leeway; /* in clearances: how much deeper a shape with a contact may go */
     bool whole, had_contact;
@@ -150,34 +154,60 @@ static scree_motion recentre(const search *job, scree_piece *piece)
     return motion;
 }
 
+/* The least distance that the piece's centre keeps from a triangle's plane. */
+static float least_height(const search *job, const scree_triangle *triangle)
+{
+    scree_vec3 offset = vec3_sub(job->start, triangle->corners[0]);
+    float first = vec3_dot(offset, triangle->normal);
+    float last = first + vec3_dot(job->way.chord, triangle->normal);
+    return float_max(float_min(first, last), -float_max(first, last)) - job->way.straying -
+           4 * FLT_EPSILON * vec3_length(offset);
+}
+
+/* Most triangles near a path are those that it runs along, and need no search. */
 static float visit_piece(void *context, uint32_t index)
 {
     search *job = context;
     scree_piece obstacle = scree_form_piece(job->form, job->scale, index);
+    float height =
+        obstacle.kind == SCREE_PIECE_TRIANGLE ? least_height(job, &obstacle.triangle) : -SCREE_HUGE;
     scree_motion motion = recentre(job, &obstacle);
     job->visited = index;
-    if (job->whole) {
+    if (job->whole &&
+        job->radius - height > 0.5F * (job->had_contact ? job->clearance : job->slop)) {
         sweep_shape(job, &obstacle, &motion);
     }
-    sweep_centre(job, &obstacle, &motion);
+    if (height < 1.5F * job->clearance) {
+        sweep_centre(job, &obstacle, &motion);
+    }
     return float_min(job->first.time, 1);
 }
 
-/* What holds the part of the mover's piece that is swept, in the obstacle's form frame, while the
- * box moves by `travel`. */
-static scree_box bound_piece(const search *job, scree_vec3 travel)
+/* Follows the piece's centre in the obstacle's form frame. Returns what holds the part of the piece
+ * that is swept, while the box moves along the way's chord. */
+static scree_box follow_piece(search *job, scree_vec3 travel)
 {
     const scree_motion *mover = &job->mover;
     const scree_motion *obstacle = &job->obstacle;
-    const scree_piece *piece = job->whole ? &job->piece : &job->centre;
     scree_transform pose = transform_mul(transform_invert(obstacle->start), mover->start);
     scree_vec3 hub = transform_apply(pose, mover->pivot);
+    scree_vec3 arm = vec3_sub(hub, obstacle->pivot);
+    scree_passage way =
+        passage_of_point(arm, travel, quat_unrotate(obstacle->start.rotation, obstacle->turn));
+    float turn = float_min(vec3_length(mover->turn) + vec3_length(obstacle->turn), 2);
+    scree_vec3 centre = job->centre.transform.position;
+    job->start = transform_apply(pose, centre);
+    job->radius = scree_piece_outer_radius(&job->piece, centre);
+    job->way = way;
+    job->way.straying += turn * vec3_length(vec3_sub(centre, mover->pivot)) +
+                         8 * FLT_EPSILON * (vec3_length(hub) + vec3_length(travel));
+
+    const scree_piece *piece = job->whole ? &job->piece : &job->centre;
     float radius = scree_piece_outer_radius(piece, mover->pivot);
-    scree_box box = box_pad(scree_piece_bounds(piece, pose), vec3_length(mover->turn) * radius);
+    scree_box box = box_pad(scree_piece_bounds(piece, pose), turn * radius);
     scree_box ball = box_around(hub, vec3_splat(radius));
     box = (scree_box){vec3_max(box.lower, ball.lower), vec3_min(box.upper, ball.upper)};
-    float arm = vec3_length(vec3_sub(hub, obstacle->pivot)) + vec3_length(travel) + radius;
-    return box_pad(box, float_min(vec3_length(obstacle->turn), 2) * arm + 2 * job->clearance);
+    return box_pad(box, way.straying + 2 * job->clearance);
 }
 
 scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
@@ -205,8 +235,9 @@ scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mov
         job.centre.transform.position = scree_piece_centre(&job.piece);
         job.centre.placed = true;
         job.clearance = CENTRE_CLEARANCE * scree_piece_inner_radius(&job.piece);
+        scree_box box = follow_piece(&job, travel);
         SCREE_WIDE(scree_form_sweep_nearest)
-        (job.form, job.scale, bound_piece(&job, travel), travel, visit_piece, &job);
+        (job.form, job.scale, box, job.way.chord, visit_piece, &job);
     }
     return job.first;
 }
