@@ -3,9 +3,9 @@
 #include "core/error.h"
 
 /* Needs are summed in fixed point, so that threads may add them up in any order. A larger one than
- * this is worth five levels, and the next review finds any more. */
-#define MOST_NEED 1024.0F
-#define NEED_UNIT 1024.0F
+ * this is worth four levels, and the next review finds any more. */
+#define MOST_NEED 256.0F
+#define NEED_UNIT 0x1p20F
 
 /* A trend up to STRAINED counts easy reviews in a row, and one past it strained ones. */
 enum { STRAINED = SCREE_EASY_REVIEWS };
@@ -33,11 +33,11 @@ static void add_need(need_sum *sum, scree_need need)
 {
     float strain = bounded(need.strain);
     float swing = bounded(need.swing);
-    sum->of[STRAIN] += (uint32_t)(strain * NEED_UNIT);
-    sum->of[STRAIN_SQUARE] += (uint32_t)(strain * strain * NEED_UNIT);
-    sum->of[SWING] += (uint32_t)(swing * NEED_UNIT);
-    sum->of[SWING_SQUARE] += (uint32_t)(swing * swing * NEED_UNIT);
-    sum->of[LEAN] += (uint32_t)(bounded(need.lean) * NEED_UNIT);
+    sum->of[STRAIN] += (uint64_t)(int64_t)(strain * NEED_UNIT);
+    sum->of[STRAIN_SQUARE] += (uint64_t)(int64_t)(strain * strain * NEED_UNIT);
+    sum->of[SWING] += (uint64_t)(int64_t)(swing * NEED_UNIT);
+    sum->of[SWING_SQUARE] += (uint64_t)(int64_t)(swing * swing * NEED_UNIT);
+    sum->of[LEAN] += (uint64_t)(int64_t)(bounded(need.lean) * NEED_UNIT);
     sum->of[STACKED] += need.lean > 0;
     sum->of[COUNT]++;
 }
@@ -142,7 +142,7 @@ static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
         return flags & SCREE_REFINEMENT_BITS;
     } else if (need > 1) {
         trend = level < top ? STRAINED + strained : 0;
-    } else if (need < SCREE_EASY_NEED && needs.lean < SCREE_EASY_LEAN && level > 0) {
+    } else if (need < SCREE_EASY_NEED && level > 0) {
         trend = (trend > STRAINED ? 1 : trend + 1) % SCREE_EASY_REVIEWS;
         level -= trend == 0;
     } else {

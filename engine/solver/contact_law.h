@@ -71,7 +71,8 @@ SCREE_INLINE scree_mask awaits_bounce(const scree_pass *pass, uint32_t bouncy, s
 /* The factor that shortens a vector of this squared length to `limit`, or 1. */
 SCREE_INLINE scree_lanes within_limit(scree_lanes square, scree_lanes limit)
 {
-    return lanes_min(limit / lanes_sqrt(square + SCREE_TINY), lanes_splat(1));
+    /* Zero over zero gives the 1 too. */
+    return lanes_min(limit / lanes_sqrt(square), lanes_splat(1));
 }
 
 /* In a planar world a contact pushes within the plane. Returns the factor that turns separations

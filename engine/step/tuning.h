@@ -142,8 +142,6 @@ enum {
 /* A need of 1 is just within tolerance, and each level quarters it. */
 #define SCREE_URGENT_NEED 4.0F /* raises a level at once; a lesser one must last */
 #define SCREE_EASY_NEED 0.125F /* would be a half on the level below */
-/* Coming down makes a column ring, and lean goes with the cube of the load. */
-#define SCREE_EASY_LEAN 0.016F
 
 enum {
     SCREE_DEFAULT_MAX_SUBSTEPS = 64,

@@ -83,11 +83,16 @@ void masonry_run(trial *scene)
     for (int i = 0; i < count; i++)
         built[i] = trial_state(scene, first + i).centre;
     double height = built[0].y + trial_state(scene, 0).centre.y;
+    double moved = 0;
     while (!trial_is_asleep(scene) && trial_step(scene, 15)) {
-        double moved = 0;
+        moved = 0;
         for (int i = 0; i < count; i++)
             moved = fmax(moved, vector_distance(trial_state(scene, first + i).centre, built[i]));
-        trial_observe(scene, "top-moved", moved / height, 0.01);
+        /* It is let go at once, and the top falls freely until the load has reached it. That is
+         * found after one step, and may take two more. */
+        double fall = GRAVITY * pow(3 * scene->dt, 2) / 2;
+        trial_observe(scene, "top-swung", (moved - fall) / height, 0.01);
     }
+    trial_observe(scene, "top-moved", moved / height, 0.01);
     observe_sleep(scene, 15);
 }
