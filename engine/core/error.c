@@ -4,13 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_CAPACITY = 512 };
+static _Thread_local scree_call_state last;
 
-static _Thread_local struct {
-    scree_status status;
-    const char *call;
-    char message[MESSAGE_CAPACITY];
-} last;
+scree_call_state *scree_this_call(void)
+{
+    return &last;
+}
 
 scree_float_mode scree_call_begin(const char *name)
 {
@@ -21,11 +20,12 @@ scree_float_mode scree_call_begin(const char *name)
 
 scree_status scree_fail(scree_status status, const char *format, ...)
 {
-    int written = snprintf(last.message, MESSAGE_CAPACITY, "%s: ", last.call ? last.call : "scree");
+    int written =
+        snprintf(last.message, SCREE_MESSAGE_CAPACITY, "%s: ", last.call ? last.call : "scree");
     size_t prefix = written > 0 ? (size_t)written : 0;
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(last.message + prefix, MESSAGE_CAPACITY - prefix, format, values);
+    (void)vsnprintf(last.message + prefix, SCREE_MESSAGE_CAPACITY - prefix, format, values);
     va_end(values);
     last.status = status;
     return status;
@@ -34,7 +34,7 @@ scree_status scree_fail(scree_status status, const char *format, ...)
 void scree_note_item(size_t index)
 {
     size_t length = strlen(last.message);
-    (void)snprintf(last.message + length, MESSAGE_CAPACITY - length, " (item %zu)", index);
+    (void)snprintf(last.message + length, SCREE_MESSAGE_CAPACITY - length, " (item %zu)", index);
 }
 
 scree_error scree_last_error(void)

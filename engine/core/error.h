@@ -23,6 +23,17 @@
 
 scree_float_mode scree_call_begin(const char *name);
 
+enum { SCREE_MESSAGE_CAPACITY = 512 };
+
+typedef struct scree_call_state {
+    scree_status status;
+    const char *call;
+    char message[SCREE_MESSAGE_CAPACITY];
+} scree_call_state;
+
+/* The calling thread's, to be set aside while the host's code may make calls of its own. */
+scree_call_state *scree_this_call(void);
+
 /* To MinGW, plain "printf" is Microsoft's old one, which the build does not use. */
 #if defined(__MINGW32__) && !defined(__clang__)
 #define SCREE_PRINTF(text, values) __attribute__((format(gnu_printf, text, values)))

@@ -152,11 +152,35 @@ static void take_part(int number, bool leads, void *job)
     scree_float_mode_restore(&mode);
 }
 
+/* A thread of the host's may call on other worlds before and after its work, even the one that
+ * waits. So the call's name and error travel with the crew. */
+typedef struct hosted_crew {
+    scree_crew *crew;
+    scree_call_state call;
+} hosted_crew;
+
 /* A host may run its workers one after the other, so none may wait for one that has not started:
  * the first to come leads. */
 static void take_part_for_host(int worker, void *job)
 {
-    take_part(worker, take_number(job, 0), job);
+    hosted_crew *hosted = job;
+    if (!take_number(hosted->crew, 0)) {
+        take_part(worker, false, hosted->crew);
+        return;
+    }
+    scree_call_state *call = scree_this_call();
+    const scree_call_state threads_own = *call;
+    *call = hosted->call;
+    take_part(worker, true, hosted->crew);
+    hosted->call = *call;
+    *call = threads_own;
+}
+
+static void run_on_host(const scree_runtime *host, scree_crew *crew)
+{
+    hosted_crew hosted = {crew, *scree_this_call()};
+    host->run_workers(crew->threads, take_part_for_host, &hosted, host->context);
+    *scree_this_call() = hosted.call;
 }
 
 scree_status scree_team_run(scree_team *team, scree_status (*lead)(void *context), void *context)
@@ -172,7 +196,7 @@ scree_status scree_team_run(scree_team *team, scree_status (*lead)(void *context
     /* The shares of threads that come late, or never, are simply taken. */
     const scree_runtime *host = team->runtime;
     if (host && host->run_workers) {
-        host->run_workers(team->threads, take_part_for_host, &crew, host->context);
+        run_on_host(host, &crew);
     } else {
         int count = team->pool_size > team->threads ? team->pool_size : team->threads;
         scree_openmp_run(count, take_part, &crew);

@@ -30,8 +30,11 @@ scree_file_error scree_system_write(scree_descriptor file, uint64_t offset, cons
 /* The name at the end of a chain of symbolic links, whether or not a file has it yet. */
 scree_file_error scree_system_follow_links(const char *path, char target[SCREE_PATH_CAPACITY]);
 
-/* Opens `draft` empty, to take the place and the permissions of `target`, which must be a regular
- * file or absent. It waits while another thread or process has that draft open. */
+/* Succeeds if the path names a regular file, or nothing. */
+scree_file_error scree_system_check_replaceable(const char *path);
+
+/* Opens `draft` empty, to take the place, the owner and the permissions of `target`. It waits while
+ * another thread or process has that draft open. Any error is about the draft. */
 scree_file_error scree_system_open_draft(const char *draft, const char *target,
                                          scree_descriptor *file);
 /* Flushes the draft to the disk, and renames it in one step. */

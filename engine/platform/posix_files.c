@@ -13,9 +13,6 @@
 #include <unistd.h>
 
 enum { MOST_LINKS = 40 }; /* in a chain, as Linux allows */
-/* A folder that forbids a new file looks like a draft that was published just now, but every time.
- */
-enum { MOST_REFUSALS = 1000 };
 
 void scree_system_reason(scree_file_error error, char *text, size_t capacity)
 {
@@ -126,34 +123,60 @@ static bool take_turn(int descriptor, const char *path)
            (stat(path, &named) == 0 && held.st_ino == named.st_ino);
 }
 
-/* A read-only target's draft is read-only too. Waits until it is published, or else removes it as
- * a killed process's. */
-static bool clear_read_only_draft(const char *path)
+scree_file_error scree_system_check_replaceable(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    if (descriptor < 0) {
-        return errno == ENOENT;
-    }
-    bool cleared = !take_turn(descriptor, path) || unlink(path) == 0;
-    (void)close(descriptor);
-    return cleared;
+    struct stat facts;
+    return stat(path, &facts) == 0 ? check_regular(&facts) : 0;
 }
 
-static scree_file_error open_alone(const char *path, int *descriptor)
+/* Waits until another save's draft is published, or else removes it as a killed process's. What is
+ * not a regular file is no draft, and stays. */
+static scree_file_error clear_draft(const char *path)
 {
-    for (int refusals = 0;;) {
-        *descriptor = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        if (*descriptor < 0) {
-            scree_file_error error = errno;
-            if (error != EACCES || ++refusals > MOST_REFUSALS || !clear_read_only_draft(path)) {
+    struct stat facts;
+    scree_file_error error = lstat(path, &facts) == 0 ? check_regular(&facts) : errno;
+    if (error) {
+        return error;
+    }
+    /* NFS locks only what is open for writing, but a read-only target's draft is read-only too. */
+    const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int descriptor = open(path, O_WRONLY | flags);
+    descriptor = descriptor < 0 ? open(path, O_RDONLY | flags) : descriptor;
+    if (descriptor < 0) {
+        return errno;
+    }
+    error = take_turn(descriptor, path) && unlink(path) != 0 ? errno : 0;
+    scree_system_close_draft(descriptor, NULL);
+    return error;
+}
+
+/* The file is always a new one: an old one may have other names, and has a mode of its own. */
+static scree_file_error create_alone(const char *path, mode_t mode, int *descriptor)
+{
+    for (;;) {
+        *descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (*descriptor >= 0) {
+            if (take_turn(*descriptor, path)) {
+                return 0;
+            }
+            scree_system_close_draft(*descriptor, NULL);
+        } else if (errno != EEXIST) {
+            return errno;
+        } else {
+            scree_file_error error = clear_draft(path);
+            if (error && error != ENOENT) {
                 return error;
             }
-        } else if (take_turn(*descriptor, path)) {
-            return 0;
-        } else {
-            (void)close(*descriptor);
         }
     }
+}
+
+/* As far as the process may: only root gives a file away, and others choose among their groups. */
+static void inherit_access(int descriptor, const struct stat *old)
+{
+    (void)(fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+           fchown(descriptor, (uid_t)-1, old->st_gid) == 0);
+    (void)fchmod(descriptor, old->st_mode & 0777);
 }
 
 scree_file_error scree_system_open_draft(const char *draft, const char *target,
@@ -162,16 +185,9 @@ scree_file_error scree_system_open_draft(const char *draft, const char *target,
     struct stat old;
     bool exists = stat(target, &old) == 0;
     int descriptor = -1;
-    scree_file_error error = exists ? check_regular(&old) : 0;
-    error = error ? error : open_alone(draft, &descriptor);
-    if (error) {
-        return error;
-    }
-    if (ftruncate(descriptor, 0) != 0) {
-        error = errno;
-        scree_system_close_draft(descriptor, draft);
-    } else if (exists) {
-        (void)fchmod(descriptor, old.st_mode & 0777);
+    scree_file_error error = create_alone(draft, exists ? old.st_mode & 0777 : 0666, &descriptor);
+    if (!error && exists) {
+        inherit_access(descriptor, &old);
     }
     *file = descriptor;
     return error;

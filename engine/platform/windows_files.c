@@ -160,18 +160,25 @@ scree_file_error scree_system_follow_links(const char *path, char target[SCREE_P
                                                     SCREE_PATH_CAPACITY, NULL, NULL) > 0);
 }
 
-scree_file_error scree_system_open_draft(const char *draft, const char *target,
-                                         scree_descriptor *file)
+scree_file_error scree_system_check_replaceable(const char *path)
 {
     wide_path name;
     HANDLE handle = INVALID_HANDLE_VALUE;
-    scree_file_error error = widen(target, &name);
+    scree_file_error error = widen(path, &name);
     error = error ? error : open_regular(&name, 0, &handle);
     if (!error) {
         (void)CloseHandle(handle);
-    } else if (error != ERROR_FILE_NOT_FOUND) {
-        return error;
     }
+    return error == ERROR_FILE_NOT_FOUND ? 0 : error;
+}
+
+scree_file_error scree_system_open_draft(const char *draft, const char *target,
+                                         scree_descriptor *file)
+{
+    (void)target; /* The folder gives the access rights. */
+    wide_path name;
+    HANDLE handle = INVALID_HANDLE_VALUE;
+    scree_file_error error = 0;
     /* Others may rename the draft but not write to it, which is the lock. */
     for (error = widen(draft, &name); !error; Sleep(RETRY_MS)) {
         handle =

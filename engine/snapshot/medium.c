@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* One name for each target, so that what a killed process leaves is used up by the next save. */
+/* One name for each target, so that what a killed process leaves is removed by the next save. */
 #define PARTIAL_SUFFIX ".scree-partial"
 
 enum { REASON_CAPACITY = 256 };
@@ -63,13 +63,14 @@ scree_status scree_replacement_begin(scree_replacement *replacement, const char 
 {
     replacement->file = (scree_medium){.path = path, .size = SIZE_MAX};
     SCREE_TRY(status_of(scree_system_follow_links(path, replacement->target), "write", path));
+    SCREE_TRY(status_of(scree_system_check_replaceable(replacement->target), "write", path));
     if (snprintf(replacement->partial, SCREE_PATH_CAPACITY, "%s" PARTIAL_SUFFIX,
                  replacement->target) >= SCREE_PATH_CAPACITY) {
         return status_of(SCREE_FILE_NAME_TOO_LONG, "write", path);
     }
     return status_of(scree_system_open_draft(replacement->partial, replacement->target,
                                              &replacement->file.descriptor),
-                     "write", path);
+                     "create", replacement->partial);
 }
 
 scree_status scree_replacement_end(scree_replacement *replacement, scree_status written)

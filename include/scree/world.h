@@ -13,7 +13,7 @@ extern "C" {
  * zeros is the default. */
 typedef struct scree_runtime {
     /** 0: `SCREE_THREADS` if it is set, else `OMP_NUM_THREADS`, else the processors that the
-     * process may use, within its container's quota. */
+     * process may use, within its container's quota. At most 4096. */
     int threads;
     /** The most bytes that the world may hold at once. 0: no limit. */
     size_t memory_limit;

@@ -66,10 +66,16 @@ void checkpoint_save(const char *path, const scree_world *world, const void *sta
     char *draft = format_text("%s.part", target);
     unlink(draft); /* a killed run's may be read-only */
     FILE *file = fopen(draft, "wbx");
-    if (file && exists) {
+    if (!file) {
+        fail("cannot create %s: %s", draft, strerror(errno));
+    }
+    if (exists) {
+        /* Only root gives a file away, and others choose among their groups. */
+        (void)(fchown(fileno(file), old.st_uid, old.st_gid) == 0 ||
+               fchown(fileno(file), (uid_t)-1, old.st_gid) == 0);
         fchmod(fileno(file), old.st_mode & 0777);
     }
-    if (!file || fwrite(&head, sizeof head, 1, file) != 1 || fwrite(state, size, 1, file) != 1 ||
+    if (fwrite(&head, sizeof head, 1, file) != 1 || fwrite(state, size, 1, file) != 1 ||
         fwrite(snapshot, snapshot_size, 1, file) != 1 || fflush(file) != 0 ||
         fsync(fileno(file)) != 0 || fclose(file) != 0 || rename(draft, target) != 0) {
         int cause = errno;

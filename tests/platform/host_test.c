@@ -12,6 +12,7 @@
 #include "faults/digest.h"
 #include "platform/openmp.h"
 #include "platform/quota.h"
+#include "support/refusal.h"
 #include "support/scene.h"
 
 enum { THREADS = 4 };
@@ -85,6 +86,50 @@ static scree_world *create_sheet(int count, int threads)
     for (int i = 0; i < count; i++)
         scene_add(world, ball, (vector){i % 50, 0, (int)(i / 50)});
     return world;
+}
+
+typedef struct other_task {
+    scree_world *world;
+    float dt;
+    int runs;
+} other_task;
+
+/* The waiting thread takes up a task on another world, before the work and after it. */
+static void run_between_tasks(int count, void (*work)(int, void *), void *job, void *context)
+{
+    other_task *task = context;
+    scree_status status = scree_world_step(task->world, task->dt);
+    run_forwards(count, work, job, &task->runs);
+    assert_that(scree_last_error().status == status);
+    scree_world_step(task->world, task->dt);
+}
+
+static void calls_made_while_waiting_leave_the_last_error_alone(void **state)
+{
+    (void)state;
+    enum { COUNT = 20000 };
+    scree_body_def *defs = calloc(COUNT, sizeof *defs);
+    for (int fails = 0; fails < 2; fails++) {
+        test_context("the other call %s", fails ? "fails" : "succeeds");
+        other_task task = {create_sheet(1, 1), fails ? -1 : 0.01F, 0};
+        scree_world_def def = scene_def();
+        def.runtime =
+            (scree_runtime){.threads = 3, .context = &task, .run_workers = run_between_tasks};
+        scree_world *world = scene_create_from(def);
+        scree_body_def ball = scene_ball(world, 0.1);
+        for (int i = 0; i < COUNT; i++) {
+            defs[i] = ball;
+            defs[i].position.x = i;
+        }
+        assert_ok(scree_bodies_create(world, defs, COUNT, NULL));
+        assert_that(task.runs > 0 && scree_last_error().status == SCREE_OK);
+        defs[COUNT / 2].scale = -2;
+        assert_refused(scree_bodies_create(world, defs, COUNT, NULL), SCREE_INVALID_ARGUMENT,
+                       "scree_bodies_create: ");
+        scree_world_destroy(world);
+        scree_world_destroy(task.world);
+    }
+    free(defs);
 }
 
 /* Linux gives each new thread a new number, so their sum changes if one is replaced. */
@@ -256,6 +301,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_pool_gives_the_same_bits),
+        cmocka_unit_test(calls_made_while_waiting_leave_the_last_error_alone),
         cmocka_unit_test(calls_of_any_size_keep_the_same_threads),
         cmocka_unit_test(world_steps_in_a_forked_child_and_in_its_parent),
         cmocka_unit_test(every_feature_fits_in_the_promised_stack),

@@ -10,6 +10,9 @@
 #include "support/refusal.h"
 
 #define PATH "world.scree"
+#define PARTIAL PATH ".scree-partial"
+
+enum { NOBODY = 65534 };
 
 static char folder[32];
 static scree_world *small, *large;
@@ -148,18 +151,57 @@ static void read_only_file_stays_so_even_after_a_killed_save(void **state)
 {
     (void)state;
     assert_ok(scree_world_save_file(small, PATH));
-    assert_ok(scree_world_save_file(small, PATH ".scree-partial"));
-    assert_that(chmod(PATH, 0444) == 0 && chmod(PATH ".scree-partial", 0444) == 0);
+    assert_ok(scree_world_save_file(small, PARTIAL));
+    assert_that(chmod(PATH, 0444) == 0 && chmod(PARTIAL, 0444) == 0);
     assert_that(chmod(".", 0777) == 0);
     pid_t child = fork();
     if (child == 0) {
-        enum { NOBODY = 65534 };
         _exit((getuid() == 0 && setuid(NOBODY) != 0) || scree_world_save_file(large, PATH));
     }
     wait_for_success(child);
     assert_file_holds(large);
     struct stat facts;
     assert_that(stat(PATH, &facts) == 0 && (facts.st_mode & 0777) == 0444);
+}
+
+static void leftover_partial_file_lends_neither_its_bytes_nor_its_mode(void **state)
+{
+    (void)state;
+    struct stat before;
+    struct stat after;
+    assert_ok(scree_world_save_file(small, "other"));
+    assert_that(stat("other", &before) == 0);
+    assert_that(link("other", PARTIAL) == 0 && chmod(PARTIAL, 0777) == 0);
+    assert_ok(scree_world_save_file(large, PATH));
+    assert_file_holds(large);
+    assert_that(stat(PATH, &after) == 0 && after.st_mode == before.st_mode);
+    assert_that(rename("other", PATH) == 0);
+    assert_file_holds(small);
+}
+
+static void what_is_in_the_partial_files_way_is_named_and_stays(void **state)
+{
+    (void)state;
+    assert_ok(scree_world_save_file(small, PATH));
+    assert_that(mkfifo(PARTIAL, 0600) == 0);
+    assert_refused(scree_world_save_file(large, PATH), SCREE_IO_ERROR, PARTIAL);
+    assert_that(unlink(PARTIAL) == 0 && symlink(PATH, PARTIAL) == 0);
+    assert_refused(scree_world_save_file(large, PATH), SCREE_IO_ERROR, PARTIAL);
+    assert_that(unlink(PARTIAL) == 0 && mkdir(PARTIAL, 0700) == 0);
+    assert_refused(scree_world_save_file(large, PATH), SCREE_IO_ERROR, PARTIAL);
+    assert_that(rmdir(PARTIAL) == 0);
+    assert_file_holds(small);
+}
+
+static void owner_and_group_outlast_a_save_by_root(void **state)
+{
+    (void)state;
+    assert_ok(scree_world_save_file(small, PATH));
+    if (chown(PATH, NOBODY, NOBODY - 1) != 0)
+        skip(); /* Only root gives a file away. */
+    assert_ok(scree_world_save_file(large, PATH));
+    struct stat facts;
+    assert_that(stat(PATH, &facts) == 0 && facts.st_uid == NOBODY && facts.st_gid == NOBODY - 1);
 }
 
 static void bad_paths_and_files_are_refused_with_the_cause(void **state)
@@ -219,6 +261,9 @@ int main(void)
         IN_FOLDER(link_and_permissions_outlast_a_save),
         IN_FOLDER(link_to_an_absent_file_is_followed_from_its_own_folder),
         IN_FOLDER(read_only_file_stays_so_even_after_a_killed_save),
+        IN_FOLDER(leftover_partial_file_lends_neither_its_bytes_nor_its_mode),
+        IN_FOLDER(what_is_in_the_partial_files_way_is_named_and_stays),
+        IN_FOLDER(owner_and_group_outlast_a_save_by_root),
         IN_FOLDER(bad_paths_and_files_are_refused_with_the_cause),
         IN_FOLDER(file_has_the_bytes_of_a_snapshot_in_memory),
     };
