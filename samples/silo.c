@@ -138,7 +138,7 @@ static void build_one(scree_world *world, experiment *lab, vessel walls, int gra
 {
     printf("The mesh is %g by %g mm, and %g mm high.\n", 1e3 * walls.size.x, 1e3 * walls.size.z,
            1e3 * walls.size.y);
-    /* Legs may reach below the outlet, where the gate goes. */
+    /* Legs or a skirt may reach below the outlet, where the gate goes. */
     interior *inside = find_inside(world, lab, &walls);
     walls.foot.y += interior_clearance(inside);
     walls.size.y -= interior_clearance(inside);
@@ -304,11 +304,13 @@ static void report_flow(const silo *bin)
         fail("nothing flowed. The mesh needs an outlet below, several grains wide: check --up and "
              "--scale");
     }
-    if (flow.late_rate == 0 && bin->drained > (bin->filled + bin->poured) / 2) {
+    /* One with a flat floor runs empty with a heap left round its outlet. */
+    bool mostly_gone = bin->drained_at[2] > (bin->filled + bin->poured) / 2;
+    if (flow.level_fall > 0.9 || (mostly_gone && flow.late_rate <= 0.75 * flow.early_rate)) {
         fail("the mesh ran empty before its flow could be weighed. It needs more --bodies or a "
-             "narrower outlet, or is not upright: check --up");
+             "narrower outlet, or is not upright: check --up (CAD files mostly need z)");
     }
-    if (flow.late_rate == 0) {
+    if (flow.late_rate <= flow.early_rate / 2) {
         fail("the flow stopped after %.1f g. Grains jam in an outlet under about 20 mm wide: check "
              "--scale and --up",
              1e3 * bin->drained);

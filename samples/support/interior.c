@@ -1,5 +1,6 @@
 /* A grid of nodes covers the box, and neighbours are linked if the probe can move between them, so
- * no wall is too thin. Each level is flooded from its edge, and what stays dry is walled in. */
+ * no wall is too thin. Each level is flooded from its edge, and what stays dry is walled in. Of a
+ * walled-in space, the inside is what grains reach from its top, down to its outlet. */
 #include "support/interior.h"
 
 #include "support/basics.h"
@@ -22,7 +23,10 @@ struct interior {
     scree_vec3 origin, cell;
     bool linked[NODES][AXES]; /* to the next node along the axis */
     int spaces[NODES];
-    int inside; /* its space's number */
+    bool exposed[NODES]; /* to the outside, at its own level */
+    bool poured[NODES];  /* grains get here from the top of its space, without rising */
+    int inside;          /* its space's number */
+    int outlet;          /* the inside's lowest level */
 };
 
 typedef struct flood {
@@ -111,6 +115,73 @@ static void spread(flood *water)
     }
 }
 
+/* What grains that are poured into a space meet at each level, in nodes. */
+typedef struct profile {
+    int area[SIDE];
+    int throat[SIDE]; /* those from which they can fall further */
+    bool walled[SIDE];
+} profile;
+
+static void pour_into(flood *grains, int node)
+{
+    interior *grid = grains->grid;
+    if (node >= 0 && grid->spaces[node] == grains->space && !grid->poured[node]) {
+        grid->poured[node] = true;
+        grains->nodes[grains->count++] = node;
+    }
+}
+
+/* Takes a finished flood, whose list of nodes it uses up. */
+static profile pour(flood *grains)
+{
+    const interior *grid = grains->grid;
+    const int flooded = grains->count;
+    int top = 0;
+    for (int i = 0; i < flooded; i++) {
+        int level = index_along(grains->nodes[i], Y);
+        top = level > top ? level : top;
+    }
+    grains->count = 0;
+    for (int i = 0; i < flooded; i++) {
+        pour_into(grains, index_along(grains->nodes[i], Y) == top ? grains->nodes[i] : -1);
+    }
+    profile levels = {0};
+    for (int i = 0; i < grains->count; i++) {
+        int node = grains->nodes[i];
+        int below = neighbour(grid, node, Y, -1);
+        int level = index_along(node, Y);
+        levels.area[level]++;
+        levels.throat[level] += below >= 0;
+        levels.walled[level] |= !grid->exposed[node];
+        pour_into(grains, below);
+        for (int sign = -1; sign <= 1; sign += 2) {
+            pour_into(grains, neighbour(grid, node, X, sign));
+            pour_into(grains, neighbour(grid, node, Z, sign));
+        }
+    }
+    return levels;
+}
+
+/* The outlet is the throat that holds back the most, counting what lies above it and is wider. Of
+ * equal ones, as in a spout, it is the lowest. A skirt below it holds back nothing. */
+static int find_outlet(const profile *levels, int *most_held)
+{
+    int outlet = 0;
+    *most_held = 0;
+    for (int level = SIDE - 1; level > 0; level--) {
+        int held = 0;
+        for (int above = level; above < SIDE; above++) {
+            int excess = levels->area[above] - levels->throat[level];
+            held += excess > 0 ? excess : 0;
+        }
+        if (levels->walled[level] && held >= *most_held) {
+            *most_held = held;
+            outlet = level;
+        }
+    }
+    return outlet;
+}
+
 static bool is_outermost(int node)
 {
     bool outermost = false;
@@ -134,19 +205,29 @@ interior *interior_find(const scree_world *world, bounds box, scree_shape probe,
         reach(water, is_outermost(node) ? node : -1);
     }
     spread(water);
+    for (int node = 0; node < NODES; node++) {
+        grid->exposed[node] = grid->spaces[node] == OUTSIDE;
+    }
 
-    /* A node that stands alone is stuck in a wall. */
-    int best_rank = 1;
+    /* An open space comes first, then the one that holds back the most, then the largest. */
+    int64_t best_rank = 0;
     for (int node = 0; node < NODES; node++) {
         water->space = node;
         water->count = 0;
         water->is_open = false;
         reach(water, node);
         spread(water);
-        int rank = water->count + (water->is_open ? NODES : 0);
+        if (water->count <= 1) {
+            continue; /* A node that stands alone is stuck in a wall. */
+        }
+        const profile levels = pour(water);
+        int held = 0;
+        int outlet = find_outlet(&levels, &held);
+        int64_t rank = (int64_t)(held + (water->is_open ? NODES : 0)) * NODES + water->count;
         if (rank > best_rank) {
             best_rank = rank;
             grid->inside = node;
+            grid->outlet = outlet;
         }
     }
     free(water);
@@ -170,7 +251,8 @@ bool interior_holds(const interior *inside, const scree_world *world, scree_vec3
     for (int corner = 0; corner < 8; corner++) {
         int node = first + (corner & 1) + (corner >> 1 & 1) * SIDE + (corner >> 2) * LEVEL;
         scree_ray sight = {to_point(place), subtract(place_of(inside, node), place)};
-        if (inside->spaces[node] == inside->inside &&
+        if (inside->spaces[node] == inside->inside && inside->poured[node] &&
+            index_along(node, Y) >= inside->outlet &&
             !scree_cast_ray(world, sight, &filter).body.id) {
             return true;
         }
@@ -178,9 +260,7 @@ bool interior_holds(const interior *inside, const scree_world *world, scree_vec3
     return false;
 }
 
-/* A space has the number of its first node, which is one of its lowest. */
 float interior_clearance(const interior *inside)
 {
-    int level = index_along(inside->inside, Y);
-    return level > 1 ? ((float)level - OVERHANG) * inside->cell.y : 0;
+    return inside->outlet > 1 ? ((float)inside->outlet - OVERHANG) * inside->cell.y : 0;
 }

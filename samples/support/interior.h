@@ -1,5 +1,6 @@
 /* Which places lie inside an upright container of triangles, however it is shaped and whatever is
- * fixed to it. The inside is the largest space that grains cannot leave sideways. */
+ * fixed to it. The inside is where grains that are poured from above cannot leave sideways, down
+ * to the outlet that holds them back. */
 #ifndef SAMPLES_INTERIOR_H
 #define SAMPLES_INTERIOR_H
 
@@ -15,7 +16,7 @@ interior *interior_find(const scree_world *world, bounds box, scree_shape probe,
 
 bool interior_holds(const interior *inside, const scree_world *world, scree_vec3 place);
 
-/* m: how far the inside begins above the bottom of the box, as it does on legs. Else 0. */
+/* m: how far the outlet is above the bottom of the box, as it is on legs or a skirt. Else 0. */
 float interior_clearance(const interior *inside);
 
 #endif

@@ -15,8 +15,9 @@
 
 enum { STL_HEADER_BYTES = 84, STL_TRIANGLE_BYTES = 50 };
 
-static const unsigned IMPORT_STEPS =
-    aiProcess_Triangulate | aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure;
+/* The later steps abort on a damaged scene, so they wait until it is checked. */
+static const unsigned IMPORT_STEPS = aiProcess_ValidateDataStructure;
+static const unsigned LATER_STEPS = aiProcess_Triangulate | aiProcess_PreTransformVertices;
 
 /* In OBJ and STL text, assimp skips a line that is indented or follows a byte order mark, and knows
  * no keyword in capitals. Mends those in place, and returns the new size. */
@@ -90,9 +91,27 @@ static const struct aiScene *import(const char *path)
     return scene;
 }
 
+/* assimp's validation lets a face without corners pass, and its triangulation does not. */
+static const struct aiScene *triangulate(const char *path, const struct aiScene *scene)
+{
+    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
+        const struct aiMesh *mesh = scene->mMeshes[m];
+        for (unsigned f = 0; f < mesh->mNumFaces; f++) {
+            if (mesh->mFaces[f].mNumIndices == 0) {
+                fail("%s is truncated or damaged: it has a face without corners", path);
+            }
+        }
+    }
+    scene = aiApplyPostProcessing(scene, LATER_STEPS);
+    if (!scene) {
+        fail("assimp cannot make triangles of %s", path);
+    }
+    return scene;
+}
+
 scree_vec3 *mesh_file_read(const char *path, size_t *corner_count)
 {
-    const struct aiScene *scene = import(path);
+    const struct aiScene *scene = triangulate(path, import(path));
     scree_vec3 *corners = NULL;
     size_t capacity = 0;
     size_t count = 0;
