@@ -160,7 +160,7 @@ static bool lift(search *s)
     double clearance = 0.25 * depth + 32 * difference_rounding(&s->simplex.vertices[0]);
     clearance += s->curved ? s->slop : 0;
     s->simplex.count = index_min(s->simplex.count, 3);
-    approach(s, precise_scale(precise(before), depth + clearance + 1e-12));
+    approach(s, precise_scale(precise(before), depth + clearance + (double)SCREE_TINY));
     scree_vec3 change = vec3_sub(s->best.normal, before);
     return vec3_dot(change, change) < 1e-6F;
 }
