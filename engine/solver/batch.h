@@ -44,6 +44,7 @@ typedef enum scree_pass_kind {
     SCREE_PASS_IMPACT,  /* see impacts.h */
     SCREE_PASS_SOLVE,   /* normals only, pushing overlaps out and letting gaps close */
     SCREE_PASS_RELAX,   /* takes the push-out's speed away again, and applies friction */
+    SCREE_PASS_MEASURE, /* after the last sub-step: finds the needs of contacts; see strain.h */
     SCREE_PASS_COUNT
 } scree_pass_kind;
 

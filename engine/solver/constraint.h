@@ -33,17 +33,23 @@ _Static_assert(sizeof(scree_constraint) <= 24, "a block sorts its constraints se
 
 typedef SCREE_ARRAY(scree_constraint) scree_constraints;
 
-/* Fills in all that follows from the two bodies. */
-SCREE_INLINE scree_constraint constraint_between(const scree_tag *tags, uint32_t a, uint32_t b)
+/* Fills in all that follows from the two bodies, and adds `flags`. */
+SCREE_INLINE void constraint_join(scree_constraint *constraint, const scree_tag *tags, uint32_t a,
+                                  uint32_t b, uint32_t flags)
 {
-    uint32_t either = tags[a].flags | tags[b].flags;
-    uint32_t uneven =
-        (tags[a].flags ^ tags[b].flags) & SCREE_LEVEL_BITS ? SCREE_CONSTRAINT_UNEVEN : 0U;
-    uint32_t flags = (either & SCREE_IS_ANCHORED ? SCREE_CONSTRAINT_ANCHORED : uneven) |
-                     (either & SCREE_IS_ANISOTROPIC ? SCREE_CONSTRAINT_ANISOTROPIC : 0U) |
-                     (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U);
-    return (scree_constraint){
-        .a = a, .b = b, .flags = (uint8_t)flags, .level = (uint8_t)flags_level(tags[b].flags)};
+    uint32_t of_a = tags[a].flags;
+    uint32_t of_b = tags[b].flags;
+    uint32_t either = of_a | of_b;
+    uint32_t anchored = (either & SCREE_IS_ANCHORED) != 0;
+    uint32_t uneven = ((of_a ^ of_b) & SCREE_LEVEL_BITS) != 0;
+    flags |= anchored * SCREE_CONSTRAINT_ANCHORED | (uneven & ~anchored) * SCREE_CONSTRAINT_UNEVEN |
+             (either & SCREE_IS_ANISOTROPIC ? SCREE_CONSTRAINT_ANISOTROPIC : 0U) |
+             (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U);
+    constraint->a = a;
+    constraint->b = b;
+    constraint->flags = (uint8_t)flags;
+    constraint->level = (uint8_t)flags_level(of_b);
+    constraint->siblings = 0;
 }
 
 /* Lists the contacts that a block's bodies have cached, in the order in which to colour them.

@@ -13,17 +13,21 @@ SCREE_INLINE uint32_t rank_of(const void *record, scree_contact_kind kind)
     return 2 * (SCREE_CONTACT_FOUR_POINTS - kind) + !loaded;
 }
 
-/* Its colour is its rank, until it is coloured. */
-SCREE_INLINE scree_constraint constraint_of(const scree_tag *tags, const scree_link *link,
-                                            uint32_t owner, uint32_t other)
+/* Its colour is its rank, until it is coloured. Returns whether it is a contact. It is written in
+ * place: a copy would wait for the stores to its small members. */
+SCREE_INLINE bool list_link(scree_constraint *contact, const scree_tag *tags,
+                            const scree_link *link, uint32_t owner, uint32_t other)
 {
-    uint32_t a = link->code & SCREE_LINK_OWNER_IS_B ? other : owner;
-    scree_constraint contact = constraint_between(tags, a, owner ^ other ^ a);
-    contact.record = link_record(link);
-    contact.colour = rank_of(contact.record, code_kind(link->code));
-    contact.kind = (uint8_t)code_kind(link->code);
-    contact.flags |= link->code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U;
-    return contact;
+    uint32_t code = link->code;
+    uint32_t a = code & SCREE_LINK_OWNER_IS_B ? other : owner;
+    void *record = link_record(link);
+    uint32_t rank = rank_of(record, code_kind(code));
+    constraint_join(contact, tags, a, owner ^ other ^ a,
+                    code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U);
+    contact->record = record;
+    contact->colour = rank;
+    contact->kind = (uint8_t)code_kind(code);
+    return code_kind(code) != SCREE_CONTACT_GAP;
 }
 
 SCREE_INLINE bool is_broad_and_loaded(const scree_constraint *contact)
@@ -87,16 +91,14 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
     scree_constraint *next = unsorted;
     uint32_t codes = 0;
     for (size_t i = 0; pending && i < count; i++) {
-        *next = constraint_of(tags, &links[i], pending->items[i].owner, pending->items[i].other);
+        next += list_link(next, tags, &links[i], pending->items[i].owner, pending->items[i].other);
         codes |= links[i].code;
-        next += next->kind != SCREE_CONTACT_GAP;
     }
     for (uint32_t row = block.first; !pending && row < block.end; row++) {
         for (uint32_t i = 0; i < histories[row].link_count; i++) {
             const scree_link *link = &histories[row].links[i];
-            *next = constraint_of(tags, link, row, bodies_row(bodies, link->other));
+            next += list_link(next, tags, link, row, bodies_row(bodies, link->other));
             codes |= link->code;
-            next += next->kind != SCREE_CONTACT_GAP;
         }
     }
     if (codes & SCREE_LINK_PIECES) {

@@ -310,6 +310,8 @@ static void run_job(void *context, scree_range jobs)
     job->gain = copy_out(job, pass.motions.velocity, shared->velocity);
     if (changes_previous(work->kind)) {
         job->previous_gain = copy_out(job, pass.motions.previous, shared->previous);
+    }
+    if (work->kind == SCREE_PASS_IMPACT || work->kind == SCREE_PASS_MEASURE) {
         copy_marks_out(job, work->pass);
     }
     if (work->kind == SCREE_PASS_IMPACT) {

@@ -346,9 +346,6 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     layout shape;
     scree_lanes size = lanes_min(surface_a.size, surface_b.size);
     shape.slop = wide_slop_for(size, pass->bodies->fall);
-    batch->push_out =
-        push_out_for(pass, lanes_min(gather_angular(rows->velocity, batch->head.a).w,
-                                     gather_angular(rows->velocity, batch->head.b).w));
     place_points(pass, batch, points, rotations, &shape);
     batch->tangent = wide3_perpendicular(batch->normal);
     scree_lanes least = place_centre(batch, points, &shape);
@@ -407,10 +404,12 @@ SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint3
     scatter_two(pass->motions.velocity, batch, &two, run->anchored);
 }
 
-SCREE_INLINE scree_mask first_due(const scree_pass *pass, const scree_manifold_batch *batch,
-                                  size_t points)
+/* Sets the push-out, and returns the lanes that are due to be struck. */
+SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_manifold_batch *batch,
+                                     size_t points)
 {
     scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, true);
+    batch->push_out = push_out_for(pass, lanes_min(two.a.radius, two.b.radius));
     scree_wide3 x = wide3_scale(project(batch, points, &two).x, lanes_splat(pass->substep));
     scree_mask due = ints_splat(0);
     SCREE_UNROLL
@@ -438,7 +437,7 @@ SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t poi
             batch->tensors && (turning_lanes(pass, batch->head.b) != 0 ||
                                (!run->anchored && turning_lanes(pass, batch->head.a) != 0));
         fill_batch(pass, batch, points, run->anchored);
-        due |= set_due(&run->states[index], first_due(pass, batch, points));
+        due |= set_due(&run->states[index], read_motions(pass, batch, points));
         if (!batch->idle || run->rolling) {
             SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, run->anchored);
             warm_start(pass, run, index, points);

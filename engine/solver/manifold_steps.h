@@ -64,6 +64,16 @@ SCREE_INLINE scree_lanes total_impulse(const scree_manifold_batch *batch, size_t
     return sum;
 }
 
+SCREE_INLINE scree_lanes least_separation(const scree_manifold_batch *batch, size_t points)
+{
+    scree_lanes least = batch->points[0].separation;
+    SCREE_UNROLL
+    for (size_t k = 1; k < points; k++) {
+        least = lanes_min(least, batch->points[k].separation);
+    }
+    return least;
+}
+
 /* An anchored body's shift is its velocity's, for `time`. */
 SCREE_INLINE scree_two_bodies gather_shifts(const scree_pass *pass,
                                             const scree_manifold_batch *batch, bool anchored,
@@ -170,6 +180,8 @@ SCREE_INLINE scree_mask iterate_points(const scree_pass *pass, scree_manifold_ba
     }
     return changing;
 }
+
+uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *run);
 
 /* As scree_kernels.strike, for each count of points. */
 uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, const scree_run *run,

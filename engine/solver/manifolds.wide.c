@@ -1,5 +1,4 @@
 /* The two passes that every manifold gets in every sub-step: solve and relax. */
-#include "bodies/state.h"
 #include "solver/manifold_steps.h"
 #include "solver/rolling.h"
 #include "solver/strain.h"
@@ -100,22 +99,28 @@ SCREE_INLINE void solve_friction(scree_manifold_batch *batch, const scree_lanes 
 }
 
 /* The arms stay as the step began. But on a turntable the point under a body moves on, and so has
- * another velocity. This is what that adds to the slip, at the middle of the sub-step. */
-SCREE_INLINE scree_wide3 carried_slip(const scree_pass *pass, const scree_two_bodies *two,
-                                      scree_wide3 parted, bool anchored)
+ * another velocity. This is the velocity at the centre with that added, as at the middle of the
+ * sub-step. `parted` is how far B has moved from A. */
+SCREE_INLINE scree_wide3 slip_of(const scree_pass *pass, const scree_manifold_batch *batch,
+                                 const scree_two_bodies *two, scree_wide3 parted, bool anchored)
 {
+    scree_wide3 velocity = centre_velocity(batch, two);
     scree_wide3 spin = two->a.angular;
+    scree_lanes turn = wide3_dot(spin, spin) * (pass->step->dt * pass->step->dt);
+    scree_mask carries =
+        lanes_greater(turn, lanes_splat(SCREE_LEAST_CARRYING_TURN * SCREE_LEAST_CARRYING_TURN));
+    if (!mask_any(carries)) {
+        return velocity;
+    }
     if (!anchored) {
         /* It would drive a pair that does not turn slowly and as one. */
         scree_wide3 against = wide3_sub(two->b.angular, spin);
-        scree_lanes square = wide3_dot(spin, spin);
-        float most = SCREE_LINEAR_TURN / pass->step->dt;
-        spin = wide3_keep(lanes_less(wide3_dot(against, against), 0.01F * square) &
-                              lanes_less(square, lanes_splat(most * most)),
-                          spin);
+        carries &= lanes_less(wide3_dot(against, against), 0.01F * wide3_dot(spin, spin)) &
+                   lanes_less(turn, lanes_splat(SCREE_LINEAR_TURN * SCREE_LINEAR_TURN));
     }
     scree_wide3 travel = wide3_sub(two->b.linear, two->a.linear);
-    return wide3_cross(wide3_sub_scaled(parted, travel, lanes_splat(0.5F * pass->substep)), spin);
+    scree_wide3 moved = wide3_sub_scaled(parted, travel, lanes_splat(0.5F * pass->substep));
+    return wide3_select(carries, wide3_add(velocity, wide3_cross(moved, spin)), velocity);
 }
 
 /* Solves friction as if the points' `sum` had been applied, then applies both. */
@@ -158,64 +163,6 @@ SCREE_INLINE void drop_friction(const scree_pass *pass, scree_manifold_batch *ba
         turn_two(&two, batch, drop_rolling(rolling, share));
     }
     scatter_two(pass->motions.previous, batch, &two, anchored);
-}
-
-/* The load on an upright contact of several points tells how tall a column may stand on it. See
- * SCREE_MOST_LEAN. */
-SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *batch,
-                            const scree_thinner *thinner, scree_lanes overlap, scree_lanes impulse)
-{
-    float gravity = pass->step->gravity;
-    scree_vec3 down = vec3_scale(acting_gravity(&pass->step->settings), 1 / gravity);
-    scree_lanes cosine = wide3_dot(batch->normal, wide3_splat(down));
-    scree_mask upright = lanes_greater(cosine * cosine, lanes_splat(SCREE_UPRIGHT_SQUARE));
-    if (!mask_any(upright)) {
-        return;
-    }
-    scree_lanes inverse_mass = lanes_min(gather_linear(pass->motions.velocity, batch->head.a).w,
-                                         gather_linear(pass->motions.velocity, batch->head.b).w);
-    scree_lanes count = lanes_min(impulse * inverse_mass * (pass->inverse_substep / gravity),
-                                  lanes_splat(SCREE_TALLEST_COLUMN));
-    scree_lanes height = lanes_abs(wide3_dot(wide3_sub(batch->arm_a, batch->arm_b), batch->normal));
-    scree_lanes slenderness = count * thinner->per_thickness;
-    scree_lanes need =
-        lanes_keep(upright, overlap * slenderness * slenderness * height * (1 / SCREE_MOST_LEAN));
-    for (int lane = 0; lane < SCREE_LANES; lane++) {
-        scree_need *a = &pass->motions.needs[batch->head.a[lane]];
-        scree_need *b = &pass->motions.needs[batch->head.b[lane]];
-        a->lean = float_max(need[lane], a->lean);
-        b->lean = float_max(need[lane], b->lean);
-    }
-}
-
-SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
-                          bool anchored, uint32_t live, scree_wide_overlaps *overlaps)
-{
-    scree_wide3 sum = wide3_zero();
-    scree_lanes least = batch->points[0].separation;
-    SCREE_UNROLL
-    for (size_t k = 0; k < points; k++) {
-        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
-        least = lanes_min(least, batch->points[k].separation);
-    }
-    scree_lanes speed = lanes_zero();
-    if (points == 1) {
-        speed = sum.x / batch->points[0].mass;
-    } else {
-        scree_wide3 x = symmetric_apply(&batch_spread(batch, points)->response, sum);
-        SCREE_UNROLL
-        for (size_t k = 0; k < points; k++) {
-            speed = lanes_max(speed, lanes_keep(lanes_positive(batch->points[k].impulse),
-                                                point_speed(batch, points, k, x)));
-        }
-    }
-    scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
-    scree_lanes overlap =
-        note_overlaps(pass, &thinner, least,
-                      speed / batch->share * pass->softness[anchored].compliance, live, overlaps);
-    if (points > 1 && !anchored) {
-        note_lean(pass, batch, &thinner, overlap, sum.x);
-    }
 }
 
 SCREE_INLINE void store(const scree_pass *pass, const scree_manifold_batch *batch, size_t points)
@@ -293,8 +240,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
     scree_lanes blow = SCREE_RARELY(blows) ? blows_total(blows, points) : lanes_zero();
     scree_lanes pressed = total_impulse(batch, points) + blow;
     scree_lanes limit = batch->friction_coefficient * pressed;
-    scree_wide3 velocity =
-        wide3_add(centre_velocity(batch, &two), carried_slip(pass, &two, parted, anchored));
+    scree_wide3 velocity = slip_of(pass, batch, &two, parted, anchored);
     grip_and_push(batch, points, &two, velocity, state.sum, limit, pass->step->settings.planar);
     if (points > 1) {
         solve_twist(batch, points, &two, limit);
@@ -366,7 +312,10 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
             store(&pass, batch, points);
         }
         if (pass.last && !batch->idle) {
-            measure(&pass, batch, points, run->anchored, run_live_lanes(run, index), &overlaps);
+            scree_thinner thinner =
+                gather_thinner(&pass, batch->head.a, batch->head.b, run->anchored);
+            note_overlaps(&overlaps, &thinner, least_separation(batch, points),
+                          total_impulse(batch, points), run_live_lanes(run, index));
         }
         if (pass.last && rolling) {
             store_rolling(rolling, &pass, run, batch->records);
@@ -393,7 +342,8 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
         .tensors_size = sizeof(scree_tensors),                                                     \
         .passes = {[SCREE_PASS_PREPARE] = SCREE_WIDE(scree_prepare_manifolds),                     \
                    [SCREE_PASS_SOLVE] = solve_##points,                                            \
-                   [SCREE_PASS_RELAX] = relax_##points},                                           \
+                   [SCREE_PASS_RELAX] = relax_##points,                                            \
+                   [SCREE_PASS_MEASURE] = SCREE_WIDE(scree_measure_manifolds)},                    \
         .strike = SCREE_WIDE(scree_strike_manifolds)}
 
 DEFINE_KERNELS(scree_one_point_kernels, 1);

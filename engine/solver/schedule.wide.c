@@ -150,9 +150,12 @@ uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const sc
         if (kind == SCREE_PASS_PREPARE) {
             check_run(run);
         }
-        result += kind == SCREE_PASS_IMPACT
-                      ? SCREE_WIDE(scree_strike_run)(pass, run)
-                      : SCREE_WIDE(scree_kernels_of)(run->kind)->passes[kind](pass, run) != 0;
+        const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
+        if (kind == SCREE_PASS_IMPACT) {
+            result += SCREE_WIDE(scree_strike_run)(pass, run);
+        } else if (kernels->passes[kind]) {
+            result += kernels->passes[kind](pass, run) != 0;
+        }
     }
     return result;
 }

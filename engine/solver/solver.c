@@ -5,7 +5,6 @@ static void count_schedule(scree_solver_tally *tally, const scree_schedule *sche
                            uint32_t substeps)
 {
     tally->batch_traffic += (1 + 2 * (size_t)substeps) * schedule->bytes;
-    overlaps_add(&tally->overlaps, schedule->overlaps);
 }
 
 scree_solver_tally scree_solver_count(const scree_solver *solver)
@@ -19,13 +18,12 @@ scree_solver_tally scree_solver_count(const scree_solver *solver)
             tally.refined_count += tier > solver->tiers ? block->member_count : 0;
             tally.most_substeps = tier->substeps;
             count_schedule(&tally, &block->interior, tier->substeps);
+            overlaps_add(&tally.overlaps, block->interior.overlaps);
         }
         for (uint32_t i = 0; i < tier->stage_count; i++) {
-            scree_schedule crossings = tier->stages[i].schedule;
-            schedule_sum_overlaps(&crossings);
-            count_schedule(&tally, &crossings, tier->substeps);
+            count_schedule(&tally, &tier->stages[i].schedule, tier->substeps);
         }
-        overlaps_add(&tally.overlaps, SCREE_WIDE(scree_hubs_overlaps)(&tier->hubs));
+        overlaps_add(&tally.overlaps, tier->crossing_overlaps);
         tally.crossing_count += tier->crossing_count;
     }
     return tally;

@@ -58,6 +58,7 @@ typedef struct scree_tier {
     uint32_t stage_count;
     scree_hubs hubs;
     size_t crossing_count;
+    scree_overlaps crossing_overlaps; /* those of hubs too */
     bool crossings_due, crossings_bounce, bounces;
     uint32_t next_sweep;
 } scree_tier;

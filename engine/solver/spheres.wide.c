@@ -325,8 +325,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
     if (overlaps) {
         scree_thinner thinner =
             thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
-        scree_lanes sag = impulse * inverse_mass * pass->softness[0].compliance;
-        (void)note_overlaps(pass, &thinner, batch->separation, sag, live, overlaps);
+        note_overlaps(overlaps, &thinner, batch->separation, impulse, live);
     }
     if (SCREE_RARELY(blows)) {
         drop_friction(pass, batch, rolling, share_of_blow(blow, pressed));
@@ -364,9 +363,23 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
     return due;
 }
 
-const scree_kernels SCREE_WIDE(scree_sphere_kernels) = {
-    .batch_size = sizeof(sphere_batch),
-    .blows_size = SCREE_BLOWS_SIZE(1),
-    .passes =
-        {[SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax},
-    .strike = strike};
+static uint32_t measure(const scree_pass *pass, scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        const sphere_batch *batch = (sphere_batch *)run->batches + index;
+        sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
+        scree_thinner thinner =
+            thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
+        scree_lanes speed = batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass);
+        (void)note_sag(pass, &thinner, batch->separation, speed * pass->softness[0].compliance);
+    }
+    return 0;
+}
+
+const scree_kernels SCREE_WIDE(scree_sphere_kernels) = {.batch_size = sizeof(sphere_batch),
+                                                        .blows_size = SCREE_BLOWS_SIZE(1),
+                                                        .passes = {[SCREE_PASS_PREPARE] = prepare,
+                                                                   [SCREE_PASS_SOLVE] = solve,
+                                                                   [SCREE_PASS_RELAX] = relax,
+                                                                   [SCREE_PASS_MEASURE] = measure},
+                                                        .strike = strike};

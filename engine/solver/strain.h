@@ -47,22 +47,36 @@ typedef struct scree_wide_overlaps {
     uint32_t count;
 } scree_wide_overlaps;
 
+SCREE_INLINE void note_overlaps(scree_wide_overlaps *overlaps, const scree_thinner *thinner,
+                                scree_lanes separation, scree_lanes impulse, uint32_t live)
+{
+    scree_mask loaded = lanes_positive(impulse);
+    if (SCREE_RARELY(live != SCREE_ALL_LANES)) {
+        loaded &= mask_from_bits(live);
+    }
+    scree_lanes share =
+        lanes_keep(loaded, lanes_max(-separation, lanes_zero()) * thinner->per_thickness);
+    overlaps->sum += share;
+    overlaps->most = lanes_max(share, overlaps->most);
+    overlaps->count += count_bits(mask_bits(loaded));
+}
+
 /* `sag` is the overlap that a contact's load would settle at, and only what both show is lasting: a
  * blow has a force and no overlap yet, and bodies made inside each other the reverse. Returns that.
  */
-SCREE_INLINE scree_lanes note_overlaps(const scree_pass *pass, const scree_thinner *thinner,
-                                       scree_lanes separation, scree_lanes sag, uint32_t live,
-                                       scree_wide_overlaps *overlaps)
+SCREE_INLINE scree_lanes note_sag(const scree_pass *pass, const scree_thinner *thinner,
+                                  scree_lanes separation, scree_lanes sag)
 {
-    scree_mask loaded = lanes_positive(sag);
-    scree_lanes overlap = lanes_keep(loaded, lanes_max(-separation, lanes_zero()));
-    scree_lanes share = lanes_keep(mask_from_bits(live), overlap * thinner->per_thickness);
-    overlaps->sum += share;
-    overlaps->most = lanes_max(share, overlaps->most);
-    overlaps->count += count_bits(mask_bits(loaded) & live);
-    scree_lanes lasting = lanes_min(sag, overlap);
+    scree_lanes lasting = lanes_max(lanes_min(sag, -separation), lanes_zero());
     note_strain(pass, thinner, need_of(pass, thinner, lasting));
     return lasting;
+}
+
+/* Whether contacts with these overlaps are measured in this step. */
+static inline bool is_measured(const scree_pass *pass, scree_overlaps overlaps)
+{
+    return pass->bodies->steps % SCREE_STEPS_PER_REVIEW == 0 ||
+           overlaps.most > SCREE_SUSPECT_NEED * pass->step->settings.tolerance;
 }
 
 SCREE_INLINE scree_overlaps sum_overlaps(const scree_wide_overlaps *overlaps)

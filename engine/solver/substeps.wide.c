@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "solver/flight.h"
 #include "solver/impacts.h"
+#include "solver/strain.h"
 #include "solver/turning.h"
 
 /* The loss is taken off both rows, so that it is not repeated. */
@@ -75,6 +76,9 @@ static void solve_move_and_relax(void *context, scree_range active)
     if (tier->pass.last) {
         schedule_sum_overlaps(&block->interior);
     }
+    if (tier->pass.last && is_measured(&tier->pass, block->interior.overlaps)) {
+        (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_MEASURE);
+    }
 }
 
 static void take_substeps(const scree_solver *solver, scree_tier *tier)
@@ -91,6 +95,14 @@ static void take_substeps(const scree_solver *solver, scree_tier *tier)
         (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_SOLVE);
         scree_parallel_ranges(team, tier->active_count, 1, solve_move_and_relax, tier);
         tier->crossings_due = SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_RELAX);
+    }
+    tier->crossing_overlaps = SCREE_WIDE(scree_hubs_overlaps)(&tier->hubs);
+    for (uint32_t i = 0; i < tier->stage_count; i++) {
+        schedule_sum_overlaps(&tier->stages[i].schedule);
+        overlaps_add(&tier->crossing_overlaps, tier->stages[i].schedule.overlaps);
+    }
+    if (is_measured(pass, tier->crossing_overlaps)) {
+        (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_MEASURE);
     }
 }
 

@@ -88,10 +88,12 @@ enum {
 /* ---- Spin ------------------------------------------------------------------------------------ */
 
 /* rad a step: an anisotropic body that turns further has its rotation followed in each sub-step. */
-#define SCREE_FAST_TURN 0.15F
+#define SCREE_FAST_TURN 0.25F
 /* It spins about one axis while no more than this share of its spin is across that. */
 #define SCREE_STEADY_SPIN_SHARE 0.3F
 
+/* rad a step: what turns less carries a body along a line, as far as friction can tell. */
+#define SCREE_LEAST_CARRYING_TURN 5e-4F
 /* A motion is nothing if it is less than this both in radii a step and in g dt. */
 #define SCREE_NEGLIGIBLE_MOTION 0x1p-40F
 
@@ -142,6 +144,9 @@ enum {
 /* A need of 1 is just within tolerance, and each level quarters it. */
 #define SCREE_URGENT_NEED 4.0F /* raises a level at once; a lesser one must last */
 #define SCREE_EASY_NEED 0.125F /* would be a half on the level below */
+/* Between reviews, a block's contacts are looked at only if one overlaps by this many tolerances.
+ */
+#define SCREE_SUSPECT_NEED 2.0F
 
 enum {
     SCREE_DEFAULT_MAX_SUBSTEPS = 64,

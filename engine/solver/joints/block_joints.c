@@ -92,8 +92,9 @@ static void enlist(scree_constraint *constraint, scree_joint_record *record,
                                    .swapped = anchored && owner_is_a};
     other = other == SCREE_NONE ? row : other;
     bool owner_first = owner_is_a && !anchored;
-    *constraint = constraint_between(scene->bodies->rows.tag, owner_first ? row : other,
-                                     owner_first ? other : row);
+    constraint_join(constraint, scene->bodies->rows.tag, owner_first ? row : other,
+                    owner_first ? other : row, 0);
+    constraint->colour = 0;
     uint32_t kind = joints_tie(scene->joints, end)->kind;
     bool round = !anchored && !(constraint->flags & SCREE_CONSTRAINT_ANISOTROPIC) &&
                  !scene->step->settings.planar;

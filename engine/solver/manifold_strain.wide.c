@@ -1,0 +1,69 @@
+/* The needs of manifolds; see strain.h. */
+#include "bodies/state.h"
+#include "solver/manifold_steps.h"
+#include "solver/strain.h"
+
+/* The load on an upright contact of several points tells how tall a column may stand on it. See
+ * SCREE_MOST_LEAN. */
+SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *batch,
+                            const scree_thinner *thinner, scree_lanes overlap, scree_lanes impulse)
+{
+    float gravity = pass->step->gravity;
+    scree_vec3 down = vec3_scale(acting_gravity(&pass->step->settings), 1 / gravity);
+    scree_lanes cosine = wide3_dot(batch->normal, wide3_splat(down));
+    scree_mask upright = lanes_greater(cosine * cosine, lanes_splat(SCREE_UPRIGHT_SQUARE));
+    if (!mask_any(upright)) {
+        return;
+    }
+    scree_lanes inverse_mass = lanes_min(gather_linear(pass->motions.velocity, batch->head.a).w,
+                                         gather_linear(pass->motions.velocity, batch->head.b).w);
+    scree_lanes count = lanes_min(impulse * inverse_mass * (pass->inverse_substep / gravity),
+                                  lanes_splat(SCREE_TALLEST_COLUMN));
+    scree_lanes height = lanes_abs(wide3_dot(wide3_sub(batch->arm_a, batch->arm_b), batch->normal));
+    scree_lanes slenderness = count * thinner->per_thickness;
+    scree_lanes need =
+        lanes_keep(upright, overlap * slenderness * slenderness * height * (1 / SCREE_MOST_LEAN));
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        scree_need *a = &pass->motions.needs[batch->head.a[lane]];
+        scree_need *b = &pass->motions.needs[batch->head.b[lane]];
+        a->lean = float_max(need[lane], a->lean);
+        b->lean = float_max(need[lane], b->lean);
+    }
+}
+
+SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
+                          bool anchored)
+{
+    scree_wide3 sum = wide3_zero();
+    for (size_t k = 0; k < points; k++) {
+        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
+    }
+    scree_lanes speed = lanes_zero();
+    if (points == 1) {
+        speed = sum.x / batch->points[0].mass;
+    } else {
+        scree_wide3 x = symmetric_apply(&batch_spread(batch, points)->response, sum);
+        for (size_t k = 0; k < points; k++) {
+            speed = lanes_max(speed, lanes_keep(lanes_positive(batch->points[k].impulse),
+                                                point_speed(batch, points, k, x)));
+        }
+    }
+    scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
+    scree_lanes overlap = note_sag(pass, &thinner, least_separation(batch, points),
+                                   speed / batch->share * pass->softness[anchored].compliance);
+    if (points > 1 && !anchored) {
+        note_lean(pass, batch, &thinner, overlap, sum.x);
+    }
+}
+
+uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *run)
+{
+    size_t points = (size_t)kind_points(run->kind);
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        const scree_manifold_batch *batch = manifold_batch(run, index, points);
+        if (!batch->idle) {
+            measure(pass, batch, points, run->anchored);
+        }
+    }
+    return 0;
+}
