@@ -130,7 +130,7 @@ static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
     uint32_t level = flags_level(flags);
     uint32_t trend = (flags & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT;
     uint32_t top = top_level(&job->scene->step->settings);
-    bool unresolved = needs.strain > 1 && level == top;
+    bool unresolved = (needs.strain > 1 || needs.lean > 1) && level == top;
     uint32_t strained =
         index_max(trend, STRAINED) - STRAINED + (need > 0.5F * SCREE_URGENT_NEED ? 2 : 1);
     if (need > SCREE_URGENT_NEED ||

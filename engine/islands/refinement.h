@@ -10,7 +10,7 @@
 /* How far out of tolerance a body's constraints are. Up to 1 is within it. */
 typedef struct scree_need {
     float strain; /* its worst lasting overlap or joint gap */
-    float swing;  /* what its joints call for to be safe as it swings; this is no error yet */
+    float swing;  /* what it will need as it swings, or as a load comes on; this is no error yet */
     float lean;   /* how near the column that it stands in is to buckling */
 } scree_need;
 

@@ -101,12 +101,13 @@ typedef struct scree_batch_state {
 typedef struct scree_overlaps {
     float sum, most;
     uint32_t count;
+    bool uneven; /* some contact is between very unequal masses */
 } scree_overlaps;
 
 static inline void overlaps_add(scree_overlaps *total, scree_overlaps part)
 {
     *total = (scree_overlaps){total->sum + part.sum, float_max(total->most, part.most),
-                              total->count + part.count};
+                              total->count + part.count, total->uneven || part.uneven};
 }
 
 /* Batches of one kind and colour. Each array has an item for each batch. */

@@ -275,6 +275,7 @@ static void copy_marks_out(const hub_job *job, const scree_pass *pass)
     for (uint32_t row = FIRST_PARTNER; row < job->row_count; row++) {
         scree_need *need = &pass->motions.needs[job->partners[row]];
         need->strain = float_max(job->motions.needs[row].strain, need->strain);
+        need->swing = float_max(job->motions.needs[row].swing, need->swing);
         if (job->motions.shaken[row] > pass->motions.shaken[job->partners[row]]) {
             pass_shake(pass, job->partners[row]);
         }

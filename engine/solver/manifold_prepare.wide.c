@@ -2,6 +2,7 @@
 #include "bodies/inertia.h"
 #include "solver/manifold_steps.h"
 #include "solver/rolling.h"
+#include "solver/strain.h"
 #include "solver/turning.h"
 
 typedef struct layout {
@@ -405,10 +406,12 @@ SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint3
 }
 
 /* Sets the push-out, and returns the lanes that are due to be struck. */
-SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_manifold_batch *batch,
-                                     size_t points)
+SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_run *run,
+                                     scree_manifold_batch *batch, size_t points)
 {
     scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, true);
+    run->overlaps.uneven |=
+        !run->anchored && mask_any(are_uneven(two.a.inverse_mass, two.b.inverse_mass));
     batch->push_out = push_out_for(pass, lanes_min(two.a.radius, two.b.radius));
     scree_wide3 x = wide3_scale(project(batch, points, &two).x, lanes_splat(pass->substep));
     scree_mask due = ints_splat(0);
@@ -437,7 +440,7 @@ SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t poi
             batch->tensors && (turning_lanes(pass, batch->head.b) != 0 ||
                                (!run->anchored && turning_lanes(pass, batch->head.a) != 0));
         fill_batch(pass, batch, points, run->anchored);
-        due |= set_due(&run->states[index], read_motions(pass, batch, points));
+        due |= set_due(&run->states[index], read_motions(pass, run, batch, points));
         if (!batch->idle || run->rolling) {
             SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, run->anchored);
             warm_start(pass, run, index, points);

@@ -51,6 +51,9 @@ SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *ba
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
     scree_lanes overlap = note_sag(pass, &thinner, least_separation(batch, points),
                                    speed / batch->share * pass->softness[anchored].compliance);
+    if (!anchored) {
+        foresee_load(pass, &batch->head, &thinner, batch->normal, speed);
+    }
     if (points > 1 && !anchored) {
         note_lean(pass, batch, &thinner, overlap, sum.x);
     }

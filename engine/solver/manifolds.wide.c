@@ -322,7 +322,7 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
         }
     }
     if (pass.last) {
-        run->overlaps = sum_overlaps(&overlaps);
+        sum_overlaps(&run->overlaps, &overlaps);
     }
     return due;
 }

@@ -153,6 +153,8 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         const sphere_batch *batch = (sphere_batch *)run->batches + index;
         sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
+        run->overlaps.uneven |=
+            mask_any(are_uneven(spheres.a.inverse_mass, spheres.b.inverse_mass));
         push(&spheres, batch->normal,
              wide3_add_scaled(batch->friction, batch->normal, batch->impulse), batch->friction);
         if (run->rolling) {
@@ -358,7 +360,7 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
         }
     }
     if (pass.last) {
-        run->overlaps = sum_overlaps(&overlaps);
+        sum_overlaps(&run->overlaps, &overlaps);
     }
     return due;
 }
@@ -372,6 +374,7 @@ static uint32_t measure(const scree_pass *pass, scree_run *run)
             thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
         scree_lanes speed = batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass);
         (void)note_sag(pass, &thinner, batch->separation, speed * pass->softness[0].compliance);
+        foresee_load(pass, &batch->head, &thinner, batch->normal, speed);
     }
     return 0;
 }

@@ -72,20 +72,60 @@ SCREE_INLINE scree_lanes note_sag(const scree_pass *pass, const scree_thinner *t
     return lasting;
 }
 
+SCREE_INLINE void note_swing(const scree_pass *pass, const scree_thinner *thinner, scree_lanes need)
+{
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        float *swing = &pass->motions.needs[thinner->rows[lane]].swing;
+        *swing = float_max(need[lane], *swing);
+    }
+}
+
+/* For two dynamic bodies. */
+SCREE_INLINE scree_mask are_uneven(scree_lanes inverse_mass_a, scree_lanes inverse_mass_b)
+{
+    return lanes_greater(lanes_max(inverse_mass_a, inverse_mass_b),
+                         SCREE_UNEVEN_MASSES * lanes_min(inverse_mass_a, inverse_mass_b));
+}
+
+/* A heavy body takes many steps to sink into a light one, and a contact that is stiffened only then
+ * throws it back up. So while it is still gaining speed, the load that would stop that is foreseen.
+ * `speed` is what the contact's present load gives. */
+SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head *head,
+                               const scree_thinner *thinner, scree_wide3 normal, scree_lanes speed)
+{
+    const scree_motions *motions = &pass->motions;
+    scree_wide4 a = gather_linear(motions->velocity, head->a);
+    scree_wide4 b = gather_linear(motions->velocity, head->b);
+    scree_lanes least = lanes_splat(SCREE_SQUEEZING_WEIGHTS * pass->step->gravity * pass->substep);
+    scree_mask squeezed = are_uneven(a.w, b.w) & lanes_greater(speed, least);
+    if (!mask_any(squeezed)) {
+        return;
+    }
+    scree_wide3 gain_a =
+        wide3_sub(wide3_of(a), wide3_of(gather_linear(motions->previous, head->a)));
+    scree_wide3 gain_b =
+        wide3_sub(wide3_of(b), wide3_of(gather_linear(motions->previous, head->b)));
+    scree_lanes coming = lanes_select(lanes_less(a.w, b.w), wide3_dot(gain_a, normal) * (b.w / a.w),
+                                      -wide3_dot(gain_b, normal) * (a.w / b.w));
+    scree_lanes sag = lanes_keep(squeezed & lanes_positive(coming), speed + coming) *
+                      pass->softness[0].compliance;
+    note_swing(pass, thinner, need_of(pass, thinner, sag));
+}
+
 /* Whether contacts with these overlaps are measured in this step. */
 static inline bool is_measured(const scree_pass *pass, scree_overlaps overlaps)
 {
-    return pass->bodies->steps % SCREE_STEPS_PER_REVIEW == 0 ||
+    return pass->bodies->steps % SCREE_STEPS_PER_REVIEW == 0 || overlaps.uneven ||
            overlaps.most > SCREE_SUSPECT_NEED * pass->step->settings.tolerance;
 }
 
-SCREE_INLINE scree_overlaps sum_overlaps(const scree_wide_overlaps *overlaps)
+SCREE_INLINE void sum_overlaps(scree_overlaps *total, const scree_wide_overlaps *overlaps)
 {
-    scree_overlaps total = {.most = lanes_largest(overlaps->most), .count = overlaps->count};
+    total->most = lanes_largest(overlaps->most);
+    total->count = overlaps->count;
     for (int lane = 0; lane < SCREE_LANES; lane++) {
-        total.sum += overlaps->sum[lane];
+        total->sum += overlaps->sum[lane];
     }
-    return total;
 }
 
 #endif

@@ -147,6 +147,10 @@ enum {
 /* Between reviews, a block's contacts are looked at only if one overlaps by this many tolerances.
  */
 #define SCREE_SUSPECT_NEED 2.0F
+/* They are too if a body meets one this many times its mass, which counts as bearing down on it
+ * once their contact carries so many of the lighter one's weights. */
+#define SCREE_UNEVEN_MASSES 30.0F
+#define SCREE_SQUEEZING_WEIGHTS 4.0F
 
 enum {
     SCREE_DEFAULT_MAX_SUBSTEPS = 64,

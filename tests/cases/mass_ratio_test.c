@@ -60,11 +60,26 @@ static void heavy_cube_rests_on_a_light_one(void **state)
     }
 }
 
+/* The step in which it lands may be unrefined, so it may sink by that step's fall beyond the sag. A
+ * spring that takes a load at once overshoots to twice its sag, and then returns no higher than it
+ * began. */
+static void heavy_cube_is_not_thrown_by_its_refinement(void **state)
+{
+    (void)state;
+    const float ratios[] = {1000, 3000};
+    for (int i = 0; i < 2; i++) {
+        landing result = drop(ratios[i], 1, 1);
+        assert_below(result.deepest, 2 * 1.25 * TOLERANCE + GRAVITY * TIME_STEP * TIME_STEP);
+        assert_below(result.highest, 0.003);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blow_passes_through_light_bodies_without_a_bounce),
         cmocka_unit_test(heavy_cube_rests_on_a_light_one),
+        cmocka_unit_test(heavy_cube_is_not_thrown_by_its_refinement),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

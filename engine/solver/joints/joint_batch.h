@@ -148,11 +148,7 @@ SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch
     float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
     scree_lanes spin = lanes_max(wide3_dot(two->a.angular, two->a.angular),
                                  wide3_dot(two->b.angular, two->b.angular));
-    scree_lanes swing = lanes_max(headroom * strain, spin * per_turn * per_turn);
-    for (int lane = 0; lane < SCREE_LANES; lane++) {
-        float *own = &pass->motions.needs[thinner.rows[lane]].swing;
-        *own = float_max(swing[lane], *own);
-    }
+    note_swing(pass, &thinner, lanes_max(headroom * strain, spin * per_turn * per_turn));
 }
 
 /* Four floats of each joint's state, from `offset` on. */
