@@ -54,8 +54,19 @@ void scree_sweep_end_with(scree_path *path, const scree_path *last_leg, scree_ve
         scree_turn_between(path->rotation, end.rotation, vec3_add(turn_so_far, last_leg->turn));
 }
 
+/* Twice the energy of its spin, for each unit of its mass. */
+static float spin_square(const scree_bodies *bodies, uint32_t row, scree_quat rotation)
+{
+    const scree_form *form = bodies_form(bodies, row);
+    scree_vec3 spin =
+        vec3_scale(bodies->rows.velocity[row].angular, bodies_slot_of(bodies, row)->scale);
+    spin = quat_unrotate(quat_mul(rotation, form->mass.principal), spin);
+    return vec3_dot(vec3_mul(spin, spin), form->mass.inertia);
+}
+
 /* The body keeps its spin in its own axes, and gives up the speed of a fall that it has not made,
- * so being stopped gains it no energy. */
+ * so being stopped gains it no energy. One that bounces must lose none either: it also gets back
+ * the speed of a rise, and its spin shares in both. */
 bool scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
 {
     const scree_rows *rows = &scene->bodies->rows;
@@ -73,9 +84,13 @@ bool scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
     }
     scree_vec3 pull = scree_body_acceleration(scene->bodies, row, &scene->step->settings).linear;
     float unearned = 2 * vec3_dot(pull, vec3_sub(scene->shifts[row].linear, travel));
-    float square = vec3_dot(velocity->linear, velocity->linear);
-    if (unearned > 0 && square > 0) {
-        velocity->linear = vec3_scale(velocity->linear, sqrtf(float_max(0, 1 - unearned / square)));
+    bool bounces = rows->tag[row].flags & SCREE_HAS_BOUNCE;
+    float square = vec3_dot(velocity->linear, velocity->linear) +
+                   (bounces ? spin_square(scene->bodies, row, rotation) : 0);
+    if ((unearned > 0 || bounces) && square > SCREE_TINY) {
+        float factor = sqrtf(float_max(0, 1 - unearned / square));
+        velocity->linear = vec3_scale(velocity->linear, factor);
+        velocity->angular = vec3_scale(velocity->angular, bounces ? factor : 1);
     }
     rows->position[row] = point_add(path->start, travel);
     rows->rotation[row] = rotation;

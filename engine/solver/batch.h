@@ -92,9 +92,10 @@ static inline void pass_shake(const scree_pass *pass, uint32_t row)
 
 /* What the impact stage knows of a batch of contacts without touching it. Lanes are bits. */
 typedef struct scree_batch_state {
-    uint8_t due;    /* the lanes that will be struck in the next sub-step, if nothing changes */
-    uint8_t bouncy; /* those with a restitution */
-    bool struck;    /* its blows are in use in this sub-step */
+    uint8_t due;      /* the lanes that will be struck in the next sub-step, if nothing changes */
+    uint8_t bouncy;   /* those with a restitution */
+    uint8_t rattling; /* those of them whose closed points the soft step must leave alone */
+    bool struck;      /* its blows are in use in this sub-step */
 } scree_batch_state;
 
 /* Of loaded contacts, as shares of the thickness. */

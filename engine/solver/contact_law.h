@@ -55,17 +55,19 @@ SCREE_INLINE scree_lanes relax_cap(scree_lanes impulse, scree_mask open_or_bounc
 }
 
 /* A closed point that bears nothing and has begun to close fast, as a tumbling body's may while it
- * moves, is the next impact stage's. */
-SCREE_INLINE scree_mask awaits_bounce(const scree_pass *pass, uint32_t bouncy, scree_lanes impulse,
-                                      scree_lanes speed)
+ * moves, is the next impact stage's. So is any point of a contact that rattles; see moves_fast().
+ */
+SCREE_INLINE scree_mask awaits_bounce(const scree_pass *pass, scree_batch_state state,
+                                      scree_lanes impulse, scree_lanes speed)
 {
-    if (!SCREE_RARELY(bouncy != 0)) {
+    if (!SCREE_RARELY(state.bouncy != 0)) {
         return ints_splat(0);
     }
     float least = float_max(pass->step->settings.restitution_threshold,
                             SCREE_PASSED_ON_SPEED * pass->unit_speed);
-    return mask_from_bits(bouncy) & ~lanes_positive(impulse) &
-           lanes_less(speed, lanes_splat(-least));
+    return mask_from_bits(state.rattling) |
+           (mask_from_bits(state.bouncy) & ~lanes_positive(impulse) &
+            lanes_less(speed, lanes_splat(-least)));
 }
 
 /* The factor that shortens a vector of this squared length to `limit`, or 1. */
@@ -173,10 +175,13 @@ SCREE_INLINE scree_approach approach_of(const scree_pass *pass, scree_lanes was,
 }
 
 /* A blow puts the shifts back, as if the new velocity had held for the whole sub-step. The soft
- * step must start from there too, but must not take that for an overlap. */
-SCREE_INLINE scree_lanes separation_for_soft_step(scree_lanes moved, scree_lanes before)
+ * step must start from there too, but must not take that for an overlap. Nor may it open a closed
+ * point that is `rattling`, and then brake it before it has bounced. */
+SCREE_INLINE scree_lanes separation_for_soft_step(scree_lanes moved, scree_lanes before,
+                                                  scree_mask rattling)
 {
-    return lanes_max(moved, lanes_min(before, lanes_splat(SCREE_TINY)));
+    return lanes_select(rattling & ~lanes_positive(before), before,
+                        lanes_max(moved, lanes_min(before, lanes_splat(SCREE_TINY))));
 }
 
 SCREE_INLINE scree_mask arrives(scree_lanes room, scree_lanes speed)
@@ -234,6 +239,48 @@ SCREE_INLINE scree_mask bounces(const scree_pass *pass, const scree_approach *po
     return lanes_less(speed_at_arrival(point, share_left(point)), -least) &
            lanes_less(point->speed, lanes_zero()) & stands_out(point) &
            arrives(point->room, point->speed);
+}
+
+/* A bouncy contact rattles while a point moves fast, either way, and none rests. Its closed points
+ * are then neither stopped nor pushed out, so what one impact stage leaves over is bounced by the
+ * next, and keeps its energy. */
+SCREE_INLINE scree_mask moves_fast(const scree_pass *pass, scree_lanes speed, scree_lanes mass,
+                                   scree_lanes load)
+{
+    float least = float_max(pass->step->settings.restitution_threshold,
+                            SCREE_RATTLING_SPEED * pass->step->gravity * pass->substep);
+    return lanes_greater(lanes_abs(speed), lanes_splat(least)) &
+           ~lanes_less(lanes_abs(speed) * mass, load);
+}
+
+/* But not while its surfaces pass each other slowly, or a stack would chatter for ever. */
+SCREE_INLINE scree_mask is_lively(const scree_pass *pass, scree_lanes speed_square)
+{
+    float least = SCREE_IMPACT_SPEED * pass->unit_speed;
+    return lanes_greater(speed_square, lanes_splat(least * least));
+}
+
+/* One with no `load` also rattles if it has just bounced hard: it may be slow by chance. */
+SCREE_INLINE scree_mask has_bounced(const scree_pass *pass, const scree_blows *blows,
+                                    scree_lanes mass, scree_lanes load)
+{
+    return lanes_greater(blows->bounced, SCREE_IMPACT_SPEED * pass->unit_speed * mass) &
+           ~lanes_positive(load);
+}
+
+/* Returns which of the `lanes` that were examined rattle. Their closed points are left out of the
+ * soft step. A bouncy contact that has rattled or been shaken undoes no overlap for the rest of the
+ * step: that would lift its bodies for nothing, or wind them up in a wedge. */
+SCREE_INLINE scree_mask set_rattling(const scree_pass *pass, scree_batch_state *state,
+                                     uint32_t lanes, scree_mask rattles, scree_lanes *push_out)
+{
+    uint32_t bouncy = lanes & state->bouncy;
+    uint32_t calmed = bouncy & (pass->sweep.first ? state->rattling : SCREE_ALL_LANES);
+    scree_mask rattling = rattles & mask_from_bits(bouncy);
+    state->rattling = (uint8_t)((state->rattling & ~lanes) | mask_bits(rattling));
+    *push_out = lanes_select(rattling, lanes_splat(SCREE_UNUSED),
+                             lanes_keep(~mask_from_bits(calmed), *push_out));
+    return rattling;
 }
 
 SCREE_INLINE scree_lanes restitution_of(const scree_pass *pass, const scree_contact_head *head)

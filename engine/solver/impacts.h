@@ -4,7 +4,8 @@
  * contact's lasting impulse. A contact that will close fast within the sub-step is stopped or
  * bounced here, and its bodies' shifts are put back so that this acts at the time of the touch.
  * That shakes its bodies, whose other contacts are then visited, sweep after sweep and from block
- * to block, until all agree. Whatever is left over, the soft step takes for a load.
+ * to block, until all agree. Whatever is left over, the soft step takes for a load,
+ * unless the contact rattles (see contact_law.h), when it waits for the next sub-step.
  *
  * A sweep hands on only a part of a blow: a half between equal masses, and a hundredth from a heavy
  * body through a light one. A lone impact gets the thousands of sweeps that this may take. In an

@@ -120,6 +120,29 @@ SCREE_INLINE void stop(visit *job, size_t points, scree_mask live)
     job->done.move = wide3_add(job->done.move, lifted.sum);
 }
 
+/* A slow point rests if it is loaded, or if a sub-step's fall would close it. An idle batch has no
+ * masses, and no loads to compare them with. */
+SCREE_INLINE scree_mask rattles(const scree_pass *pass, const scree_manifold_batch *batch,
+                                size_t points, const scree_two_bodies *two)
+{
+    scree_wide3 x = project(batch, points, two).x;
+    scree_wide3 velocity = centre_velocity(batch, two);
+    scree_mask lively = is_lively(pass, wide3_dot(velocity, velocity));
+    scree_mask any_fast = ints_splat(0);
+    scree_mask any_rests = ints_splat(0);
+    for (size_t k = 0; k < points; k++) {
+        const scree_batch_point *point = &batch->points[k];
+        scree_lanes speed = point_speed(batch, points, k, x);
+        scree_mask fast =
+            moves_fast(pass, speed, batch->idle ? lanes_zero() : point->mass, point->impulse);
+        lively |= is_lively(pass, speed * speed);
+        any_fast |= fast & point_in_use(point->start);
+        any_rests |= ~fast & (lanes_positive(point->impulse) |
+                              may_arrive(pass, point->separation, point->separation, speed));
+    }
+    return lively & any_fast & ~any_rests;
+}
+
 SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t index,
                              size_t points, uint32_t lanes, uint32_t shaken)
 {
@@ -130,6 +153,15 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
     scree_two_bodies shifts = gather_shifts(pass, batch, anchored, pass->elapsed - pass->substep);
     scree_wide3 x = project(batch, points, &before).x;
     scree_wide3 shifted = project(batch, points, &shifts).x;
+    scree_mask rattling = ints_splat(0);
+    if (run->states[index].bouncy != 0) {
+        rattling = rattles(pass, batch, points, &before);
+        if (run->states[index].struck) {
+            rattling |= has_bounced(pass, run_blows(run, index, points), batch->points[0].mass,
+                                    total_impulse(batch, points));
+        }
+        rattling = set_rattling(pass, &run->states[index], lanes, rattling, &batch->push_out);
+    }
     scree_lanes was[SCREE_MAX_POINTS];
     scree_lanes moved[SCREE_MAX_POINTS];
     scree_mask live = mask_from_bits(lanes);
@@ -138,7 +170,8 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
         scree_batch_point *own = &batch->points[k];
         was[k] = own->separation;
         moved[k] = own->start + point_speed(batch, points, k, shifted);
-        own->separation = lanes_select(live, separation_for_soft_step(moved[k], was[k]), was[k]);
+        own->separation =
+            lanes_select(live, separation_for_soft_step(moved[k], was[k], rattling), was[k]);
         arriving |= may_arrive(pass, was[k], moved[k], point_speed(batch, points, k, x));
     }
     if (!run->states[index].struck && !mask_any(live & arriving)) {
@@ -168,7 +201,7 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
         stopping |= is_struck(pass, point, mask_from_bits(shaken)) |
                     lanes_positive(job.blows->points[k].impulse + job.blows->points[k].lift);
     }
-    stopping &= live & ~bouncing;
+    stopping &= live & ~bouncing & ~rattling;
     if (!mask_any(stopping | bouncing)) {
         return 0;
     }

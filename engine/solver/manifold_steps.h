@@ -95,6 +95,20 @@ typedef struct point_problem {
     scree_mask flat; /* the lanes whose biases lie in one plane, and whose caps are out of reach */
 } point_problem;
 
+/* The lanes in which no point would close too fast if all let go. */
+SCREE_INLINE scree_mask may_let_go(const scree_manifold_batch *batch, size_t points, progress state,
+                                   const point_problem *problem)
+{
+    for (size_t k = 0; k < points; k++) {
+        push_point(&state, batch, points, k, -problem->impulses[k]);
+    }
+    scree_mask closes = ints_splat(0);
+    for (size_t k = 0; k < points; k++) {
+        closes |= lanes_less(point_speed(batch, points, k, state.x), -problem->biases[k]);
+    }
+    return ~closes;
+}
+
 /* If every point pushes, the impulses follow from one linear solve. With r the row of a point in
  * the terms of x, R the response and G the sum of r r^T, each point's changes by
  * -r . (G R G)^-1 (the sum of r (speed + bias)); two points just invert their own response. That is
@@ -139,7 +153,11 @@ SCREE_INLINE scree_mask solve_as_block(scree_manifold_batch *batch, size_t point
         total += problem->impulses[k];
     }
     scree_lanes rounding = SCREE_BLOCK_ROUNDING * total;
-    suits &= spread->has_block & (lanes_at_most(-rounding, least) | lanes_at_most(most, rounding));
+    scree_mask pulls = ~lanes_at_most(-rounding, least);
+    suits &= spread->has_block & (~pulls | lanes_at_most(most, rounding));
+    if (mask_any(suits & pulls)) {
+        suits &= ~pulls | may_let_go(batch, points, *state, problem);
+    }
     scree_wide3 sum = wide3_zero();
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {

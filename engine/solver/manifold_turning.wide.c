@@ -25,6 +25,8 @@ static scree_mask swing_arm(const scree_pass *pass, const uint32_t *at, scree_wi
         scree_wide3 swing = wide3_scale(wide_rotate(axes, across), lanes_splat(pass->substep));
         /* A body that tumbles about no one axis is met at ever new points. */
         spins &= lanes_less(wide3_length(across), SCREE_STEADY_SPIN_SHARE * most);
+        /* An arm that was found far ahead runs on along the normal, and is no lever to swing. */
+        spins &= lanes_less(wide3_length(*arm), 2 * gather_angular(pass->motions.velocity, at).w);
         *arm = wide3_select(spins, wide_rotate(wide_quat_from_turn(swing), *arm), *arm);
     }
     return spins;

@@ -47,7 +47,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
         SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, anchored);
     }
     open_problem(&problem, batch, points);
-    problem.flat |= all_land;
+    problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
     (void)iterate_points(pass, batch, points, &state, &problem, false, ~ints_splat(0));
     scree_wide3 sum = wide3_zero();
     SCREE_UNROLL
@@ -215,7 +215,8 @@ SCREE_INLINE scree_mask follow_shifts(const scree_pass *pass, scree_manifold_bat
 /* `parted` is how far B has moved from A. `blows` is NULL unless the batch was struck. */
 SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batch,
                               scree_wide_rolling *rolling, const scree_blows *blows,
-                              uint32_t bouncy, size_t points, bool anchored, scree_wide3 parted)
+                              scree_batch_state status, size_t points, bool anchored,
+                              scree_wide3 parted)
 {
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
@@ -224,7 +225,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         problem.biases[k] = relax_bias(batch->points[k].separation, pass->inverse_substep);
-        scree_mask waits = awaits_bounce(pass, bouncy, problem.impulses[k],
+        scree_mask waits = awaits_bounce(pass, status, problem.impulses[k],
                                          point_speed(batch, points, k, state.x));
         problem.caps[k] =
             relax_cap(problem.impulses[k], lanes_positive(batch->points[k].separation) | waits);
@@ -305,8 +306,8 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
             SCREE_WIDE(scree_weigh_manifolds)(shared, batch, points, run->anchored);
         }
         if (!batch->idle) {
-            relax_batch(&pass, batch, rolling, blows, run->states[index].bouncy, points,
-                        run->anchored, wide3_sub(shifts.b.linear, shifts.a.linear));
+            relax_batch(&pass, batch, rolling, blows, run->states[index], points, run->anchored,
+                        wide3_sub(shifts.b.linear, shifts.a.linear));
         }
         if (pass.last) {
             store(&pass, batch, points);

@@ -180,7 +180,15 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
     scree_mask live = mask_from_bits(lanes);
     scree_lanes was = batch->separation;
     scree_lanes moved = batch->start + shifts.speed;
-    batch->separation = lanes_select(live, separation_for_soft_step(moved, was), was);
+    scree_lanes mass = 1.0F / (before.a.w + before.b.w);
+    scree_wide3 velocity = wide3_sub(wide3_of(before.b), wide3_of(before.a));
+    scree_mask rattling = is_lively(pass, wide3_dot(velocity, velocity)) &
+                          moves_fast(pass, before.speed, mass, batch->impulse);
+    if (run->states[index].struck) {
+        rattling |= has_bounced(pass, run_blows(run, index, 1), mass, batch->impulse);
+    }
+    rattling = set_rattling(pass, &run->states[index], lanes, rattling, &batch->push_out);
+    batch->separation = lanes_select(live, separation_for_soft_step(moved, was, rattling), was);
     if (!run->states[index].struck &&
         !mask_any(live & may_arrive(pass, was, moved, before.speed))) {
         return 0;
@@ -188,7 +196,7 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
     two_centres now = gather_centres(motions->velocity, batch);
     scree_approach point = approach_of(pass, was, moved, before.speed, now.speed - before.speed);
     point.load = batch->impulse;
-    point.mass = 1.0F / (now.a.w + now.b.w);
+    point.mass = mass;
     scree_blows *blows = open_blows(run, index, 1);
     scree_point_blow old = blows->points[0];
 
@@ -202,7 +210,7 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
                                           -speed_at_arrival(&point, left));
     }
     scree_mask stopping =
-        live & ~bouncing &
+        live & ~bouncing & ~rattling &
         (is_struck(pass, &point, mask_from_bits(shaken)) | lanes_positive(old.impulse + old.lift));
     scree_lanes lift = lanes_select(
         stopping, point_impulse(old.lift, point.mass, point.room, lanes_splat(pass->seating)),
@@ -288,7 +296,8 @@ SCREE_INLINE bool is_idle(const sphere_batch *batch, const scree_wide_rolling *r
 /* `blows` is NULL unless the batch was struck, and `overlaps` unless the sub-step is the last. */
 SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
                               scree_wide_rolling *rolling, const scree_blows *blows,
-                              uint32_t bouncy, uint32_t live, scree_wide_overlaps *overlaps)
+                              scree_batch_state status, uint32_t live,
+                              scree_wide_overlaps *overlaps)
 {
     scree_wide3 normal = batch->normal;
     sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
@@ -301,7 +310,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
     scree_lanes bias = relax_bias(batch->separation, pass->inverse_substep);
     scree_lanes impulse = lanes_min(point_impulse(old, mass, speed, bias),
                                     relax_cap(old, lanes_positive(batch->separation) |
-                                                       awaits_bounce(pass, bouncy, old, speed)));
+                                                       awaits_bounce(pass, status, old, speed)));
     scree_lanes blow = blows ? blows_total(blows, 1) : lanes_zero();
     scree_lanes pressed = impulse + blow;
     if (rolling) {
@@ -349,7 +358,7 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
                        falls_due(&pass, separation, separation - batch->separation));
         batch->separation = separation;
         if (blows || !is_idle(batch, rolling)) {
-            relax_batch(&pass, batch, rolling, blows, run->states[index].bouncy,
+            relax_batch(&pass, batch, rolling, blows, run->states[index],
                         run_live_lanes(run, index), pass.last ? &overlaps : NULL);
         }
         if (pass.last) {

@@ -103,6 +103,8 @@ enum {
 #define SCREE_IMPACT_SPEED 1.5F      /* a point that closes faster starts an impact */
 #define SCREE_PASSED_ON_SPEED 0.1F   /* a point that an impact makes close faster joins it */
 #define SCREE_IMPACT_TOLERANCE 0.01F /* what an impact's contacts are iterated to */
+/* In g times a sub-step: a bouncy point that is slower may be at rest, whatever the threshold. */
+#define SCREE_RATTLING_SPEED 0.25F
 /* A point arrives if less than this share of its travel in the sub-step is left of its gap. */
 #define SCREE_ARRIVAL_SHARE 1e-3F
 
