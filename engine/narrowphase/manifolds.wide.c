@@ -48,6 +48,16 @@ SCREE_INLINE scree_mask bore_load(const void *const *manifolds)
     return has_force(manifolds) & lanes_greater(distance, lanes_splat(SCREE_ONE_STEP));
 }
 
+/* Three points that bear a load lie on flat faces, whatever else the shapes have. */
+SCREE_INLINE scree_mask lay_flat(const void *const *manifolds)
+{
+    scree_wide4 forces = wide4_read(manifolds, offsetof(scree_cached_manifold, forces));
+    scree_ints idle = ints_splat(SCREE_MAX_POINTS) + lanes_positive(forces.x) +
+                      lanes_positive(forces.y) + lanes_positive(forces.z) +
+                      lanes_positive(forces.w);
+    return ints_less(idle, ints_splat(2));
+}
+
 /* A's position is its centre of mass only while it is dynamic, so a record's offset means nothing
  * after a change of type. A rotation and its negative are the same, which leaves the sign of its w
  * free to tell whether A was anchored. These are the lanes in which that sign is wrong. */
@@ -87,7 +97,7 @@ SCREE_INLINE verdict compare_with_old(const scree_pair_frame *pair, const void *
     scree_lanes travel = pair->speed * dt;
     scree_lanes tolerance = SCREE_REUSE_SLOPS * pair->shapes.slop;
     scree_lanes swing = turn * pair->radius_b;
-    swing = lanes_select(pair->curved, CURVED_TURN_WEIGHT * swing, swing);
+    swing = lanes_select(pair->curved & ~lay_flat(manifolds), CURVED_TURN_WEIGHT * swing, swing);
     scree_mask still = lanes_less(shift + swing + travel, tolerance);
     /* One that is about to touch needs a look ahead, however slow it is. */
     scree_mask settled = bore_load(manifolds) |
