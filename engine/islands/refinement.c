@@ -1,5 +1,6 @@
 #include "islands/refinement.h"
 
+#include "bodies/state.h"
 #include "core/error.h"
 
 /* Needs are summed in fixed point, so that threads may add them up in any order. A larger one than
@@ -13,7 +14,18 @@ enum { STRAINED = SCREE_EASY_REVIEWS };
 _Static_assert(STRAINED + SCREE_STRAINED_REVIEWS - 1 <= SCREE_TREND_BITS >> SCREE_TREND_SHIFT,
                "a trend must count both");
 
-enum { STRAIN, STRAIN_SQUARE, SWING, SWING_SQUARE, LEAN, STACKED, COUNT, SUMS };
+enum {
+    STRAIN,
+    STRAIN_SQUARE,
+    SWING,
+    SWING_SQUARE,
+    LEAN,
+    STACKED,
+    HEIGHT,
+    HEIGHT_SQUARE,
+    COUNT,
+    SUMS
+};
 
 typedef struct need_sum {
     uint64_t of[SUMS];
@@ -74,7 +86,8 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
     need_sum sum = {.of[COUNT] = 1};
     for (uint32_t row = block.first; row < block.end; row++) {
         uint32_t flags = bodies->rows.tag[row].flags;
-        trouble.due |= flags & SCREE_REFINEMENT_BITS || greatest(needs[row]) > 1;
+        trouble.due |=
+            flags & SCREE_REFINEMENT_BITS || greatest(needs[row]) > 1 || needs[row].lean > 0;
         trouble.unresolved_count += (flags & SCREE_IS_UNRESOLVED) != 0;
     }
     for (uint32_t row = block.first; trouble.due && row < block.end; row++) {
@@ -107,6 +120,43 @@ static void open_sums(void *context, scree_range range)
     }
 }
 
+/* Heights are counted in quarters of the root's thickness, from the root, and summed with wrapping.
+ */
+#define HEIGHT_UNIT 4.0F
+#define MOST_HEIGHT 0x1p16F
+
+static void add_height(need_sum *sum, const review *job, uint32_t row)
+{
+    const scree_rows *rows = &job->scene->bodies->rows;
+    const scree_step *step = job->scene->step;
+    uint32_t root = job->roots[row];
+    float depth =
+        vec3_dot(rows_offset(rows, root, row), acting_gravity(&step->settings)) / step->gravity;
+    int64_t height = (int64_t)float_clamp(0.5F * HEIGHT_UNIT * depth / rows->surface[root].size,
+                                          -MOST_HEIGHT, MOST_HEIGHT);
+    sum->of[HEIGHT] += (uint64_t)height;
+    sum->of[HEIGHT_SQUARE] += (uint64_t)(height * height);
+}
+
+/* A stack that has just been built falls freely until its load has reached the top, and if it were
+ * stiffened only then it would bounce. So its lean is foreseen from its height: N bodies of height
+ * a have the overlap N g h^2, and a column's mean lean is a quarter of N^2 / a times that. */
+static float foreseen_lean(const need_sum *sum, const review *job, uint32_t root)
+{
+    const scree_rows *rows = &job->scene->bodies->rows;
+    const scree_step *step = job->scene->step;
+    double count = (double)sum->of[COUNT];
+    double mean = (double)(int64_t)sum->of[HEIGHT] / count;
+    double variance = (double)sum->of[HEIGHT_SQUARE] / count - mean * mean;
+    float tall = float_min(sqrtf(float_max(0, 12 * (float)variance)) / HEIGHT_UNIT, (float)count);
+    float substep =
+        step->dt / (float)level_substeps(&step->settings, flags_level(rows->tag[root].flags));
+    float stacked = (float)sum->of[STACKED] / (float)count;
+    float lean =
+        tall * tall * tall * step->gravity * substep * substep / (8 * rows->surface[root].size);
+    return SCREE_FORESEEN_LEAN / SCREE_MOST_LEAN * lean * stacked * stacked * stacked;
+}
+
 /* Neighbours are mostly of one island, so each run of them is added at once. */
 static void sum_needs(void *context, scree_range range)
 {
@@ -114,6 +164,7 @@ static void sum_needs(void *context, scree_range range)
     need_sum run = {0};
     for (uint32_t row = range.first; row < range.end; row++) {
         add_need(&run, job->needs[row]);
+        add_height(&run, job, row);
         if (row + 1 == range.end || job->roots[row + 1] != job->roots[row]) {
             for (int i = 0; i < SUMS; i++) {
                 atomic_fetch_add_explicit(&job->sums[job->roots[row]].of[i], run.of[i],
@@ -161,8 +212,9 @@ static void judge_islands(void *context, scree_range range)
             for (int i = 0; i < SUMS; i++) {
                 sum.of[i] = atomic_load_explicit(&job->sums[row].of[i], memory_order_relaxed);
             }
-            job->verdicts[row] = judge(job, job->scene->bodies->rows.tag[row].flags,
-                                       need_of(&sum, &job->scene->step->settings));
+            scree_need need = need_of(&sum, &job->scene->step->settings);
+            need.swing = float_max(need.swing, foreseen_lean(&sum, job, row));
+            job->verdicts[row] = judge(job, job->scene->bodies->rows.tag[row].flags, need);
         }
     }
 }

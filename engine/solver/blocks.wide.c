@@ -10,7 +10,7 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
     float substep = step->dt / (float)substeps;
     float firmness = pace_firmness(pace, step->dt);
     float damping = float_max(1, (float)substeps / SCREE_DAMPED_SUBSTEPS);
-    float ratio = damping * SCREE_CONTACT_DAMPING_RATIO;
+    float ratio = float_min(damping, SCREE_MOST_CONTACT_DAMPING) * SCREE_CONTACT_DAMPING_RATIO;
     return (scree_pass){.motions = {solver->velocities.items, bodies->rows.velocity,
                                     solver->shifts.items, solver->turning.items,
                                     solver->rotations.items, solver->shaken.items,
@@ -23,7 +23,7 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
                         .substep = substep,
                         .inverse_substep = 1.0F / substep,
                         .unit_speed = step->gravity * step->dt,
-                        .seating = SCREE_SEATING * bodies->fall / substep,
+                        .seating = SCREE_SEATING * step->gravity * substep,
                         .damping = damping,
                         .firmness = firmness,
                         .warm_time = substep * pace_warmth(pace, step->dt)};

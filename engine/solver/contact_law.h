@@ -309,7 +309,7 @@ SCREE_INLINE void list_contacts(scree_run *run, uint32_t index, scree_contact_he
         head->a[lane] = contact->a;
         head->b[lane] = contact->b;
         records[lane] = contact->record;
-        bouncy |= (contact->flags & SCREE_CONSTRAINT_BOUNCES) << lane;
+        bouncy |= (uint32_t)(contact->flags & SCREE_CONSTRAINT_BOUNCES) << lane;
     }
     run->bounces |= bouncy != 0;
     run->states[index] =

@@ -4,7 +4,8 @@
 #include "solver/strain.h"
 
 /* The load on an upright contact of several points tells how tall a column may stand on it. See
- * SCREE_MOST_LEAN. */
+ * SCREE_MOST_LEAN. Its bodies have a lean above zero even without one, which tells that they are
+ * stacked. */
 SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *batch,
                             const scree_thinner *thinner, scree_lanes overlap, scree_lanes impulse)
 {
@@ -21,8 +22,9 @@ SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *
                                   lanes_splat(SCREE_TALLEST_COLUMN));
     scree_lanes height = lanes_abs(wide3_dot(wide3_sub(batch->arm_a, batch->arm_b), batch->normal));
     scree_lanes slenderness = count * thinner->per_thickness;
-    scree_lanes need =
-        lanes_keep(upright, overlap * slenderness * slenderness * height * (1 / SCREE_MOST_LEAN));
+    scree_lanes need = lanes_keep(
+        upright, lanes_max(overlap * slenderness * slenderness * height * (1 / SCREE_MOST_LEAN),
+                           lanes_splat(SCREE_TINY)));
     for (int lane = 0; lane < SCREE_LANES; lane++) {
         scree_need *a = &pass->motions.needs[batch->head.a[lane]];
         scree_need *b = &pass->motions.needs[batch->head.b[lane]];
@@ -66,6 +68,9 @@ uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *
         const scree_manifold_batch *batch = manifold_batch(run, index, points);
         if (!batch->idle) {
             measure(pass, batch, points, run->anchored);
+        } else if (points > 1 && !run->anchored) {
+            scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, false);
+            note_lean(pass, batch, &thinner, lanes_zero(), lanes_zero());
         }
     }
     return 0;

@@ -20,7 +20,7 @@
 #define SCREE_MARGIN_PER_SIZE 0.04F
 
 /* A point lands this deep, so that rounding does not leave some of a face's points open. */
-#define SCREE_SEATING 0.002F /* g dt^2 */
+#define SCREE_SEATING 0.032F /* g h^2, for the sub-step h: more than its sag would be energy */
 
 /* A manifold is reused until its bodies have moved this many slops against each other. */
 #define SCREE_REUSE_SLOPS 4.0F
@@ -37,6 +37,8 @@
 /* Past this many sub-steps the damping ratios grow with them. So a spring that is made stiffer
  * gives up its old overlap no faster, and does not throw its load. */
 #define SCREE_DAMPED_SUBSTEPS 4.0F
+/* A contact's grows only so many times, or it would lag too long to damp a tall wall's ringing. */
+#define SCREE_MOST_CONTACT_DAMPING 4.0F
 /* An overlap is undone at no more than the speed of a fall through this many outer radii. */
 #define SCREE_PUSH_OUT_RADII 1.0F
 
@@ -135,6 +137,9 @@ enum {
 #define SCREE_MOST_LEAN 0.04F
 /* A load of more bodies' weights than this is taken to be a heavy body, and not a taller column. */
 #define SCREE_TALLEST_COLUMN 256.0F
+/* Before its load has come on, a stack is taken to lean this share of what a column as tall would.
+ */
+#define SCREE_FORESEEN_LEAN 0.08F
 /* The least square of the cosine between gravity and a normal in a column. */
 #define SCREE_UPRIGHT_SQUARE 0.98F
 /* A linkage's load jumps as it whips, and a joint that is stiffened once it has opened snaps shut

@@ -136,18 +136,27 @@ SCREE_INLINE void redirect_warm_start(const scree_pass *pass, const scree_joint_
     scatter_joined(pass->motions.previous, batch, &two, anchored);
 }
 
-/* In the last sub-step. A joint needs shorter ones if its gap is out of tolerance, or if its bodies
- * turn so far in one that its levers are not true. */
+/* The square of the rate at which a lever turns. A spin about the lever itself does not turn it,
+ * and one much shorter than its body hardly counts. */
+SCREE_INLINE scree_lanes lever_spin(const scree_wide_velocity *body, scree_wide3 arm)
+{
+    scree_wide3 velocity = wide3_cross(body->angular, arm);
+    scree_lanes least = 0.1F * body->radius;
+    return wide3_dot(velocity, velocity) /
+           lanes_max(wide3_dot(arm, arm), least * least + SCREE_TINY);
+}
+
+/* In the last sub-step. A joint needs shorter ones if its gap is out of tolerance, or if its levers
+ * turn too far in one. */
 SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch *batch,
-                                 const scree_joined *two, scree_lanes gap, float headroom,
-                                 bool anchored)
+                                 const scree_joined *two, scree_wide3 arm_a, scree_wide3 arm_b,
+                                 scree_lanes gap, float headroom, bool anchored)
 {
     scree_thinner thinner = gather_thinner(pass, batch->a, batch->b, anchored);
     scree_lanes strain = need_of(pass, &thinner, gap);
     note_strain(pass, &thinner, strain);
     float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
-    scree_lanes spin = lanes_max(wide3_dot(two->a.angular, two->a.angular),
-                                 wide3_dot(two->b.angular, two->b.angular));
+    scree_lanes spin = lanes_max(lever_spin(&two->a, arm_a), lever_spin(&two->b, arm_b));
     note_swing(pass, &thinner, lanes_max(headroom * strain, spin * per_turn * per_turn));
 }
 

@@ -291,7 +291,9 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
         joints->total = wide3_add(joints->total, wide3_add(old.linear, added));
         if (pass->last) {
             store(pass, batch);
-            measure_joints(pass, joints, &two, gap_of(batch), SCREE_JOINT_HEADROOM, run->anchored);
+            scree_stance now = stance_of(pass, joints, &two, run->anchored, pass->elapsed);
+            measure_joints(pass, joints, &two, now.arm_a, now.arm_b, gap_of(batch),
+                           SCREE_JOINT_HEADROOM, run->anchored);
         }
     }
     return 0;

@@ -238,8 +238,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     joints->total = wide3_add(joints->total, whole_impulse(batch));
     if (pass->last) {
         gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
-        measure_joints(pass, joints, &two, wide3_length(gap), sort.round ? 1 : SCREE_JOINT_HEADROOM,
-                       sort.anchored);
+        measure_joints(pass, joints, &two, batch->arm_a, batch->arm_b, wide3_length(gap),
+                       sort.round ? 1 : SCREE_JOINT_HEADROOM, sort.anchored);
     }
 }
 
