@@ -37,8 +37,11 @@
 /* Past this many sub-steps the damping ratios grow with them. So a spring that is made stiffer
  * gives up its old overlap no faster, and does not throw its load. */
 #define SCREE_DAMPED_SUBSTEPS 4.0F
-/* A contact's grows only so many times, or it would lag too long to damp a tall wall's ringing. */
-#define SCREE_MOST_CONTACT_DAMPING 4.0F
+/* Only tall stacks and heavy loads need more sub-steps than this, and their waves are the slowest
+ * and the least damped. So past it a contact's ratio grows no more, and its frequency keeps further
+ * from the limit. */
+#define SCREE_FINE_SUBSTEPS 16.0F
+#define SCREE_FINE_CYCLES 0.2F
 /* An overlap is undone at no more than the speed of a fall through this many outer radii. */
 #define SCREE_PUSH_OUT_RADII 1.0F
 
