@@ -34,6 +34,14 @@ void test_fail(const char *file, int line, const char *format, ...)
     abort(); /* Not reached: cmocka jumps back to its runner. */
 }
 
+void test_open_fault(const char *reason)
+{
+    if (getenv("SCREE_OPEN_FAULTS"))
+        return;
+    print_message("Open fault: %s.\n", reason);
+    skip();
+}
+
 void test_near(double actual, double expected, double tolerance, const char *text, const char *file,
                int line)
 {

@@ -21,6 +21,10 @@ void test_context(const char *format, ...) __attribute__((format(printf, 1, 2)))
 _Noreturn void test_fail(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Opens a test of a right answer that the engine does not yet give. The test is skipped, with the
+ * reason, unless SCREE_OPEN_FAULTS is set. */
+void test_open_fault(const char *reason);
+
 void test_near(double actual, double expected, double tolerance, const char *text, const char *file,
                int line);
 void test_between(double actual, double lower, double upper, const char *text, const char *file,
