@@ -19,7 +19,8 @@ typedef enum scree_body_type {
     SCREE_STATIC     /**< Nothing but a change of its pose. */
 } scree_body_type;
 
-/** How a fast body is kept from passing through others. */
+/** How a fast body is kept from passing through others. Two dynamic bodies use the stronger of
+ * their modes. That of a static or kinematic body has no effect. */
 typedef enum scree_ccd {
     /** Speculative contacts; a body knocked off its predicted path is also swept against static and
      * kinematic bodies. */
