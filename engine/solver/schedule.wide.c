@@ -132,8 +132,8 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
 void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t offset)
 {
     for (uint32_t turn = 0; turn < offset; turn++) {
-        for (const scree_run *run = schedule->runs; run < schedule->runs + schedule->run_count;
-             run++) {
+        for (uint32_t i = 0; i < schedule->run_count; i++) {
+            const scree_run *run = &schedule->runs[i];
             const scree_constraint *first = run->constraints[0];
             memmove(run->constraints, run->constraints + 1,
                     (run->count - 1) * sizeof *run->constraints);
@@ -146,7 +146,8 @@ uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const sc
                                         scree_pass_kind kind)
 {
     uint32_t result = 0;
-    for (scree_run *run = schedule->runs; run < schedule->runs + schedule->run_count; run++) {
+    for (uint32_t i = 0; i < schedule->run_count; i++) {
+        scree_run *run = &schedule->runs[i];
         if (kind == SCREE_PASS_PREPARE) {
             check_run(run);
         }
