@@ -12,15 +12,16 @@
 /* Beyond any length, speed or impulse, yet safe to add and negate. */
 #define SCREE_HUGE 1e30F
 
-/* Unlike fminf and fmaxf these give the same bits everywhere: `b` on a tie or a NaN. */
+/* Unlike fminf and fmaxf these give the same bits everywhere: `b` on a NaN, and never -0. Clang may
+ * pick either of two zeros, and adding 0 makes them alike. */
 static inline float float_min(float a, float b)
 {
-    return a < b ? a : b;
+    return (a < b ? a : b) + 0.0F;
 }
 
 static inline float float_max(float a, float b)
 {
-    return a > b ? a : b;
+    return (a > b ? a : b) + 0.0F;
 }
 
 static inline float float_clamp(float value, float lower, float upper)
