@@ -113,17 +113,21 @@ static void require_stops_ray(const scree_world *world, const triangle *t, size_
     require(fabs(vector_length(vector_from(hit.normal)) - 1) < 1e-3);
 }
 
-/* A ball, a box and a capsule are thrown at one corner each. */
+/* A ball, a box and a capsule are thrown at one corner each. They may start within the surface, and
+ * be pushed out as fast as a fall through their radius, which is at most 1.5 times their scale.
+ * None may reach ten times the greater of those two speeds. */
 static void require_collides(scree_world *world, const triangle *t)
 {
     const scree_shape shapes[] = {scree_shape_create_sphere(world, 1),
                                   scree_shape_create_box(world, (scree_vec3){1, 0.5f, 1}),
                                   scree_shape_create_capsule(world, 0.5f, 1)};
+    float scale = (float)fmin(fmax(t->longest / 4, 1e-3), 1e3);
+    double limit = 10 * fmax(10, sqrt(2 * 9.81 * 1.5 * scale));
     scree_body bodies[3];
     for (int k = 0; k < 3; k++) {
         scree_body_def def = scree_body_def_default();
         def.shape = shapes[k];
-        def.scale = (float)fmin(fmax(t->longest / 4, 1e-3), 1e3);
+        def.scale = scale;
         def.position = vector_add(t->corners[k], vector_scale(t->normal, def.scale));
         def.linear_velocity = vector_round(vector_scale(t->normal, -10));
         def.category = 2;
@@ -135,7 +139,7 @@ static void require_collides(scree_world *world, const triangle *t)
         require(scree_world_step(world, 1.0f / 60) == SCREE_OK);
     for (int k = 0; k < 3; k++) {
         require(scree_body_mass(world, bodies[k]) > 0); /* or it was frozen */
-        require(vector_length(vector_from(scree_body_linear_velocity(world, bodies[k]))) < 100);
+        require(vector_length(vector_from(scree_body_linear_velocity(world, bodies[k]))) < limit);
     }
 }
 
