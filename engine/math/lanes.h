@@ -291,8 +291,12 @@ SCREE_INLINE scree_ints ints_pack(scree_ints value, uint32_t bits)
 
 SCREE_INLINE float lanes_smallest(scree_lanes v)
 {
-    return float_min(float_min(float_min(v[0], v[4]), float_min(v[2], v[6])),
-                     float_min(float_min(v[1], v[5]), float_min(v[3], v[7])));
+    for (int width = SCREE_LANES / 2; width > 0; width /= 2) {
+        for (int i = 0; i < width; i++) {
+            v[i] = v[i] < v[i + width] ? v[i] : v[i + width];
+        }
+    }
+    return v[0];
 }
 
 #if defined(__clang__)
