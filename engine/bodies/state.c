@@ -163,7 +163,7 @@ void scree_body_place(scree_bodies *bodies, uint32_t row, scree_pose pose)
 scree_vec3 scree_body_spin_from(const scree_bodies *bodies, uint32_t row, scree_vec3 impulse,
                                 bool planar)
 {
-    const scree_mass_properties *mass = &bodies_form(bodies, row)->mass;
+    const scree_form_mass *mass = &bodies_form(bodies, row)->mass;
     float scale = bodies_slot_of(bodies, row)->scale;
     float factor = bodies->rows.velocity[row].inverse_mass / (scale * scale);
     scree_quat axes = quat_mul(bodies->rows.rotation[row], mass->principal);

@@ -66,7 +66,7 @@ static scree_status check_places(const scree_compound *compound)
 }
 
 /* Where parts overlap, the volume counts twice. */
-static scree_mass_properties weigh(const scree_compound *compound)
+static scree_form_mass weigh(const scree_compound *compound)
 {
     scree_moments moments = {.origin = compound->pieces[0].transform.position};
     for (uint32_t i = 0; i < compound->count; i++) {

@@ -21,12 +21,12 @@ typedef enum scree_form_kind {
 #define SCREE_MIN_SIZE 1e-6F
 #define SCREE_MAX_SIZE 1e7F
 
-typedef struct scree_mass_properties {
+typedef struct scree_form_mass {
     float volume;
     scree_vec3 centroid;
     scree_vec3 inertia;   /* principal moments about the centroid, per unit mass */
     scree_quat principal; /* from the principal axes to the form's */
-} scree_mass_properties;
+} scree_form_mass;
 
 typedef struct scree_form {
     scree_form_kind kind;
@@ -34,11 +34,11 @@ typedef struct scree_form {
      * cylinder's core is (radius, half height, radius), and it is not grown. */
     scree_vec3 core;
     float radius;
-    scree_box bounds;           /* about the origin; a plane's reach SCREE_HUGE */
-    float inner_radius;         /* of the thinnest solid piece; SCREE_HUGE for planes and meshes */
-    float outer_radius;         /* about the centroid */
-    scree_mass_properties mass; /* all zero for planes and meshes, but for `principal` */
-    struct scree_hull *hull;    /* each of these is NULL for the other kinds */
+    scree_box bounds;        /* about the origin; a plane's reach SCREE_HUGE */
+    float inner_radius;      /* of the thinnest solid piece; SCREE_HUGE for planes and meshes */
+    float outer_radius;      /* about the centroid */
+    scree_form_mass mass;    /* all zero for planes and meshes, but for `principal` */
+    struct scree_hull *hull; /* each of these is NULL for the other kinds */
     struct scree_compound *compound;
     struct scree_mesh *mesh;
 } scree_form;

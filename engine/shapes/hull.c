@@ -291,7 +291,7 @@ static void measure(scree_hull *hull)
     }
 }
 
-static scree_mass_properties weigh(const scree_wrap *wrap)
+static scree_form_mass weigh(const scree_wrap *wrap)
 {
     scree_moments moments = {.origin = wrap->vertices[0]};
     for (uint32_t t = 0; t < wrap->triangle_count; t++) {
@@ -306,7 +306,7 @@ static scree_status build(scree_form *form, scree_memory *memory, pending *d,
                           const scree_vec3 *points, size_t count)
 {
     SCREE_TRY(wrap_corners(d, memory, points, count));
-    scree_mass_properties mass = weigh(&d->wrap);
+    scree_form_mass mass = weigh(&d->wrap);
     find_faces(d, flatness_of(&d->wrap, mass.volume));
     if (d->face_count < 4) {
         return scree_fail(SCREE_INVALID_ARGUMENT,

@@ -35,7 +35,7 @@ void scree_moments_add_cone(scree_moments *moments, scree_vec3 a, scree_vec3 b, 
     add_square(moments->second, sum, volume / 20);
 }
 
-void scree_moments_add_solid(scree_moments *moments, const scree_mass_properties *solid,
+void scree_moments_add_solid(scree_moments *moments, const scree_form_mass *solid,
                              scree_transform transform)
 {
     double volume = (double)solid->volume;
@@ -82,7 +82,7 @@ static bool cancel_product(double m[3][3], int k, scree_quat *axes)
     return true;
 }
 
-scree_mass_properties scree_moments_finish(const scree_moments *moments)
+scree_form_mass scree_moments_finish(const scree_moments *moments)
 {
     scree_precise centre = precise_scale(moments->first, 1 / moments->volume);
     double spread[3][3];
@@ -103,9 +103,9 @@ scree_mass_properties scree_moments_finish(const scree_moments *moments)
     }
     scree_precise along = {fabs(spread[0][0]), fabs(spread[1][1]), fabs(spread[2][2])};
     scree_precise inertia = {along.y + along.z, along.x + along.z, along.x + along.y};
-    return (scree_mass_properties){.volume = (float)moments->volume,
-                                   .centroid =
-                                       precise_round(precise_add(centre, precise(moments->origin))),
-                                   .inertia = precise_round(inertia),
-                                   .principal = axes};
+    return (scree_form_mass){.volume = (float)moments->volume,
+                             .centroid =
+                                 precise_round(precise_add(centre, precise(moments->origin))),
+                             .inertia = precise_round(inertia),
+                             .principal = axes};
 }

@@ -16,9 +16,9 @@ typedef struct scree_moments {
 
 /* The tetrahedron between the origin and a surface triangle, anticlockwise from outside. */
 void scree_moments_add_cone(scree_moments *moments, scree_vec3 a, scree_vec3 b, scree_vec3 c);
-void scree_moments_add_solid(scree_moments *moments, const scree_mass_properties *solid,
+void scree_moments_add_solid(scree_moments *moments, const scree_form_mass *solid,
                              scree_transform transform);
 
-scree_mass_properties scree_moments_finish(const scree_moments *moments);
+scree_form_mass scree_moments_finish(const scree_moments *moments);
 
 #endif

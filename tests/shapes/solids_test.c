@@ -17,14 +17,14 @@ static void release(scree_form *form)
     assert_int_equal(memory.used, 0);
 }
 
-static float moment_about(const scree_mass_properties *mass, scree_vec3 axis)
+static float moment_about(const scree_form_mass *mass, scree_vec3 axis)
 {
     scree_vec3 local = quat_unrotate(mass->principal, axis);
     return vec3_dot(vec3_mul(local, local), mass->inertia);
 }
 
 /* `actual` is `expected` moved to `pose`, to within this share. */
-static void expect_mass(const scree_mass_properties *actual, const scree_mass_properties *expected,
+static void expect_mass(const scree_form_mass *actual, const scree_form_mass *expected,
                         scree_transform pose, float share)
 {
     test_random random = {1};
@@ -65,7 +65,7 @@ static void round_solids_weigh_what_their_slices_sum_to(void **state)
         }
         scree_vec3 inertia = {(float)(across / volume), (float)(along / volume),
                               (float)(across / volume)};
-        scree_mass_properties sum = {(float)volume, {0, 0, 0}, inertia, quat_identity()};
+        scree_form_mass sum = {(float)volume, {0, 0, 0}, inertia, quat_identity()};
         expect_mass(&forms[k].mass, &sum, transform_identity(), 1e-5F);
     }
 }
