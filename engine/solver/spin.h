@@ -10,6 +10,16 @@ SCREE_INLINE scree_wide3 spin_of(scree_wide3 momentum, scree_wide3 moments)
     return (scree_wide3){momentum.x / moments.x, momentum.y / moments.y, momentum.z / moments.z};
 }
 
+/* Euler's equations, in world axes. */
+SCREE_INLINE scree_wide3 gyroscopic_acceleration(const scree_wide_principal *principal,
+                                                 scree_wide4 rotation, scree_wide3 spin)
+{
+    scree_wide4 axes = wide_quat_mul(rotation, principal->rotation);
+    scree_wide3 local = wide_unrotate(axes, spin);
+    scree_wide3 torque = wide3_cross(wide3_mul(local, principal->moments), local);
+    return wide_rotate(axes, spin_of(torque, principal->moments));
+}
+
 /* The energy is that of a sphere with the middle moment, plus one term for each other axis. Each
  * term alone is a steady turn about its axis, so they are taken in turn, and the sphere's last.
  * That is exact for a body with two equal moments, and for any other the energy is put right

@@ -129,8 +129,9 @@ static void shake(trial *scene)
 static void trace_step(const trial *scene)
 {
     overlap deepest = measure_overlap(scene);
-    trial_trace(scene, "%7.3f s  awake %zu  energy %.6g J", trial_time(scene),
-                scree_world_stats(scene->world).awake_count, measure_energy(scene));
+    scree_stats stats = scree_world_stats(scene->world);
+    trial_trace(scene, "%7.3f s  awake %zu  sub-steps %d  energy %.6g J", trial_time(scene),
+                stats.awake_count, stats.most_substeps, measure_energy(scene));
     if (deepest.depth > 0)
         trial_trace(scene, "  overlap %.3g m (%d, %d)", deepest.depth, deepest.a, deepest.b);
     for (int i = 0; i < scene->result->law_count; i++)

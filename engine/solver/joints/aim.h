@@ -11,6 +11,7 @@ typedef struct scree_stance {
     scree_wide3 arm_a, arm_b;
     scree_wide3 gap; /* from a's origin to b's */
     const scree_joined *velocities;
+    const scree_wide3 *gyroscopic; /* see scree_joint_inertias. NULL: both bodies are round */
     scree_lanes half_substep;
     bool planar;
 } scree_stance;
@@ -39,26 +40,48 @@ SCREE_INLINE scree_stance stance_of(const scree_pass *pass, const scree_joint_ba
         now.gap = wide3_add(now.gap, wide3_sub(shifts.b.linear, shifts.a.linear));
     }
     now.velocities = velocities;
+    now.gyroscopic = NULL;
     now.half_substep = lanes_splat(0.5F * pass->substep);
     now.planar = pass->step->settings.planar;
     return now;
 }
 
+/* Half a sub-step, which fades for a turn too large to be taken for a parabola. */
+SCREE_INLINE scree_lanes curving_time(const scree_stance *now, scree_wide3 spin)
+{
+    scree_lanes half = now->half_substep;
+    return half / (1 + 4 * half * half * wide3_dot(spin, spin));
+}
+
 /* How much faster, over the next sub-step, the end of an arm moves than its velocity says; and so
  * how much slower it moved over the last. Both passes must allow for it. If one did not, a joint
  * that is not fully solved would take the difference for a gap, and drive its bodies like a motor.
- * It fades for a turn too large to be taken for a parabola. */
-SCREE_INLINE scree_wide3 curving(const scree_stance *now, scree_wide3 spin, scree_wide3 arm)
+ */
+SCREE_INLINE scree_wide3 curving(const scree_stance *now, int side, scree_wide3 spin,
+                                 scree_wide3 arm)
 {
-    scree_lanes half = now->half_substep;
-    return wide3_scale(wide3_cross(spin, wide3_cross(spin, arm)),
-                       half / (1 + 4 * half * half * wide3_dot(spin, spin)));
+    scree_wide3 acceleration = wide3_cross(spin, wide3_cross(spin, arm));
+    if (now->gyroscopic) {
+        acceleration = wide3_add(acceleration, wide3_cross(now->gyroscopic[side], arm));
+    }
+    return wide3_scale(acceleration, curving_time(now, spin));
 }
 
 SCREE_INLINE scree_wide3 gap_drift(const scree_stance *now)
 {
-    return wide3_sub(curving(now, now->velocities->b.angular, now->arm_b),
-                     curving(now, now->velocities->a.angular, now->arm_a));
+    return wide3_sub(curving(now, 1, now->velocities->b.angular, now->arm_b),
+                     curving(now, 0, now->velocities->a.angular, now->arm_a));
+}
+
+/* The same for the spin of b against a. */
+SCREE_INLINE scree_wide3 spin_drift(const scree_stance *now)
+{
+    const scree_joined *two = now->velocities;
+    scree_wide3 wobble = wide3_cross(two->b.angular, two->a.angular);
+    return wide3_add_scaled(
+        wide3_sub(wide3_scale(now->gyroscopic[1], curving_time(now, two->b.angular)),
+                  wide3_scale(now->gyroscopic[0], curving_time(now, two->a.angular))),
+        wobble, now->half_substep);
 }
 
 SCREE_INLINE scree_wide3 gap_velocity(const scree_joined *two, scree_wide3 arm_a, scree_wide3 arm_b)

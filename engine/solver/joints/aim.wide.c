@@ -114,8 +114,10 @@ static void lock_rotation(scree_axis axes[3], const scree_stance *now, const scr
 {
     scree_wide4 q = wide_quat_mul(frames[1], wide_quat_conjugate(frames[0]));
     scree_wide3 error = wide3_scale(wide3_of(q), lanes_times_sign(lanes_splat(2), q.w));
+    scree_wide3 drift = spin_drift(now);
     for (int i = 0; i < 3; i++) {
         aim_angular(&axes[i], now, world_axis(i), wide3_dot(error, world_axis(i)));
+        axes[i].drift = wide3_dot(drift, world_axis(i));
     }
 }
 
@@ -138,10 +140,10 @@ static void aim_hinge(scree_axis axes[3], const scree_stance *now, const scree_w
     bearing turn = bearing_of(frames);
     scree_wide3 across[2];
     find_across(now, frames, turn.x_a, across);
-    scree_wide3 wobble = wide3_cross(now->velocities->b.angular, now->velocities->a.angular);
+    scree_wide3 drift = spin_drift(now);
     for (int i = 0; i < 2; i++) {
         aim_angular(&axes[i], now, across[i], turn.swing * wide3_dot(turn.swing_axis, across[i]));
-        axes[i].drift = now->half_substep * wide3_dot(wobble, across[i]);
+        axes[i].drift = wide3_dot(drift, across[i]);
     }
     aim_angular(&axes[2], now, turn.x_a, unwrap(turn.twist, axes[2].position));
 }

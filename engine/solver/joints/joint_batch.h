@@ -9,6 +9,12 @@ typedef struct scree_wide_softness {
     scree_lanes bias_rate, mass_scale;
 } scree_wide_softness;
 
+/* Of the joints' a and b, in world axes, as they are now. */
+typedef struct scree_joint_inertias {
+    scree_wide_symmetric inverse[2];
+    scree_wide3 gyroscopic[2]; /* rad/s^2: how a free body's own turning changes its spin */
+} scree_joint_inertias;
+
 /* Index 0 is the joints' a, and 1 their b. Vectors are in world axes, as the step began,
  * unless they say otherwise. */
 typedef struct scree_joint_batch {
@@ -19,7 +25,7 @@ typedef struct scree_joint_batch {
     scree_wide3 offset;      /* from a's position to b's */
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
-    scree_wide_symmetric *inertias; /* two, inverse, as the bodies are now */
+    scree_joint_inertias *inertias;
     /* In an anchored run. */
     scree_mask swapped, kinematic;
     scree_wide4 anchor_rotation;
@@ -55,9 +61,9 @@ SCREE_INLINE bool joints_tumble(const scree_pass *pass, const scree_joint_batch 
     return mask_any(ints_have(flags, SCREE_IS_ANISOTROPIC)) && !pass->step->settings.planar;
 }
 
-/* Finds the inertias again, for bodies that have turned. */
+/* Finds the inertias again, for bodies that have turned and have these velocities. */
 void SCREE_WIDE(scree_weigh_joints)(scree_joint_batch *batch, const scree_pass *pass,
-                                    bool anchored);
+                                    const scree_velocity *velocities, bool anchored);
 
 /* The velocities or the shifts of the joints' a and b. */
 typedef struct scree_joined {
@@ -112,8 +118,8 @@ SCREE_INLINE void push_joined(scree_joined *two, const scree_joint_batch *batch,
 {
     two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
     two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
-    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertias[0], push.on_a));
-    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertias[1], push.on_b));
+    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertias->inverse[0], push.on_a));
+    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertias->inverse[1], push.on_b));
 }
 
 SCREE_INLINE void warm_start(const scree_pass *pass, const scree_joint_batch *batch,

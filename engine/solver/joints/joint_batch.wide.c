@@ -1,7 +1,7 @@
 #include "solver/joints/joint_batch.h"
 
-#include "bodies/inertia.h"
 #include "bodies/state.h"
+#include "solver/spin.h"
 
 /* `rows` are those of the joints' a or b. */
 SCREE_INLINE void load_side(scree_joint_batch *batch, scree_wide4 *frames,
@@ -24,19 +24,30 @@ SCREE_INLINE void load_side(scree_joint_batch *batch, scree_wide4 *frames,
     }
 }
 
-static scree_wide_symmetric inertia_of(const scree_pass *pass, const uint32_t *rows)
+static void weigh_side(scree_joint_inertias *inertias, int side, const scree_pass *pass,
+                       const scree_velocity *velocities, const uint32_t *rows)
 {
     const scree_bodies *bodies = pass->bodies;
-    scree_wide_velocity velocity = gather_velocity(bodies->rows.velocity, rows);
-    return gather_inverse_inertia(bodies, rows, SCREE_GATHER(pass->motions.rotation, rows),
-                                  &velocity, pass->step->settings.planar);
+    bool planar = pass->step->settings.planar;
+    scree_wide_velocity velocity = gather_velocity(velocities, rows);
+    scree_wide4 rotation = SCREE_GATHER(pass->motions.rotation, rows);
+    scree_mask tumbles = ints_have(gather_tag(&bodies->rows, rows).flags, SCREE_IS_ANISOTROPIC);
+    inertias->inverse[side] = gather_inverse_inertia(bodies, rows, rotation, &velocity, planar);
+    inertias->gyroscopic[side] = wide3_zero();
+    if (mask_any(tumbles) && !planar) {
+        scree_wide_principal principal = gather_principal(bodies, rows);
+        inertias->gyroscopic[side] =
+            wide3_keep(tumbles, gyroscopic_acceleration(&principal, rotation, velocity.angular));
+    }
 }
 
-static scree_wide_symmetric keep_inertia(scree_mask mask, scree_wide_symmetric m)
+static void keep_side(scree_joint_inertias *inertias, int side, scree_mask mask, int from)
 {
-    return (scree_wide_symmetric){lanes_keep(mask, m.xx), lanes_keep(mask, m.xy),
-                                  lanes_keep(mask, m.xz), lanes_keep(mask, m.yy),
-                                  lanes_keep(mask, m.yz), lanes_keep(mask, m.zz)};
+    scree_wide_symmetric m = inertias->inverse[from];
+    inertias->inverse[side] = (scree_wide_symmetric){
+        lanes_keep(mask, m.xx), lanes_keep(mask, m.xy), lanes_keep(mask, m.xz),
+        lanes_keep(mask, m.yy), lanes_keep(mask, m.yz), lanes_keep(mask, m.zz)};
+    inertias->gyroscopic[side] = wide3_keep(mask, inertias->gyroscopic[from]);
 }
 
 /* What never moves is placed at its frame's origin, which may be far from its own. */
@@ -66,12 +77,16 @@ static void anchor(scree_joint_batch *batch, const scree_bodies *bodies)
     }
 }
 
-void SCREE_WIDE(scree_weigh_joints)(scree_joint_batch *batch, const scree_pass *pass, bool anchored)
+void SCREE_WIDE(scree_weigh_joints)(scree_joint_batch *batch, const scree_pass *pass,
+                                    const scree_velocity *velocities, bool anchored)
 {
-    scree_wide_symmetric moving = inertia_of(pass, batch->b);
-    batch->inertias[0] =
-        anchored ? keep_inertia(batch->swapped, moving) : inertia_of(pass, batch->a);
-    batch->inertias[1] = anchored ? keep_inertia(~batch->swapped, moving) : moving;
+    weigh_side(batch->inertias, 1, pass, velocities, batch->b);
+    if (anchored) {
+        keep_side(batch->inertias, 0, batch->swapped, 1);
+        keep_side(batch->inertias, 1, ~batch->swapped, 1);
+    } else {
+        weigh_side(batch->inertias, 0, pass, velocities, batch->a);
+    }
 }
 
 /* The speed that a unit impulse along each world axis gives the end of the arm, and in w a measure
@@ -79,7 +94,7 @@ void SCREE_WIDE(scree_weigh_joints)(scree_joint_batch *batch, const scree_pass *
 SCREE_INLINE scree_wide4 yield_of(const scree_joint_batch *batch, int side, scree_wide4 rotation,
                                   scree_lanes inverse_mass)
 {
-    const scree_wide_symmetric *m = &batch->inertias[side];
+    const scree_wide_symmetric *m = &batch->inertias->inverse[side];
     scree_wide3 r = wide_rotate(rotation, batch->arms[side]);
     scree_wide3 square = wide3_mul(r, r);
     return (scree_wide4){inverse_mass + m->yy * square.z + m->zz * square.y - 2 * m->yz * r.y * r.z,
@@ -157,6 +172,6 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     if (run->anchored) {
         anchor(batch, bodies);
     }
-    SCREE_WIDE(scree_weigh_joints)(batch, pass, run->anchored);
+    SCREE_WIDE(scree_weigh_joints)(batch, pass, pass->motions.previous, run->anchored);
     share_masses(batch, pass, run);
 }

@@ -3,7 +3,7 @@
 
 typedef struct full_batch {
     scree_joint_batch joints;
-    scree_wide_symmetric inertias[2];
+    scree_joint_inertias inertias;
     scree_axis_counts counts; /* with the drives that any lane uses */
     scree_wide4 frames[2];
     scree_lanes lengths;       /* of rods; else zero */
@@ -22,7 +22,7 @@ static scree_joint_kind run_joint_kind(const scree_run *run)
 
 static void factor(full_batch *batch, const scree_joined *two, const scree_lanes crowding[2])
 {
-    const scree_wide_symmetric *inertias = batch->joints.inertias;
+    const scree_wide_symmetric *inertias = batch->inertias.inverse;
     const scree_axis *axes = batch->set.axes;
     scree_lanes inverse_mass =
         two->a.inverse_mass * crowding[0] + two->b.inverse_mass * crowding[1];
@@ -45,6 +45,7 @@ static void aim(full_batch *batch, const scree_pass *pass, const scree_run *run,
                 const scree_joined *two, float elapsed)
 {
     scree_stance now = stance_of(pass, &batch->joints, two, run->anchored, elapsed);
+    now.gyroscopic = batch->inertias.gyroscopic;
     SCREE_WIDE(scree_aim_axes)
     (batch->set.axes, run_joint_kind(run), batch->counts.all - batch->counts.locks, &now,
      batch->frames, &batch->lengths);
@@ -141,7 +142,7 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
     float substep = pass->substep;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
-        batch->joints.inertias = batch->inertias;
+        batch->joints.inertias = &batch->inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, batch->frames, pass, run, index);
         load_layout(batch, run_joint_kind(run), pass->step->dt);
         batch->tumbles = joints_tumble(pass, &batch->joints);
@@ -280,7 +281,7 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
         scree_joint_batch *joints = &batch->joints;
         scree_wrench old = whole_wrench(batch);
         if (batch->tumbles) {
-            SCREE_WIDE(scree_weigh_joints)(joints, pass, run->anchored);
+            SCREE_WIDE(scree_weigh_joints)(joints, pass, pass->motions.velocity, run->anchored);
         }
         scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
         aim(batch, pass, run, &two, pass->elapsed);

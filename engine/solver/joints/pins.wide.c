@@ -7,7 +7,8 @@ enum { PIN_AXES = 3, PREFETCH_AHEAD = 2 /* batches */ };
 
 #define PIN_COUNTS ((scree_axis_counts){PIN_AXES, PIN_AXES})
 
-/* The biased pass reads only up to the joints' arms, and their inertias unless they are round. */
+/* The biased pass reads only up to the joints' arms, and their inertias unless they are round. A
+ * run's inertias follow its batches, where those that are round never touch them. */
 typedef struct pin_batch {
     scree_wide3 arm_a, arm_b; /* as they are now */
     scree_wide3 bias;         /* the speed that closes the gap, and offsets its drift */
@@ -15,9 +16,6 @@ typedef struct pin_batch {
     scree_lanes round_inertias[2]; /* inverse */
     scree_joint_batch joints;
 } pin_batch;
-
-/* A run's inertias follow its batches, where those that are round never touch them. */
-typedef scree_wide_symmetric two_inertias[2];
 
 /* Constant wherever it is inlined, so that round pins get code of their own. */
 typedef struct pin_sort {
@@ -30,15 +28,15 @@ SCREE_INLINE scree_wide3 spin_from(const pin_batch *batch, pin_sort sort, int si
                                    scree_wide3 torque)
 {
     return sort.round ? wide3_scale(torque, batch->round_inertias[side])
-                      : symmetric_apply(&batch->joints.inertias[side], torque);
+                      : symmetric_apply(&batch->joints.inertias->inverse[side], torque);
 }
 
 SCREE_INLINE void prefetch_ahead(const pin_batch *batch, const scree_run *run, size_t size)
 {
     prefetch_bytes(batch + PREFETCH_AHEAD, size);
     if (!is_round(run)) {
-        prefetch_bytes((two_inertias *)batch->joints.inertias + PREFETCH_AHEAD,
-                       sizeof(two_inertias));
+        prefetch_bytes(batch->joints.inertias + PREFETCH_AHEAD,
+                       sizeof(scree_joint_inertias));
     }
 }
 
@@ -58,7 +56,7 @@ SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch,
         sum->zz += square.x + square.y;
         return;
     }
-    const scree_wide_symmetric *m = &batch->joints.inertias[side];
+    const scree_wide_symmetric *m = &batch->joints.inertias->inverse[side];
     scree_wide3 x = {m->xy * r.z - m->xz * r.y, m->yy * r.z - m->yz * r.y,
                      m->yz * r.z - m->zz * r.y};
     scree_wide3 y = {m->xz * r.x - m->xx * r.z, m->yz * r.x - m->xy * r.z,
@@ -79,6 +77,7 @@ SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort 
 {
     const scree_joint_batch *joints = &batch->joints;
     scree_stance now = stance_of(pass, joints, two, sort.anchored, elapsed);
+    now.gyroscopic = sort.round ? NULL : joints->inertias->gyroscopic;
     batch->arm_a = now.arm_a;
     batch->arm_b = now.arm_b;
     *drift = gap_drift(&now);
@@ -127,18 +126,18 @@ SCREE_INLINE void push_pins(const scree_pass *pass, const pin_batch *batch, pin_
 
 static uint32_t prepare(const scree_pass *pass, scree_run *run)
 {
-    two_inertias *kept = (two_inertias *)((pin_batch *)run->batches + run_batch_count(run));
+    scree_joint_inertias *kept = (scree_joint_inertias *)((pin_batch *)run->batches + run_batch_count(run));
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
         prefetch_bytes(batch + 2, sizeof *batch);
-        two_inertias inertias;
-        batch->joints.inertias = inertias;
+        scree_joint_inertias inertias;
+        batch->joints.inertias = &inertias;
         SCREE_WIDE(scree_load_joints)(&batch->joints, NULL, pass, run, index);
-        batch->round_inertias[0] = inertias[0].xx;
-        batch->round_inertias[1] = inertias[1].xx;
-        batch->joints.inertias = kept[index];
+        batch->round_inertias[0] = inertias.inverse[0].xx;
+        batch->round_inertias[1] = inertias.inverse[1].xx;
+        batch->joints.inertias = &kept[index];
         if (!is_round(run)) {
-            memcpy(kept[index], inertias, sizeof inertias);
+            kept[index] = inertias;
         }
         scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_state, locks));
         batch->impulses[0] = forces.x * pass->warm_time;
@@ -222,7 +221,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     scree_wide3 old_a = batch->arm_a;
     scree_wide3 old_b = batch->arm_b;
     if (!sort.round && joints_tumble(pass, joints)) {
-        SCREE_WIDE(scree_weigh_joints)(joints, pass, sort.anchored);
+        SCREE_WIDE(scree_weigh_joints)(joints, pass, pass->motions.velocity, sort.anchored);
     }
     scree_joined two = gather_joined(pass, pass->motions.velocity, joints, sort.anchored, 1);
     scree_wide3 drift;
@@ -265,6 +264,6 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
 }
 
 const scree_kernels SCREE_WIDE(scree_pin_kernels) = {
-    .batch_size = sizeof(pin_batch) + sizeof(two_inertias),
+    .batch_size = sizeof(pin_batch) + sizeof(scree_joint_inertias),
     .passes = {
         [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
