@@ -77,6 +77,7 @@ typedef struct scree_pass {
     float warm_time;  /* s, up to a sub-step: how long the last step's forces act at the start */
     float elapsed;    /* s, at the end of this sub-step */
     uint32_t parity;  /* counts sub-steps, to vary the order of a manifold's points */
+    bool refined;     /* its tier is not the coarsest */
     bool first, last; /* in the last sub-step the relax pass also caches the results */
     scree_sweep sweep;
 } scree_pass;

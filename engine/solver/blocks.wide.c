@@ -26,6 +26,7 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
                         .inverse_substep = 1.0F / substep,
                         .unit_speed = step->gravity * step->dt,
                         .seating = SCREE_SEATING * step->gravity * substep,
+                        .refined = substeps > (uint32_t)step->settings.substeps,
                         .damping = damping,
                         .firmness = firmness,
                         .warm_time = substep * pace_warmth(pace, step->dt)};

@@ -74,6 +74,8 @@
 #define SCREE_ROUND_PIN_OVERSHOOT 1.5F
 #define SCREE_ROUND_PIN_CYCLES 0.33F
 #define SCREE_JOINT_DAMPING_RATIO 5.0F
+/* A gap within tolerance closes against its load at this share of the usual rate. */
+#define SCREE_SLACK_CLOSING (1.0F / 16)
 
 /* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.
  * A body is stable up to 4, and so on any 16 springs in line. */

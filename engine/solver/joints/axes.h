@@ -71,6 +71,34 @@ SCREE_INLINE void factor_row(scree_axes *set, scree_axis_counts counts, uint32_t
     set->axes[i].mass = lanes_keep(acts, 1.0F / set->axes[i].response);
 }
 
+/* A lock's impulse, in the terms of L^T. */
+SCREE_INLINE scree_lanes held_by(scree_axes *set, scree_axis_counts counts, uint32_t i)
+{
+    scree_lanes held = set->axes[i].impulse;
+    SCREE_UNROLL_AXES
+    for (uint32_t j = i + 1; j < counts.all; j++) {
+        held += *axes_share(set, j, i) * set->axes[j].impulse;
+    }
+    return held;
+}
+
+/* The share of the locks' error, up to 1, that their load holds open at this softness. */
+SCREE_INLINE scree_lanes sagging_share(scree_axes *set, scree_axis_counts counts,
+                                       const scree_wide_softness *softness)
+{
+    scree_lanes holding = lanes_zero();
+    scree_lanes closing = lanes_zero();
+    SCREE_UNROLL_AXES
+    for (uint32_t i = 0; i < counts.locks; i++) {
+        scree_lanes held = held_by(set, counts, i);
+        holding += held * (held * set->axes[i].response);
+        closing -= set->axes[i].impulse * set->axes[i].position;
+    }
+    holding *= 1 - softness->mass_scale;
+    closing *= softness->mass_scale * softness->bias_rate;
+    return lanes_select(lanes_less(holding, closing), holding / closing, lanes_splat(1));
+}
+
 /* `speeds` holds those of the locks before it, and gets this one's. Returns its change. */
 SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, uint32_t i,
                                     scree_lanes *speeds, const scree_manner *how)
@@ -83,11 +111,7 @@ SCREE_INLINE scree_lanes solve_lock(scree_axes *set, scree_axis_counts counts, u
     if (!how->biased) {
         return -how->overshoot * axis->mass * speeds[i];
     }
-    scree_lanes held = axis->impulse;
-    SCREE_UNROLL_AXES
-    for (uint32_t j = i + 1; j < counts.all; j++) {
-        held += *axes_share(set, j, i) * set->axes[j].impulse;
-    }
+    scree_lanes held = held_by(set, counts, i);
     return how->locks->mass_scale * (held - axis->mass * speeds[i]) - held;
 }
 

@@ -22,6 +22,7 @@ typedef struct scree_joint_batch {
     scree_wide_softness softness;            /* of the locks */
     scree_wide3 arms[2];                     /* in the bodies' own axes */
     scree_lanes crowding[2]; /* the joint has one part in this many of the body's mass */
+    scree_lanes slack;       /* m: the gap that is within tolerance, in a refined tier */
     scree_wide3 offset;      /* from a's position to b's */
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
@@ -46,6 +47,15 @@ SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, 
                                   lanes_splat(SCREE_CROWDED_CYCLES));
     scree_lanes spread = 2 * pass->damping * SCREE_JOINT_DAMPING_RATIO + phase;
     return (scree_wide_softness){phase / (spread * substep), phase * spread / (1 + phase * spread)};
+}
+
+/* The factor on the bias of a joint whose load explains only `sagging` of its `gap`. A joint is
+ * stiffened as its load rises, so to close the rest now would take more work than opening it did,
+ * which is energy from nowhere. What is within tolerance waits for the load to pass. */
+SCREE_INLINE scree_lanes closing_share(const scree_joint_batch *batch, scree_lanes gap,
+                                       scree_lanes sagging)
+{
+    return 1 - (1 - SCREE_SLACK_CLOSING) * lanes_min(1 - sagging, batch->slack / (gap + SCREE_TINY));
 }
 
 /* Fills one in, and the inertias that it points to. `frames`, unless NULL, gets the rotations of
@@ -156,7 +166,7 @@ SCREE_INLINE scree_lanes lever_spin(const scree_wide_velocity *body, scree_wide3
  * turn too far in one. */
 SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch *batch,
                                  const scree_joined *two, scree_wide3 arm_a, scree_wide3 arm_b,
-                                 scree_lanes gap, float headroom, bool anchored)
+                                 scree_lanes gap, scree_lanes headroom, bool anchored)
 {
     scree_thinner thinner = gather_thinner(pass, batch->a, batch->b, anchored);
     scree_lanes strain = need_of(pass, &thinner, gap);

@@ -174,4 +174,8 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     }
     SCREE_WIDE(scree_weigh_joints)(batch, pass, pass->motions.previous, run->anchored);
     share_masses(batch, pass, run);
+    if (pass->refined) {
+        batch->slack = pass->step->settings.tolerance /
+                       gather_thinner(pass, batch->a, batch->b, run->anchored).per_thickness;
+    }
 }

@@ -8,6 +8,7 @@ typedef struct full_batch {
     scree_wide4 frames[2];
     scree_lanes lengths;       /* of rods; else zero */
     scree_lanes break_impulse; /* the most that it gives in a step; 0: any */
+    scree_lanes closing_rate,sagging;  /* 1/s: from a lock's error to its bias */
     scree_mask broken;
     bool tumbles; /* any body is anisotropic */
     scree_wide_softness limit_softness;
@@ -41,6 +42,22 @@ static void factor(full_batch *batch, const scree_joined *two, const scree_lanes
     }
 }
 
+/* The length by which a joint's locks are open. */
+static scree_lanes gap_of(const full_batch *batch)
+{
+    scree_lanes square = lanes_zero();
+    for (uint32_t i = 0; i < batch->counts.all; i++) {
+        const scree_axis *axis = &batch->set.axes[i];
+        scree_lanes error = axis->position;
+        if (i >= batch->counts.locks) {
+            const scree_drive *drive = &batch->drives[i - batch->counts.locks];
+            error -= lanes_clamp(error, drive->lower, drive->upper);
+        }
+        square += error * error * wide3_dot(axis->linear, axis->linear);
+    }
+    return lanes_sqrt(square);
+}
+
 static void aim(full_batch *batch, const scree_pass *pass, const scree_run *run,
                 const scree_joined *two, float elapsed)
 {
@@ -50,6 +67,12 @@ static void aim(full_batch *batch, const scree_pass *pass, const scree_run *run,
     (batch->set.axes, run_joint_kind(run), batch->counts.all - batch->counts.locks, &now,
      batch->frames, &batch->lengths);
     factor(batch, two, batch->joints.crowding);
+    batch->closing_rate = batch->joints.softness.bias_rate;
+    batch->sagging = lanes_splat(1);
+    if (pass->refined) {
+        batch->sagging = sagging_share(&batch->set, batch->counts, &batch->joints.softness);
+        batch->closing_rate *= closing_share(&batch->joints, gap_of(batch), batch->sagging);
+    }
 }
 
 SCREE_INLINE scree_wrench wrench_add(scree_wrench sum, const scree_axis *axis, scree_lanes impulse)
@@ -215,22 +238,6 @@ static scree_mask hold_to_strength(full_batch *batch, scree_lanes *changes)
     return spent;
 }
 
-/* The length by which a joint's locks are open. */
-static scree_lanes gap_of(const full_batch *batch)
-{
-    scree_lanes square = lanes_zero();
-    for (uint32_t i = 0; i < batch->counts.all; i++) {
-        const scree_axis *axis = &batch->set.axes[i];
-        scree_lanes error = axis->position;
-        if (i >= batch->counts.locks) {
-            const scree_drive *drive = &batch->drives[i - batch->counts.locks];
-            error -= lanes_clamp(error, drive->lower, drive->upper);
-        }
-        square += error * error * wide3_dot(axis->linear, axis->linear);
-    }
-    return lanes_sqrt(square);
-}
-
 /* Returns the linear impulse that it adds. */
 static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
                                bool anchored, bool biased)
@@ -246,7 +253,7 @@ static scree_wide3 solve_batch(const scree_pass *pass, full_batch *batch, scree_
                     wide3_dot(axes[i].lever_a, two->a.angular);
         if (biased) {
             scree_lanes error = i < batch->counts.locks ? axes[i].position : lanes_zero();
-            speeds[i] += axes[i].drift + error * how.locks->bias_rate;
+            speeds[i] += axes[i].drift + error * batch->closing_rate;
         } else {
             speeds[i] -= axes[i].drift;
         }
@@ -294,7 +301,7 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
             store(pass, batch);
             scree_stance now = stance_of(pass, joints, &two, run->anchored, pass->elapsed);
             measure_joints(pass, joints, &two, now.arm_a, now.arm_b, gap_of(batch),
-                           SCREE_JOINT_HEADROOM, run->anchored);
+                           SCREE_JOINT_HEADROOM*batch->sagging, run->anchored);
         }
     }
     return 0;

@@ -73,7 +73,7 @@ SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch,
 
 /* Returns the gaps, and their drift. */
 SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort sort,
-                             const scree_joined *two, float elapsed, scree_wide3 *drift)
+                             const scree_joined *two, float elapsed, scree_wide3 *drift, scree_lanes *sagging)
 {
     const scree_joint_batch *joints = &batch->joints;
     scree_stance now = stance_of(pass, joints, two, sort.anchored, elapsed);
@@ -81,7 +81,6 @@ SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort 
     batch->arm_a = now.arm_a;
     batch->arm_b = now.arm_b;
     *drift = gap_drift(&now);
-    batch->bias = wide3_add_scaled(*drift, now.gap, joints->softness.bias_rate);
 
     scree_lanes plain =
         two->a.inverse_mass * joints->crowding[0] + two->b.inverse_mass * joints->crowding[1];
@@ -99,6 +98,19 @@ SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort 
     for (uint32_t i = 0; i < PIN_AXES; i++) {
         batch->shares[i] = set.shares[i];
     }
+    scree_lanes rate = joints->softness.bias_rate;
+    *sagging = lanes_splat(1);
+    if (pass->refined) {
+        const scree_lanes gaps[PIN_AXES] = {now.gap.x, now.gap.y, now.gap.z};
+        SCREE_UNROLL
+        for (uint32_t i = 0; i < PIN_AXES; i++) {
+            set.axes[i].impulse = batch->impulses[i];
+            set.axes[i].position = gaps[i];
+        }
+        *sagging = sagging_share(&set, PIN_COUNTS, &joints->softness);
+        rate *= closing_share(joints, wide3_length(now.gap), *sagging);
+    }
+    batch->bias = wide3_add_scaled(*drift, now.gap, rate);
     return now.gap;
 }
 
@@ -147,8 +159,8 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
         pin_sort sort = {is_round(run), run->anchored};
-        scree_wide3 drift;
-        (void)aim(pass, batch, sort, &two, 0, &drift);
+        scree_wide3 drift; scree_lanes sagging;
+        (void)aim(pass, batch, sort, &two, 0, &drift, &sagging);
         two = gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
         push_pins(pass, batch, sort, &two, whole_impulse(batch));
     }
@@ -224,8 +236,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
         SCREE_WIDE(scree_weigh_joints)(joints, pass, pass->motions.velocity, sort.anchored);
     }
     scree_joined two = gather_joined(pass, pass->motions.velocity, joints, sort.anchored, 1);
-    scree_wide3 drift;
-    scree_wide3 gap = aim(pass, batch, sort, &two, pass->elapsed, &drift);
+    scree_wide3 drift; scree_lanes sagging;
+    scree_wide3 gap = aim(pass, batch, sort, &two, pass->elapsed, &drift, &sagging);
     if (!pass->last && sort.anchored) {
         scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
         redirect_warm_start(pass, joints, old, wrench_of(batch, impulse), true);
@@ -238,7 +250,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     if (pass->last) {
         gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
         measure_joints(pass, joints, &two, batch->arm_a, batch->arm_b, wide3_length(gap),
-                       sort.round ? 1 : SCREE_JOINT_HEADROOM, sort.anchored);
+                       (sort.round ? 1 : SCREE_JOINT_HEADROOM)*sagging, sort.anchored);
     }
 }
 
