@@ -175,6 +175,15 @@ static void sum_needs(void *context, scree_range range)
     }
 }
 
+/* The level that meets a `need` which was found on `level`. */
+static uint32_t level_for(uint32_t level, float need, uint32_t top)
+{
+    for (; need > 1 && level < top; level++) {
+        need *= 0.25F;
+    }
+    return level;
+}
+
 static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
 {
     float need = greatest(needs);
@@ -186,9 +195,8 @@ static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
         index_max(trend, STRAINED) - STRAINED + (need > 0.5F * SCREE_URGENT_NEED ? 2 : 1);
     if (need > SCREE_URGENT_NEED ||
         (job->regular && need > 1 && strained >= SCREE_STRAINED_REVIEWS)) {
-        for (trend = 0; need > 1 && level < top; level++) {
-            need *= 0.25F;
-        }
+        level = level_for(level, need, top);
+        trend = 0;
     } else if (!job->regular) {
         return flags & SCREE_REFINEMENT_BITS;
     } else if (need > 1) {
@@ -318,6 +326,38 @@ scree_status scree_merge_levels(const scree_islands *islands, const scree_collid
     scree_parallel_ranges(team, block_count, 1, find_highest, &job);
     scree_parallel_ranges(team, block_count, 1, raise_block, &job);
     return SCREE_OK;
+}
+
+/* ---- Joints ---------------------------------------------------------------------------------- */
+
+static void ready_rows(void *context, scree_range range)
+{
+    const scree_colliding *scene = context;
+    const scree_settings *settings = &scene->step->settings;
+    const scree_rows *rows = &scene->bodies->rows;
+    uint32_t top = top_level(settings);
+    /* A weight sags by g over the square of the joint's angular frequency. */
+    float period = scene->step->dt / ((float)settings->substeps * 2 * SCREE_PI * SCREE_JOINT_CYCLES);
+    float least_size =
+        vec3_length(acting_gravity(settings)) * period * period / (2 * settings->tolerance);
+    for (uint32_t row = range.first; row < range.end; row++) {
+        uint32_t *flags = &rows->tag[row].flags;
+        if (*flags & SCREE_HAS_JOINTS) {
+            float headroom = *flags & SCREE_IS_ANISOTROPIC ? SCREE_JOINT_HEADROOM : 1;
+            uint32_t level = level_for(0, headroom * least_size / rows->surface[row].size, top);
+            if (level > flags_level(*flags)) {
+                *flags = (*flags & ~(uint32_t)SCREE_REFINEMENT_BITS) | level << SCREE_LEVEL_SHIFT;
+            }
+        }
+    }
+}
+
+void scree_ready_jointed_bodies(const scree_colliding *scene)
+{
+    if (scene->joints->count > 0) {
+        scree_parallel_ranges(scene->step->team, dynamic_count(scene->broadphase),
+                              SCREE_ISLAND_ROWS_PER_JOB, ready_rows, (void *)scene);
+    }
 }
 
 /* ---- New settings ---------------------------------------------------------------------------- */

@@ -98,6 +98,7 @@ static scree_status collide(scree_stepping *run)
     SCREE_TAKE(world->arenas.all.items, run->untaken, blocks);
     SCREE_TRY(WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase,
                                        &run->step, world->pace, world->joints.count > 0));
+    scree_ready_jointed_bodies(&run->scene);
     SCREE_TRY(scree_parallel_for(run->step.team, world->solver.block_count, collide_block, run));
     scree_lap_collision(run);
     return SCREE_OK;
