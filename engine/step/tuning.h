@@ -49,7 +49,7 @@
 #define SCREE_FREE_FLIGHT_SHARE 0.05F
 
 /* A change of dt; see pace.h. */
-#define SCREE_PACE_LEEWAY 2.0F         /* dt may fall by this factor at once */
+#define SCREE_PACE_LEEWAY 1.0F         /* dt may fall by this factor at once */
 #define SCREE_PACE_DECAY (1.0F / 16)   /* s forgotten a second: slower than overlaps are undone */
 #define SCREE_LONGEST_PACE (1.0F / 30) /* s: so that one hitch does not leave the world soft */
 #define SCREE_MOST_WARM_GROWTH 16.0F
