@@ -337,7 +337,8 @@ static void ready_rows(void *context, scree_range range)
     const scree_rows *rows = &scene->bodies->rows;
     uint32_t top = top_level(settings);
     /* A weight sags by g over the square of the joint's angular frequency. */
-    float period = scene->step->dt / ((float)settings->substeps * 2 * SCREE_PI * SCREE_JOINT_CYCLES);
+    float period =
+        scene->step->dt / ((float)settings->substeps * 2 * SCREE_PI * SCREE_JOINT_CYCLES);
     float least_size =
         vec3_length(acting_gravity(settings)) * period * period / (2 * settings->tolerance);
     for (uint32_t row = range.first; row < range.end; row++) {

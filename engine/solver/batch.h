@@ -102,14 +102,15 @@ typedef struct scree_batch_state {
 /* Of loaded contacts, as shares of the thickness. */
 typedef struct scree_overlaps {
     float sum, most;
-    uint32_t count;
-    bool uneven; /* some contact is between very unequal masses */
+    uint32_t count, face_count; /* the latter have four points */
+    bool uneven;                /* some contact is between very unequal masses */
 } scree_overlaps;
 
 static inline void overlaps_add(scree_overlaps *total, scree_overlaps part)
 {
     *total = (scree_overlaps){total->sum + part.sum, float_max(total->most, part.most),
-                              total->count + part.count, total->uneven || part.uneven};
+                              total->count + part.count, total->face_count + part.face_count,
+                              total->uneven || part.uneven};
 }
 
 /* Batches of one kind and colour. Each array has an item for each batch. */

@@ -12,7 +12,6 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
     float damping = float_max(1, (float)substeps / SCREE_DAMPED_SUBSTEPS);
     float ratio = float_min(damping, SCREE_FINE_SUBSTEPS / SCREE_DAMPED_SUBSTEPS) *
                   SCREE_CONTACT_DAMPING_RATIO;
-    float cycles = (float)substeps > SCREE_FINE_SUBSTEPS ? SCREE_FINE_CYCLES : SCREE_CONTACT_CYCLES;
     return (scree_pass){.motions = {solver->velocities.items, bodies->rows.velocity,
                                     solver->shifts.items, solver->turning.items,
                                     solver->rotations.items, solver->shaken.items,
@@ -20,7 +19,7 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
                         .bodies = bodies,
                         .step = step,
                         .watched = solver->watched.items,
-                        .softness = {softness_of(firmness * cycles, ratio, substep),
+                        .softness = {softness_of(firmness * SCREE_CONTACT_CYCLES, ratio, substep),
                                      softness_of(firmness * SCREE_ANCHORED_CYCLES, ratio, substep)},
                         .substep = substep,
                         .inverse_substep = 1.0F / substep,

@@ -23,6 +23,20 @@ SCREE_INLINE scree_lanes push_out_for(const scree_pass *pass, scree_lanes radius
     return -lanes_sqrt(2 * SCREE_PUSH_OUT_RADII * pass->step->gravity * radius);
 }
 
+/* In a refined tier, an overlap is mostly what a coarser level has left. Undone at the usual rate,
+ * that would throw a tall structure into the air. So what is within tolerance, and is not the sag
+ * of the present load, is undone slowly. `load` is the speed that the contact's impulse gives. */
+SCREE_INLINE scree_lanes eased_push_out(const scree_pass *pass, scree_lanes push_out,
+                                        scree_lanes separation, scree_lanes load,
+                                        scree_lanes per_thickness, bool anchored)
+{
+    scree_softness softness = pass->softness[anchored];
+    scree_lanes slack = pass->step->settings.tolerance / per_thickness;
+    scree_lanes most =
+        lanes_max(load * softness.compliance, -separation - slack) + SCREE_SLACK_CLOSING * slack;
+    return lanes_max(push_out, -most * softness.bias_rate);
+}
+
 /* An open point may close its gap in this sub-step and no more, so the body lands on the surface.
  * An overlapping one is pushed out. */
 SCREE_INLINE scree_lanes solve_bias(scree_lanes separation, scree_lanes push_out,

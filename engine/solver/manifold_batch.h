@@ -4,8 +4,7 @@
  * motion is x = (normal speed at the centre, relative spin . t1, relative spin . t2). A point at e
  * from the centre has the speed (1, e . t2, -e . t1) . x. So the bodies are gathered once, the
  * points are solved on x with one symmetric 3 x 3 response matrix, and their sum is applied once.
- * Friction is one 2 x 2 solve at the centre, and a twist. Friction follows the normal impulses
- * through two more rows of the response, so that it can be applied together with them.
+ * Friction is one 2 x 2 solve at the centre, and a twist.
  *
  * `points` is a constant wherever these are inlined, so each count gets its own code. */
 #ifndef SCREE_SOLVER_MANIFOLD_BATCH_H
@@ -22,7 +21,6 @@ typedef struct scree_batch_point {
 /* Only manifolds of several points have this. It follows their points. */
 typedef struct scree_batch_spread {
     scree_wide_symmetric response;
-    scree_lanes slip_by_turn[2][2]; /* the response of the slip to torques about t1 and t2 */
     scree_lanes twist, twist_mass, twist_arm;
     /* For solving the points as a block; see manifold_steps.h. */
     scree_wide_symmetric block_mass;
@@ -53,7 +51,6 @@ typedef struct scree_manifold_batch {
     scree_lanes turn_rates[2]; /* the inverse inertias of A and B about any axis */
 
     scree_lanes friction_coefficient;
-    scree_lanes slip_by_push[2];  /* the response of the slip to a normal impulse at the centre */
     scree_lanes friction_mass[3]; /* 11, 12 and 22 */
     scree_lanes sliding_mass;
     scree_lanes friction[2], total_friction[2];

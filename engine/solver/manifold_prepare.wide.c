@@ -159,15 +159,6 @@ SCREE_INLINE scree_lanes sliding_mass(const scree_lanes mass[3])
     return mean * (1 - lanes_sqrt(half_difference * half_difference + mixed * mixed));
 }
 
-/* What a pure torque about each tangent does to the speed along one direction. */
-SCREE_INLINE void speed_by_turn(const scree_manifold_batch *batch, const leverage *along,
-                                scree_lanes out[2])
-{
-    scree_wide3 spin = wide3_add(along->spin_a, along->spin_b);
-    out[0] = wide3_dot(spin, batch->tangent);
-    out[1] = wide3_dot(spin, second_tangent(batch));
-}
-
 SCREE_INLINE void find_masses(scree_manifold_batch *batch, size_t points, scree_lanes inverse_mass)
 {
     scree_wide3 first = batch->tangent;
@@ -188,23 +179,18 @@ SCREE_INLINE void find_masses(scree_manifold_batch *batch, size_t points, scree_
 
     leverage normal = leverage_along(batch, batch->normal);
     scree_lanes direct = inverse_mass + coupling(&normal, &normal);
-    batch->slip_by_push[0] = coupling(&one, &normal);
-    batch->slip_by_push[1] = coupling(&two, &normal);
     if (points == 1) {
         batch->points[0].mass = 1.0F / direct;
         return;
     }
     scree_batch_spread *spread = batch_spread(batch, points);
     scree_wide_symmetric inertia = both_inertias(batch);
-    scree_lanes by_turn[2];
-    speed_by_turn(batch, &normal, by_turn);
-    speed_by_turn(batch, &one, spread->slip_by_turn[0]);
-    speed_by_turn(batch, &two, spread->slip_by_turn[1]);
+    scree_wide3 spin = wide3_add(normal.spin_a, normal.spin_b);
     scree_wide3 about_first = symmetric_apply(&inertia, first);
 
     spread->response = (scree_wide_symmetric){direct,
-                                              by_turn[0],
-                                              by_turn[1],
+                                              wide3_dot(spin, first),
+                                              wide3_dot(spin, second),
                                               wide3_dot(about_first, first),
                                               wide3_dot(about_first, second),
                                               wide3_dot(symmetric_apply(&inertia, second), second)};
@@ -422,6 +408,14 @@ SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_run *run,
     return due;
 }
 
+static void ease(const scree_pass *pass, scree_manifold_batch *batch, size_t points, bool anchored)
+{
+    scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
+    batch->push_out = eased_push_out(pass, batch->push_out, least_separation(batch, points),
+                                     batch->idle ? lanes_zero() : load_speed(batch, points),
+                                     thinner.per_thickness, anchored);
+}
+
 SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t points)
 {
     uint32_t due = 0;
@@ -444,6 +438,9 @@ SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t poi
         if (!batch->idle || run->rolling) {
             SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, run->anchored);
             warm_start(pass, run, index, points);
+        }
+        if (pass->refined) {
+            ease(pass, batch, points, run->anchored);
         }
     }
     return due;

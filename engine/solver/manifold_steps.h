@@ -64,6 +64,25 @@ SCREE_INLINE scree_lanes total_impulse(const scree_manifold_batch *batch, size_t
     return sum;
 }
 
+/* The greatest speed that the impulses give a loaded point. The batch must not be idle. */
+SCREE_INLINE scree_lanes load_speed(const scree_manifold_batch *batch, size_t points)
+{
+    if (points == 1) {
+        return batch->points[0].impulse / batch->points[0].mass;
+    }
+    scree_wide3 sum = wide3_zero();
+    for (size_t k = 0; k < points; k++) {
+        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
+    }
+    scree_wide3 x = symmetric_apply(&batch_spread(batch, points)->response, sum);
+    scree_lanes speed = lanes_zero();
+    for (size_t k = 0; k < points; k++) {
+        speed = lanes_max(speed, lanes_keep(lanes_positive(batch->points[k].impulse),
+                                            point_speed(batch, points, k, x)));
+    }
+    return speed;
+}
+
 SCREE_INLINE scree_lanes least_separation(const scree_manifold_batch *batch, size_t points)
 {
     scree_lanes least = batch->points[0].separation;

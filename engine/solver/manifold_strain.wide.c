@@ -3,16 +3,22 @@
 #include "solver/manifold_steps.h"
 #include "solver/strain.h"
 
-/* The load on an upright contact of several points tells how tall a column may stand on it. See
- * SCREE_MOST_LEAN. Its bodies have a lean above zero even without one, which tells that they are
- * stacked. */
+/* The load on an upright contact of several points tells how tall a column may stand on it. So does
+ * that on faces which lie squarely on each other, as in an arch. See SCREE_MOST_LEAN. Its bodies
+ * have a lean above zero even without one, which tells that they are stacked. */
 SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *batch,
-                            const scree_thinner *thinner, scree_lanes overlap, scree_lanes impulse)
+                            size_t points, const scree_thinner *thinner, scree_lanes overlap,
+                            scree_lanes impulse)
 {
     float gravity = pass->step->gravity;
     scree_vec3 down = vec3_scale(acting_gravity(&pass->step->settings), 1 / gravity);
     scree_lanes cosine = wide3_dot(batch->normal, wide3_splat(down));
     scree_mask upright = lanes_greater(cosine * cosine, lanes_splat(SCREE_UPRIGHT_SQUARE));
+    scree_wide3 offset = wide3_sub(batch->arm_a, batch->arm_b);
+    scree_lanes height = lanes_abs(wide3_dot(offset, batch->normal));
+    if (points == SCREE_MAX_POINTS) {
+        upright |= lanes_greater(height * height, SCREE_UPRIGHT_SQUARE * wide3_dot(offset, offset));
+    }
     if (!mask_any(upright)) {
         return;
     }
@@ -20,7 +26,6 @@ SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *
                                          gather_linear(pass->motions.velocity, batch->head.b).w);
     scree_lanes count = lanes_min(impulse * inverse_mass * (pass->inverse_substep / gravity),
                                   lanes_splat(SCREE_TALLEST_COLUMN));
-    scree_lanes height = lanes_abs(wide3_dot(wide3_sub(batch->arm_a, batch->arm_b), batch->normal));
     scree_lanes slenderness = count * thinner->per_thickness;
     scree_lanes need = lanes_keep(
         upright, lanes_max(overlap * slenderness * slenderness * height * (1 / SCREE_MOST_LEAN),
@@ -36,28 +41,15 @@ SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *
 SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
                           bool anchored)
 {
-    scree_wide3 sum = wide3_zero();
-    for (size_t k = 0; k < points; k++) {
-        sum = add_point_impulse(sum, batch, points, k, batch->points[k].impulse);
-    }
-    scree_lanes speed = lanes_zero();
-    if (points == 1) {
-        speed = sum.x / batch->points[0].mass;
-    } else {
-        scree_wide3 x = symmetric_apply(&batch_spread(batch, points)->response, sum);
-        for (size_t k = 0; k < points; k++) {
-            speed = lanes_max(speed, lanes_keep(lanes_positive(batch->points[k].impulse),
-                                                point_speed(batch, points, k, x)));
-        }
-    }
+    scree_lanes speed = load_speed(batch, points);
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
     scree_lanes overlap = note_sag(pass, &thinner, least_separation(batch, points),
                                    speed / batch->share * pass->softness[anchored].compliance);
     if (!anchored) {
-        foresee_load(pass, &batch->head, &thinner, batch->normal, speed);
+        foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap);
     }
     if (points > 1 && !anchored) {
-        note_lean(pass, batch, &thinner, overlap, sum.x);
+        note_lean(pass, batch, points, &thinner, overlap, total_impulse(batch, points));
     }
 }
 
@@ -70,7 +62,7 @@ uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *
             measure(pass, batch, points, run->anchored);
         } else if (points > 1 && !run->anchored) {
             scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, false);
-            note_lean(pass, batch, &thinner, lanes_zero(), lanes_zero());
+            note_lean(pass, batch, points, &thinner, lanes_zero(), lanes_zero());
         }
     }
     return 0;

@@ -18,6 +18,18 @@ SCREE_INLINE void open_problem(point_problem *problem, const scree_manifold_batc
     }
 }
 
+/* What one iteration leaves over changes with the order of the points, and so shakes a structure
+ * whose joints gape. A refined tier can afford more. */
+SCREE_INLINE void solve_points(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
+                               progress *state, point_problem *problem, bool capped)
+{
+    scree_mask live = ~ints_splat(0);
+    int left = points > 1 && pass->refined ? SCREE_REFINED_ITERATIONS : 1;
+    do {
+        live &= iterate_points(pass, batch, points, state, problem, capped, live);
+    } while (--left > 0 && mask_any(live));
+}
+
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
                               bool anchored)
 {
@@ -48,7 +60,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     }
     open_problem(&problem, batch, points);
     problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
-    (void)iterate_points(pass, batch, points, &state, &problem, false, ~ints_splat(0));
+    solve_points(pass, batch, points, &state, &problem, false);
     scree_wide3 sum = wide3_zero();
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
@@ -123,20 +135,15 @@ SCREE_INLINE scree_wide3 slip_of(const scree_pass *pass, const scree_manifold_ba
     return wide3_select(carries, wide3_add(velocity, wide3_cross(moved, spin)), velocity);
 }
 
-/* Solves friction as if the points' `sum` had been applied, then applies both. */
+/* Solves friction, and applies it together with the points' `sum`. Neither sees the other's change:
+ * if friction did, the two would be coupled one way only, and a tall pile would flutter. */
 SCREE_INLINE void grip_and_push(scree_manifold_batch *batch, size_t points, scree_two_bodies *two,
                                 scree_wide3 velocity, scree_wide3 sum, scree_lanes limit,
                                 bool planar)
 {
-    scree_lanes slip[2] = {wide3_dot(velocity, batch->tangent) + batch->slip_by_push[0] * sum.x,
-                           wide3_dot(velocity, second_tangent(batch)) +
-                               batch->slip_by_push[1] * sum.x};
-    if (points > 1) {
-        const scree_batch_spread *spread = batch_spread(batch, points);
-        slip[0] += spread->slip_by_turn[0][0] * sum.y + spread->slip_by_turn[0][1] * sum.z;
-        slip[1] += spread->slip_by_turn[1][0] * sum.y + spread->slip_by_turn[1][1] * sum.z;
-    }
-    slip[1] = planar ? lanes_zero() : slip[1];
+    const scree_lanes slip[2] = {wide3_dot(velocity, batch->tangent),
+                                 planar ? lanes_zero()
+                                        : wide3_dot(velocity, second_tangent(batch))};
     scree_lanes friction[2];
     solve_friction(batch, slip, limit, friction);
     scree_wide3 impulse =
@@ -231,7 +238,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
             relax_cap(problem.impulses[k], lanes_positive(batch->points[k].separation) | waits);
         problem.flat &= ~waits;
     }
-    (void)iterate_points(pass, batch, points, &state, &problem, true, ~ints_splat(0));
+    solve_points(pass, batch, points, &state, &problem, true);
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         batch->points[k].impulse = problem.impulses[k];
@@ -324,6 +331,7 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
     }
     if (pass.last) {
         sum_overlaps(&run->overlaps, &overlaps);
+        run->overlaps.face_count = points == SCREE_MAX_POINTS ? overlaps.count : 0;
     }
     return due;
 }

@@ -151,8 +151,14 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         batch->total = wide3_zero();
     }
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        const sphere_batch *batch = (sphere_batch *)run->batches + index;
+        sphere_batch *batch = (sphere_batch *)run->batches + index;
         sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
+        if (pass->refined) {
+            batch->push_out =
+                eased_push_out(pass, batch->push_out, batch->start,
+                               batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass),
+                               0.5F / lanes_min(spheres.a.radius, spheres.b.radius), false);
+        }
         run->overlaps.uneven |=
             mask_any(are_uneven(spheres.a.inverse_mass, spheres.b.inverse_mass));
         push(&spheres, batch->normal,
@@ -382,8 +388,9 @@ static uint32_t measure(const scree_pass *pass, scree_run *run)
         scree_thinner thinner =
             thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
         scree_lanes speed = batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass);
-        (void)note_sag(pass, &thinner, batch->separation, speed * pass->softness[0].compliance);
-        foresee_load(pass, &batch->head, &thinner, batch->normal, speed);
+        scree_lanes overlap =
+            note_sag(pass, &thinner, batch->separation, speed * pass->softness[0].compliance);
+        foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap);
     }
     return 0;
 }

@@ -89,9 +89,11 @@ SCREE_INLINE scree_mask are_uneven(scree_lanes inverse_mass_a, scree_lanes inver
 
 /* A heavy body takes many steps to sink into a light one, and a contact that is stiffened only then
  * throws it back up. So while it is still gaining speed, the load that would stop that is foreseen.
- * `speed` is what the contact's present load gives. */
+ * The light one also sags into whatever bears it. `speed` is what the contact's present load gives,
+ * and `lasting` its overlap. */
 SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head *head,
-                               const scree_thinner *thinner, scree_wide3 normal, scree_lanes speed)
+                               const scree_thinner *thinner, scree_wide3 normal, scree_lanes speed,
+                               scree_lanes lasting)
 {
     const scree_motions *motions = &pass->motions;
     scree_wide4 a = gather_linear(motions->velocity, head->a);
@@ -109,14 +111,18 @@ SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head 
                                       -wide3_dot(gain_b, normal) * (a.w / b.w));
     scree_lanes sag = lanes_keep(squeezed & lanes_positive(coming), speed + coming) *
                       pass->softness[0].compliance;
+    float borne = 1 + pass->softness[1].compliance / pass->softness[0].compliance;
+    sag = lanes_max(sag, lanes_keep(squeezed, borne * lasting));
     note_swing(pass, thinner, need_of(pass, thinner, sag));
 }
 
 /* Whether contacts with these overlaps are measured in this step. */
 static inline bool is_measured(const scree_pass *pass, scree_overlaps overlaps)
 {
+    float suspect =
+        2 * overlaps.face_count > overlaps.count ? SCREE_SUSPECT_STACKED_NEED : SCREE_SUSPECT_NEED;
     return pass->bodies->steps % SCREE_STEPS_PER_REVIEW == 0 || overlaps.uneven ||
-           overlaps.most > SCREE_SUSPECT_NEED * pass->step->settings.tolerance;
+           overlaps.most > suspect * pass->step->settings.tolerance;
 }
 
 SCREE_INLINE void sum_overlaps(scree_overlaps *total, const scree_wide_overlaps *overlaps)

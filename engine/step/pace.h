@@ -24,8 +24,7 @@ static inline scree_pace pace_after(scree_pace pace, float dt)
 /* The factor, up to 1, on the frequency of contacts and joints. */
 static inline float pace_firmness(scree_pace pace, float dt)
 {
-    float allowed = SCREE_PACE_LEEWAY * dt;
-    return allowed < pace.long_dt ? allowed / pace.long_dt : 1;
+    return dt < pace.long_dt ? dt / pace.long_dt : 1;
 }
 
 /* The share of the last step's forces that this one starts with. */

@@ -38,10 +38,8 @@
  * gives up its old overlap no faster, and does not throw its load. */
 #define SCREE_DAMPED_SUBSTEPS 4.0F
 /* Only tall stacks and heavy loads need more sub-steps than this, and their waves are the slowest
- * and the least damped. So past it a contact's ratio grows no more, and its frequency keeps further
- * from the limit. */
+ * and the least damped. So past it a contact's ratio grows no more. */
 #define SCREE_FINE_SUBSTEPS 16.0F
-#define SCREE_FINE_CYCLES 0.2F
 /* An overlap is undone at no more than the speed of a fall through this many outer radii. */
 #define SCREE_PUSH_OUT_RADII 1.0F
 
@@ -49,7 +47,6 @@
 #define SCREE_FREE_FLIGHT_SHARE 0.05F
 
 /* A change of dt; see pace.h. */
-#define SCREE_PACE_LEEWAY 1.0F         /* dt may fall by this factor at once */
 #define SCREE_PACE_DECAY (1.0F / 16)   /* s forgotten a second: slower than overlaps are undone */
 #define SCREE_LONGEST_PACE (1.0F / 30) /* s: so that one hitch does not leave the world soft */
 #define SCREE_MOST_WARM_GROWTH 16.0F
@@ -63,6 +60,8 @@
 /* The share of their impulse that such a solve may be out by. */
 #define SCREE_BLOCK_ROUNDING 1e-4F
 
+enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in one pass */
+
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
 /* A sub-step. It is well under what two passes can build, since a thin body couples its joints so
@@ -74,8 +73,6 @@
 #define SCREE_ROUND_PIN_OVERSHOOT 1.5F
 #define SCREE_ROUND_PIN_CYCLES 0.33F
 #define SCREE_JOINT_DAMPING_RATIO 5.0F
-/* A gap within tolerance closes against its load at this share of the usual rate. */
-#define SCREE_SLACK_CLOSING (1.0F / 16)
 
 /* The most of a spring's (radians a sub-step)^2 that is integrated explicitly, and so without loss.
  * A body is stable up to 4, and so on any 16 springs in line. */
@@ -145,7 +142,8 @@ enum {
 /* Before its load has come on, a stack is taken to lean this share of what a column as tall would.
  */
 #define SCREE_FORESEEN_LEAN 0.08F
-/* The least square of the cosine between gravity and a normal in a column. */
+/* The least square of the cosine between a normal in a column and gravity, or the line of centres.
+ */
 #define SCREE_UPRIGHT_SQUARE 0.98F
 /* A linkage's load jumps as it whips, and a joint that is stiffened once it has opened snaps shut
  * with energy that it never had. So a joint is kept ready for this many times its load. */
@@ -153,12 +151,18 @@ enum {
 /* rad: the most that a jointed body should turn in a sub-step. */
 #define SCREE_MOST_JOINTED_TURN 0.04F
 
+/* On a finer level, an overlap or gap of one tolerance is undone at this share of the usual rate.
+ */
+#define SCREE_SLACK_CLOSING (1.0F / 16)
+
 /* A need of 1 is just within tolerance, and each level quarters it. */
 #define SCREE_URGENT_NEED 4.0F /* raises a level at once; a lesser one must last */
 #define SCREE_EASY_NEED 0.125F /* would be a half on the level below */
 /* Between reviews, a block's contacts are looked at only if one overlaps by this many tolerances.
  */
 #define SCREE_SUSPECT_NEED 2.0F
+/* Where most lie face to face. A stack buckles sooner, and is thrown up if stiffened late. */
+#define SCREE_SUSPECT_STACKED_NEED 0.25F
 /* They are too if a body meets one this many times its mass, which counts as bearing down on it
  * once their contact carries so many of the lighter one's weights. */
 #define SCREE_UNEVEN_MASSES 30.0F

@@ -55,7 +55,8 @@ SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, 
 SCREE_INLINE scree_lanes closing_share(const scree_joint_batch *batch, scree_lanes gap,
                                        scree_lanes sagging)
 {
-    return 1 - (1 - SCREE_SLACK_CLOSING) * lanes_min(1 - sagging, batch->slack / (gap + SCREE_TINY));
+    return 1 -
+           (1 - SCREE_SLACK_CLOSING) * lanes_min(1 - sagging, batch->slack / (gap + SCREE_TINY));
 }
 
 /* Fills one in, and the inertias that it points to. `frames`, unless NULL, gets the rotations of
@@ -128,8 +129,10 @@ SCREE_INLINE void push_joined(scree_joined *two, const scree_joint_batch *batch,
 {
     two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
     two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
-    two->a.angular = wide3_sub(two->a.angular, symmetric_apply(&batch->inertias->inverse[0], push.on_a));
-    two->b.angular = wide3_add(two->b.angular, symmetric_apply(&batch->inertias->inverse[1], push.on_b));
+    two->a.angular =
+        wide3_sub(two->a.angular, symmetric_apply(&batch->inertias->inverse[0], push.on_a));
+    two->b.angular =
+        wide3_add(two->b.angular, symmetric_apply(&batch->inertias->inverse[1], push.on_b));
 }
 
 SCREE_INLINE void warm_start(const scree_pass *pass, const scree_joint_batch *batch,

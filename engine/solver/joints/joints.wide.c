@@ -6,9 +6,9 @@ typedef struct full_batch {
     scree_joint_inertias inertias;
     scree_axis_counts counts; /* with the drives that any lane uses */
     scree_wide4 frames[2];
-    scree_lanes lengths;       /* of rods; else zero */
-    scree_lanes break_impulse; /* the most that it gives in a step; 0: any */
-    scree_lanes closing_rate,sagging;  /* 1/s: from a lock's error to its bias */
+    scree_lanes lengths;               /* of rods; else zero */
+    scree_lanes break_impulse;         /* the most that it gives in a step; 0: any */
+    scree_lanes closing_rate, sagging; /* 1/s: from a lock's error to its bias */
     scree_mask broken;
     bool tumbles; /* any body is anisotropic */
     scree_wide_softness limit_softness;
@@ -301,7 +301,7 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
             store(pass, batch);
             scree_stance now = stance_of(pass, joints, &two, run->anchored, pass->elapsed);
             measure_joints(pass, joints, &two, now.arm_a, now.arm_b, gap_of(batch),
-                           SCREE_JOINT_HEADROOM*batch->sagging, run->anchored);
+                           SCREE_JOINT_HEADROOM * batch->sagging, run->anchored);
         }
     }
     return 0;

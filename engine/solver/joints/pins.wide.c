@@ -35,8 +35,7 @@ SCREE_INLINE void prefetch_ahead(const pin_batch *batch, const scree_run *run, s
 {
     prefetch_bytes(batch + PREFETCH_AHEAD, size);
     if (!is_round(run)) {
-        prefetch_bytes(batch->joints.inertias + PREFETCH_AHEAD,
-                       sizeof(scree_joint_inertias));
+        prefetch_bytes(batch->joints.inertias + PREFETCH_AHEAD, sizeof(scree_joint_inertias));
     }
 }
 
@@ -73,7 +72,8 @@ SCREE_INLINE void add_turning(scree_wide_symmetric *sum, const pin_batch *batch,
 
 /* Returns the gaps, and their drift. */
 SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort sort,
-                             const scree_joined *two, float elapsed, scree_wide3 *drift, scree_lanes *sagging)
+                             const scree_joined *two, float elapsed, scree_wide3 *drift,
+                             scree_lanes *sagging)
 {
     const scree_joint_batch *joints = &batch->joints;
     scree_stance now = stance_of(pass, joints, two, sort.anchored, elapsed);
@@ -138,7 +138,8 @@ SCREE_INLINE void push_pins(const scree_pass *pass, const pin_batch *batch, pin_
 
 static uint32_t prepare(const scree_pass *pass, scree_run *run)
 {
-    scree_joint_inertias *kept = (scree_joint_inertias *)((pin_batch *)run->batches + run_batch_count(run));
+    scree_joint_inertias *kept =
+        (scree_joint_inertias *)((pin_batch *)run->batches + run_batch_count(run));
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
         prefetch_bytes(batch + 2, sizeof *batch);
@@ -159,7 +160,8 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         scree_joined two =
             gather_joined(pass, pass->motions.previous, &batch->joints, run->anchored, 1);
         pin_sort sort = {is_round(run), run->anchored};
-        scree_wide3 drift; scree_lanes sagging;
+        scree_wide3 drift;
+        scree_lanes sagging;
         (void)aim(pass, batch, sort, &two, 0, &drift, &sagging);
         two = gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
         push_pins(pass, batch, sort, &two, whole_impulse(batch));
@@ -236,7 +238,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
         SCREE_WIDE(scree_weigh_joints)(joints, pass, pass->motions.velocity, sort.anchored);
     }
     scree_joined two = gather_joined(pass, pass->motions.velocity, joints, sort.anchored, 1);
-    scree_wide3 drift; scree_lanes sagging;
+    scree_wide3 drift;
+    scree_lanes sagging;
     scree_wide3 gap = aim(pass, batch, sort, &two, pass->elapsed, &drift, &sagging);
     if (!pass->last && sort.anchored) {
         scree_wrench old = {impulse, wide3_cross(old_a, impulse), wide3_cross(old_b, impulse)};
@@ -250,7 +253,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     if (pass->last) {
         gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
         measure_joints(pass, joints, &two, batch->arm_a, batch->arm_b, wide3_length(gap),
-                       (sort.round ? 1 : SCREE_JOINT_HEADROOM)*sagging, sort.anchored);
+                       (sort.round ? 1 : SCREE_JOINT_HEADROOM) * sagging, sort.anchored);
     }
 }
 
