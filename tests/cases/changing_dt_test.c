@@ -1,4 +1,4 @@
-/* Short steps among long ones leave what is at rest where it is. */
+/* Steps of changing length leave what is at rest where it is. */
 #include "support/scene.h"
 
 /* Each builds a scene, and returns the body that would move most. */
@@ -67,11 +67,28 @@ static void chain_outlasts_short_steps(void **state)
     interrupt_in_every_way(add_chain);
 }
 
+static void stack_sleeps_under_uneven_steps(void **state)
+{
+    (void)state;
+    const int rates[][2] = {{50, 70}, {60, 120}, {30, 60}};
+    for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
+        test_context("steps of 1/%d and 1/%d s in turn", rates[i][0], rates[i][1]);
+        scree_world *world = scene_create_from(scree_world_def_default());
+        add_stack(world);
+        scree_body top = scene_add(world, scene_cube(world, 0.5), (vector){0, 5.5, 0});
+        for (int step = 0; step < 10 * STEPS_PER_SECOND; step++)
+            assert_ok(scree_world_step(world, 1.0f / (float)rates[i][step % 2]));
+        assert_that(!scree_body_is_awake(world, top));
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stack_outlasts_short_steps),
         cmocka_unit_test(chain_outlasts_short_steps),
+        cmocka_unit_test(stack_sleeps_under_uneven_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,6 +103,41 @@ static void pyramid_of_a_hundred_rows_stands_and_sleeps(void **state)
     stand_pyramid(100, 1);
 }
 
+/* A half circle stands if it is thicker than 0.11 of its radius, and its friction is over 0.4. */
+static void stand_arch(int stones, double radius)
+{
+    test_context("%d stones on a radius of %g m", stones, radius);
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scene_add_ground(world);
+    scree_body key = {0};
+    for (int i = 0; i < stones; i++) {
+        double middle = M_PI * (i + 0.5) / stones;
+        vector centre = {radius * cos(middle), radius * sin(middle), 0};
+        scree_vec3 corners[8];
+        for (int k = 0; k < 8; k++) {
+            double angle = M_PI * (i + k % 2) / stones, reach = radius * (k & 2 ? 1.1 : 0.9);
+            corners[k] =
+                vector_round((vector){reach * cos(angle) - centre.x, reach * sin(angle) - centre.y,
+                                      radius * (k & 4 ? 0.15 : -0.15)});
+        }
+        scree_body_def def = scene_body(scree_shape_create_hull(world, corners, 8));
+        def.material.friction = 0.8f;
+        scree_body stone = scene_add(world, def, centre);
+        key = i == stones / 2 ? stone : key;
+    }
+    assert_stands_and_sleeps(world, key, radius);
+    scree_world_destroy(world);
+}
+
+static void arches_stand_and_sleep(void **state)
+{
+    (void)state;
+    for (int stones = 9; stones <= 31; stones += 11) {
+        stand_arch(stones, 3);
+        stand_arch(stones, 10);
+    }
+}
+
 /* The shapes of columns are 1 m high, about their origins. */
 typedef scree_body_def piece_builder(scree_world *world);
 
@@ -183,6 +218,7 @@ int main(void)
         cmocka_unit_test(small_stack),
         cmocka_unit_test(pyramids_stand_and_sleep),
         cmocka_unit_test(pyramid_of_a_hundred_rows_stands_and_sleeps),
+        cmocka_unit_test(arches_stand_and_sleep),
         cmocka_unit_test(column_of_cubes_stands_and_sleeps),
         cmocka_unit_test(column_of_compounds_stands_and_sleeps),
         cmocka_unit_test(column_of_hulls_stands_and_sleeps),
