@@ -61,14 +61,14 @@ static float loaded_mean(uint64_t sum, uint64_t squares)
 }
 
 /* Lean counts only as far as the bodies are stacked: the few that lie squarely in a heap are held
- * up by the rest. And a few bodies make no tall column, however hard they are pressed. */
-static scree_need need_of(const need_sum *sum, const scree_settings *settings)
+ * up by the rest. And however hard they are pressed, they make no column more than `tall`. */
+static scree_need need_of(const need_sum *sum, float tall, const scree_settings *settings)
 {
     float strain = loaded_mean(sum->of[STRAIN], sum->of[STRAIN_SQUARE]);
     float count = (float)sum->of[COUNT];
     float stacked = (float)sum->of[STACKED] / count;
     float lean = (float)sum->of[LEAN] / (count * NEED_UNIT) * stacked * stacked * stacked;
-    float of_all = strain * settings->tolerance * count * count * (0.5F / SCREE_MOST_LEAN);
+    float of_all = strain * settings->tolerance * tall * tall * (0.5F / SCREE_MOST_LEAN);
     return (scree_need){strain, loaded_mean(sum->of[SWING], sum->of[SWING_SQUARE]),
                         float_min(lean, of_all)};
 }
@@ -95,7 +95,8 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
             add_need(&sum, needs[row]);
         }
     }
-    trouble.urgent = greatest(need_of(&sum, &step->settings)) > SCREE_URGENT_NEED;
+    trouble.urgent =
+        greatest(need_of(&sum, (float)sum.of[COUNT], &step->settings)) > SCREE_URGENT_NEED;
     return trouble;
 }
 
@@ -138,6 +139,15 @@ static void add_height(need_sum *sum, const review *job, uint32_t row)
     sum->of[HEIGHT_SQUARE] += (uint64_t)(height * height);
 }
 
+/* In bodies: the height of a column whose heights are spread as the island's are. */
+static float tallness(const need_sum *sum)
+{
+    double count = (double)sum->of[COUNT];
+    double mean = (double)(int64_t)sum->of[HEIGHT] / count;
+    double variance = (double)sum->of[HEIGHT_SQUARE] / count - mean * mean;
+    return float_min(sqrtf(float_max(0, 12 * (float)variance)) / HEIGHT_UNIT, (float)count);
+}
+
 /* A stack that has just been built falls freely until its load has reached the top, and if it were
  * stiffened only then it would bounce. So its lean is foreseen from its height: N bodies of height
  * a have the overlap N g h^2, and a column's mean lean is a quarter of N^2 / a times that. */
@@ -145,13 +155,10 @@ static float foreseen_lean(const need_sum *sum, const review *job, uint32_t root
 {
     const scree_rows *rows = &job->scene->bodies->rows;
     const scree_step *step = job->scene->step;
-    double count = (double)sum->of[COUNT];
-    double mean = (double)(int64_t)sum->of[HEIGHT] / count;
-    double variance = (double)sum->of[HEIGHT_SQUARE] / count - mean * mean;
-    float tall = float_min(sqrtf(float_max(0, 12 * (float)variance)) / HEIGHT_UNIT, (float)count);
+    float tall = tallness(sum);
     float substep =
         step->dt / (float)level_substeps(&step->settings, flags_level(rows->tag[root].flags));
-    float stacked = (float)sum->of[STACKED] / (float)count;
+    float stacked = (float)sum->of[STACKED] / (float)sum->of[COUNT];
     float lean =
         tall * tall * tall * step->gravity * substep * substep / (8 * rows->surface[root].size);
     return SCREE_FORESEEN_LEAN / SCREE_MOST_LEAN * lean * stacked * stacked * stacked;
@@ -220,7 +227,7 @@ static void judge_islands(void *context, scree_range range)
             for (int i = 0; i < SUMS; i++) {
                 sum.of[i] = atomic_load_explicit(&job->sums[row].of[i], memory_order_relaxed);
             }
-            scree_need need = need_of(&sum, &job->scene->step->settings);
+            scree_need need = need_of(&sum, tallness(&sum), &job->scene->step->settings);
             need.swing = float_max(need.swing, foreseen_lean(&sum, job, row));
             job->verdicts[row] = judge(job, job->scene->bodies->rows.tag[row].flags, need);
         }

@@ -41,6 +41,9 @@ uint32_t SCREE_WIDE(scree_strike_run)(const scree_pass *pass, const scree_run *r
             pass_shake(pass, head->b[lowest_bit(changed)]);
             if (!run->anchored) {
                 pass_shake(pass, head->a[lowest_bit(changed)]);
+            }
+            /* Only a lone impact has a use for it. */
+            if (!run->anchored && count <= SCREE_LONE_IMPACT_CONTACTS) {
                 note_mass_ratio(pass, head->a[lowest_bit(changed)], head->b[lowest_bit(changed)]);
             }
             count++;

@@ -3,12 +3,16 @@
 #include "solver/manifold_steps.h"
 #include "solver/strain.h"
 
-/* The load on an upright contact of several points tells how tall a column may stand on it. So does
+static bool joins_faces(const scree_pass *pass, size_t points, bool anchored)
+{
+    return !anchored && points >= (pass->step->settings.planar ? 2U : SCREE_MAX_POINTS);
+}
+
+/* The load between upright faces tells how tall a column may stand on it. So does
  * that on faces which lie squarely on each other, as in an arch. See SCREE_MOST_LEAN. Its bodies
  * have a lean above zero even without one, which tells that they are stacked. */
 SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *batch,
-                            size_t points, const scree_thinner *thinner, scree_lanes overlap,
-                            scree_lanes impulse)
+                            const scree_thinner *thinner, scree_lanes overlap, scree_lanes impulse)
 {
     float gravity = pass->step->gravity;
     scree_vec3 down = vec3_scale(acting_gravity(&pass->step->settings), 1 / gravity);
@@ -16,9 +20,7 @@ SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *
     scree_mask upright = lanes_greater(cosine * cosine, lanes_splat(SCREE_UPRIGHT_SQUARE));
     scree_wide3 offset = wide3_sub(batch->arm_a, batch->arm_b);
     scree_lanes height = lanes_abs(wide3_dot(offset, batch->normal));
-    if (points == SCREE_MAX_POINTS) {
-        upright |= lanes_greater(height * height, SCREE_UPRIGHT_SQUARE * wide3_dot(offset, offset));
-    }
+    upright |= lanes_greater(height * height, SCREE_UPRIGHT_SQUARE * wide3_dot(offset, offset));
     if (!mask_any(upright)) {
         return;
     }
@@ -48,8 +50,8 @@ SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *ba
     if (!anchored) {
         foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap);
     }
-    if (points > 1 && !anchored) {
-        note_lean(pass, batch, points, &thinner, overlap, total_impulse(batch, points));
+    if (joins_faces(pass, points, anchored)) {
+        note_lean(pass, batch, &thinner, overlap, total_impulse(batch, points));
     }
 }
 
@@ -60,9 +62,9 @@ uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *
         const scree_manifold_batch *batch = manifold_batch(run, index, points);
         if (!batch->idle) {
             measure(pass, batch, points, run->anchored);
-        } else if (points > 1 && !run->anchored) {
+        } else if (joins_faces(pass, points, run->anchored)) {
             scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, false);
-            note_lean(pass, batch, points, &thinner, lanes_zero(), lanes_zero());
+            note_lean(pass, batch, &thinner, lanes_zero(), lanes_zero());
         }
     }
     return 0;

@@ -166,17 +166,21 @@ SCREE_INLINE scree_lanes lever_spin(const scree_wide_velocity *body, scree_wide3
 }
 
 /* In the last sub-step. A joint needs shorter ones if its gap is out of tolerance, or if its levers
- * turn too far in one. */
+ * turn too far in one. The slack that is still closing does not count; see closing_share().
+ * `round` are pins whose dynamic bodies turn alike about every axis. */
 SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch *batch,
                                  const scree_joined *two, scree_wide3 arm_a, scree_wide3 arm_b,
-                                 scree_lanes gap, scree_lanes headroom, bool anchored)
+                                 scree_lanes gap, scree_lanes sagging, scree_mask round,
+                                 bool anchored)
 {
     scree_thinner thinner = gather_thinner(pass, batch->a, batch->b, anchored);
-    scree_lanes strain = need_of(pass, &thinner, gap);
-    note_strain(pass, &thinner, strain);
+    scree_lanes whole = need_of(pass, &thinner, gap);
+    scree_lanes sag = sagging * whole;
+    note_strain(pass, &thinner, lanes_max(sag, whole - 1));
+    scree_lanes headroom = lanes_select(round, lanes_splat(1), lanes_splat(SCREE_JOINT_HEADROOM));
     float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
     scree_lanes spin = lanes_max(lever_spin(&two->a, arm_a), lever_spin(&two->b, arm_b));
-    note_swing(pass, &thinner, lanes_max(headroom * strain, spin * per_turn * per_turn));
+    note_swing(pass, &thinner, lanes_max(headroom * sag, spin * per_turn * per_turn));
 }
 
 /* Four floats of each joint's state, from `offset` on. */

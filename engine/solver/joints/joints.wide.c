@@ -300,8 +300,8 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
         if (pass->last) {
             store(pass, batch);
             scree_stance now = stance_of(pass, joints, &two, run->anchored, pass->elapsed);
-            measure_joints(pass, joints, &two, now.arm_a, now.arm_b, gap_of(batch),
-                           SCREE_JOINT_HEADROOM * batch->sagging, run->anchored);
+            measure_joints(pass, joints, &two, now.arm_a, now.arm_b, gap_of(batch), batch->sagging,
+                           ints_splat(0), run->anchored);
         }
     }
     return 0;

@@ -228,6 +228,15 @@ static uint32_t solve(const scree_pass *shared, scree_run *run)
     return 0;
 }
 
+SCREE_INLINE scree_mask round_lanes(const scree_pass *pass, const scree_joint_batch *joints,
+                                    pin_sort sort)
+{
+    if (sort.anchored) {
+        return ~ints_have(gather_tag(&pass->bodies->rows, joints->b).flags, SCREE_IS_ANISOTROPIC);
+    }
+    return sort.round ? ~ints_splat(0) : ints_splat(0);
+}
+
 SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort)
 {
     scree_joint_batch *joints = &batch->joints;
@@ -252,8 +261,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
     joints->total = wide3_add(joints->total, whole_impulse(batch));
     if (pass->last) {
         gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
-        measure_joints(pass, joints, &two, batch->arm_a, batch->arm_b, wide3_length(gap),
-                       (sort.round ? 1 : SCREE_JOINT_HEADROOM) * sagging, sort.anchored);
+        measure_joints(pass, joints, &two, batch->arm_a, batch->arm_b, wide3_length(gap), sagging,
+                       round_lanes(pass, joints, sort), sort.anchored);
     }
 }
 
