@@ -5,6 +5,8 @@
 #include "shapes/precise.h"
 #include "shapes/seams.h"
 
+#include <scree/shape.h>
+
 enum { TRIANGLES_PER_JOB = 1 << 15 };
 
 /* The scratch arrays, which one function frees however the build ends. */
@@ -96,7 +98,8 @@ static scree_status drop_useless_faces(builder *b, scree_box *bounds)
     b->faces.count = kept;
     if (kept == 0) {
         return scree_fail(SCREE_INVALID_ARGUMENT,
-                          "none of the %zu triangles has an area; at least one must", count);
+                          "none of the %zu triangles has an area%s; at least one must", count,
+                          b->mesh->source.heights ? " and no corner at a SCREE_HOLE" : "");
     }
     return SCREE_OK;
 }
@@ -135,6 +138,14 @@ static scree_status sort_triangles(builder *b)
     return SCREE_OK;
 }
 
+/* One that touches a hole has no area. So it is dropped later, and the others keep their numbers.
+ */
+static scree_triple ground_face(const float *heights, uint32_t a, uint32_t b, uint32_t c)
+{
+    bool is_open = heights[a] == SCREE_HOLE || heights[b] == SCREE_HOLE || heights[c] == SCREE_HOLE;
+    return is_open ? (scree_triple){{a, a, a}} : (scree_triple){{a, b, c}};
+}
+
 /* Each cell is two triangles, either side of the diagonal from (column + 1, row) to (column,
  * row + 1). */
 static void lay_out_heights(builder *b, const scree_mesh_source *source)
@@ -144,11 +155,12 @@ static void lay_out_heights(builder *b, const scree_mesh_source *source)
     for (uint32_t row = 0; row < source->rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             uint32_t i = row * columns + column;
-            b->vertices.items[i] = vec3((float)column * source->spacing, source->heights[i],
-                                        (float)row * source->spacing);
+            float height = source->heights[i] == SCREE_HOLE ? 0 : source->heights[i];
+            b->vertices.items[i] =
+                vec3((float)column * source->spacing, height, (float)row * source->spacing);
             if (column + 1 < columns && row + 1 < source->rows) {
-                *face++ = (scree_triple){{i, i + columns, i + 1}};
-                *face++ = (scree_triple){{i + 1, i + columns, i + columns + 1}};
+                *face++ = ground_face(source->heights, i, i + columns, i + 1);
+                *face++ = ground_face(source->heights, i + 1, i + columns, i + columns + 1);
             }
         }
     }
@@ -256,10 +268,11 @@ scree_status scree_form_make_height_field(scree_form *form, scree_memory *memory
                          spacing * (float)(size_max(columns, rows) - 1)));
     SCREE_TRY(check_items("heights", heights));
     for (size_t i = 0; i < columns * rows; i++) {
-        if (!(fabsf(heights[i]) <= SCREE_MAX_SIZE)) {
-            return scree_fail(SCREE_INVALID_ARGUMENT,
-                              "heights[%zu] is %g; it must be finite and within %g m of zero", i,
-                              (double)heights[i], (double)SCREE_MAX_SIZE);
+        if (!(fabsf(heights[i]) <= SCREE_MAX_SIZE) && heights[i] != SCREE_HOLE) {
+            return scree_fail(
+                SCREE_INVALID_ARGUMENT,
+                "heights[%zu] is %g; it must be finite and within %g m of zero, or SCREE_HOLE", i,
+                (double)heights[i], (double)SCREE_MAX_SIZE);
         }
     }
     return make(form, memory, team,

@@ -57,10 +57,14 @@ scree_shape scree_shape_create_mesh(scree_world *world, const scree_vec3 *vertic
                                     size_t vertex_count, const uint32_t *indices,
                                     size_t triangle_count);
 
+/** A height field's sample around which there is no ground. */
+#define SCREE_HOLE 3.402823466e38F
+
 /** Makes terrain from a grid of at least 2 by 2 heights. Not for dynamic bodies.
  *
  * Sample (column, row) is `heights[row * columns + column]`, and lies at x = column * spacing and
- * z = row * spacing. */
+ * z = row * spacing. The triangles that have a corner at a ::SCREE_HOLE are left out.
+ * @return A null handle, with ::SCREE_INVALID_ARGUMENT, if the holes leave no triangle. */
 scree_shape scree_shape_create_height_field(scree_world *world, const float *heights,
                                             size_t columns, size_t rows, float spacing);
 
