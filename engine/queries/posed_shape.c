@@ -2,6 +2,7 @@
 
 #include "bodies/state.h"
 #include "geometry/cast.h"
+#include "shapes/find.h"
 
 /* A half-space is a block of this half extent, which covers every place. */
 #define PLANE_REACH 1e10 /* m */
@@ -121,9 +122,10 @@ static void crop_axis(double *centre, double *half, double kept_centre, double k
     *half = double_max(0.5 * (upper - lower), 0);
 }
 
-/* Cuts a block down to what lies near the other posed shape's path, and centres it on its origin.
- */
-static void crop(scree_posed_shape *block, const scree_posed_shape *other, scree_precise travel)
+/* Cuts a block down to what lies within `room` of the other posed shape's path, or a little more,
+ * and centres it on its origin. */
+static void crop(scree_posed_shape *block, const scree_posed_shape *other, scree_precise travel,
+                 double room)
 {
     if (block->form) {
         return;
@@ -132,7 +134,7 @@ static void crop(scree_posed_shape *block, const scree_posed_shape *other, scree
     scree_precise midway = precise_scale(frame_unapply(&block->frame, travel), 0.5);
     kept.centre = precise_add(kept.centre, midway);
     kept.half = precise_add(precise_add(kept.half, precise_abs(midway)),
-                            precise_splat(CROP_ROOM * size_of(other)));
+                            precise_splat(CROP_ROOM * size_of(other) + room));
     crop_axis(&block->centre.x, &block->half.x, kept.centre.x, kept.half.x);
     crop_axis(&block->centre.y, &block->half.y, kept.centre.y, kept.half.y);
     crop_axis(&block->centre.z, &block->half.z, kept.centre.z, kept.half.z);
@@ -191,8 +193,8 @@ bool scree_posed_shapes_overlap(scree_posed_shape query, scree_posed_shape body)
     if (span.enter > span.leave) {
         return false;
     }
-    crop(&body, &query, still);
-    crop(&query, &body, still);
+    crop(&body, &query, still, 0);
+    crop(&query, &body, still, 0);
     scree_form spares[2];
     scree_posed_form target = posed_for(&body, &body, &spares[0]);
     scree_posed_form other = posed_for(&body, &query, &spares[1]);
@@ -206,8 +208,8 @@ static bool cast_leg(scree_posed_shape moving, scree_precise travel, scree_posed
     double length = leg.leave - leg.enter;
     scree_precise stretch = precise_scale(travel, length);
     moving.pose.position = precise_add_scaled(moving.pose.position, travel, leg.enter);
-    crop(&body, &moving, stretch);
-    crop(&moving, &body, precise_scale(stretch, -1));
+    crop(&body, &moving, stretch, 0);
+    crop(&moving, &body, precise_scale(stretch, -1), 0);
 
     scree_form spares[2];
     scree_posed_form target = posed_for(&body, &body, &spares[0]);
@@ -246,4 +248,64 @@ bool scree_posed_shape_cast(scree_posed_shape moving, scree_precise travel, scre
         length *= LEG_RATIO;
     }
     return false;
+}
+
+/* ---- Pairs of pieces ------------------------------------------------------------------------- */
+
+typedef struct pairing {
+    scree_posed_form query, body;
+    float margin;
+    scree_piece_pair pair;
+    scree_pair_visitor visit;
+    void *context;
+} pairing;
+
+static bool pair_with_body_piece(void *context, uint32_t number)
+{
+    pairing *job = context;
+    job->pair.body = scree_form_piece(job->body.form, job->body.scale, number);
+    job->pair.body_part = scree_form_part(job->body.form, number);
+    job->visit(job->context, &job->pair);
+    return true;
+}
+
+static bool pair_query_piece(void *context, uint32_t number)
+{
+    pairing *job = context;
+    job->pair.query = scree_form_piece(job->query.form, job->query.scale, number);
+    job->pair.query_part = scree_form_part(job->query.form, number);
+    scree_box near = box_pad(scree_piece_bounds(&job->pair.query, job->pair.pose), job->margin);
+    return SCREE_WIDE(scree_form_visit_pieces)(job->body.form, job->body.scale, near,
+                                               pair_with_body_piece, job);
+}
+
+/* The cut sides of a block must be no way out for what lies deep within it. */
+static void crop_around(scree_posed_shape *block, const scree_posed_shape *other, double margin)
+{
+    scree_precise offset = precise_abs(precise_sub(seen_from(block, other).centre, block->centre));
+    double depth = double_max(-precise_largest(precise_sub(offset, block->half)), 0);
+    crop(block, other, precise_splat(0), margin + 2 * depth);
+}
+
+void scree_posed_shapes_pair_up(scree_posed_shape query, scree_posed_shape body, float margin,
+                                scree_pair_visitor visit, void *context)
+{
+    scree_span span = span_together(&body, &query, precise_splat(0), margin);
+    if (span.enter > span.leave) {
+        return;
+    }
+    crop_around(&body, &query, margin);
+    crop_around(&query, &body, margin);
+    scree_form spares[2];
+    pairing job = {posed_for(&body, &query, &spares[0]), posed_for(&body, &body, &spares[1]),
+                   margin, .visit = visit, .context = context};
+    job.pair.pose = job.query.pose;
+    job.pair.frame = body.pose;
+    outline seen = seen_from(&query, &body);
+    double room = (double)margin + rounding_of(&query) + rounding_of(&body) +
+                  FORM_ROUNDING * precise_largest(precise_add(precise_abs(seen.centre), seen.half));
+    scree_box near = box_around(precise_round(seen.centre),
+                                precise_round(precise_add(seen.half, precise_splat(room))));
+    SCREE_WIDE(scree_form_visit_pieces)
+    (job.query.form, job.query.scale, near, pair_query_piece, &job);
 }

@@ -11,4 +11,8 @@ SCREE_WIDE_ENTRY(void, scree_search_rays,
                  (const scree_search *search, const scree_ray *rays, size_t count,
                   scree_hit *hits));
 
+/* Returns the number of bodies on a checked ray, and writes the nearest `capacity` in order. */
+SCREE_WIDE_ENTRY(size_t, scree_search_ray_all,
+                 (const scree_search *search, scree_ray ray, scree_hit *out, size_t capacity));
+
 #endif

@@ -5,6 +5,7 @@
 #include "bodies/state.h"
 #include "geometry/cast.h"
 #include "queries/nearest.h"
+#include "queries/shortlist.h"
 
 /* A form's stretch begins this share of its reach outside its bounds: well clear of rounding. */
 #define RUN_UP 1e-3
@@ -197,4 +198,50 @@ void SCREE_WIDE(scree_search_rays)(const scree_search *search, const scree_ray *
         cast_ray_packet(search, rays + first,
                         (uint32_t)size_min(count - first, SCREE_RAY_PACKET_SIZE), hits + first);
     }
+}
+
+/* ---- Every body on a ray --------------------------------------------------------------------- */
+
+typedef struct piercing {
+    const scree_bodies *bodies;
+    line ray;
+    float share;
+    scree_shortlist list;
+} piercing;
+
+static bool hit_precedes(const void *a, const void *b)
+{
+    const scree_hit *first = a;
+    const scree_hit *second = b;
+    return first->fraction != second->fraction
+               ? first->fraction < second->fraction
+               : handle_slot(first->body) < handle_slot(second->body);
+}
+
+static float pierce_body(void *context, uint32_t row)
+{
+    piercing *job = context;
+    ray_search alone = {job->bodies, job->ray, nearest_hit_none(), 1};
+    meet_body(&alone, row);
+    if (alone.best.slot != SCREE_NONE) {
+        alone.best.point =
+            precise_add_scaled(job->ray.origin, job->ray.travel, alone.best.fraction);
+        scree_hit hit = nearest_hit_report(&alone.best, job->bodies, job->share);
+        scree_shortlist_offer(&job->list, &hit);
+    }
+    return 1;
+}
+
+size_t SCREE_WIDE(scree_search_ray_all)(const scree_search *search, scree_ray ray, scree_hit *out,
+                                        size_t capacity)
+{
+    float share = searched_share(ray.translation);
+    scree_vec3 travel = vec3_scale(ray.translation, share);
+    piercing job = {search->bodies,
+                    {ray.origin, precise(travel)},
+                    share,
+                    {out, sizeof *out, capacity, hit_precedes, 0}};
+    scree_aabb start = {ray.origin, ray.origin};
+    SCREE_WIDE(scree_search_along)(search, &start, travel, pierce_body, &job);
+    return scree_shortlist_close(&job.list);
 }

@@ -2,6 +2,7 @@
 #include "world/queries.h"
 
 #include "bodies/state.h"
+#include "queries/contacts.h"
 #include "queries/rays.h"
 #include "queries/volumes.h"
 #include "world/checks.h"
@@ -51,6 +52,18 @@ scree_hit scree_cast_ray(const scree_world *world, scree_ray ray, const scree_fi
         SCREE_PICK(world->simd, scree_search_rays)(&search, &ray, 1, &hit);
     }
     return hit;
+}
+
+size_t scree_cast_ray_all(const scree_world *world, scree_ray ray, const scree_filter *filter,
+                          scree_hit *out, size_t capacity)
+{
+    SCREE_ENTER();
+    if (scree_check_world(world) != SCREE_OK || check_ray(&ray, 0) != SCREE_OK ||
+        scree_check_array("out", out, capacity) != SCREE_OK) {
+        return 0;
+    }
+    scree_search search = scree_world_search(world, filter);
+    return SCREE_PICK(world->simd, scree_search_ray_all)(&search, ray, out, capacity);
 }
 
 typedef struct volley {
@@ -163,4 +176,19 @@ size_t scree_overlap_shape(const scree_world *world, scree_shape shape, float sc
         return 0;
     }
     return list_overlaps(world, &posed_shape, filter, out, capacity);
+}
+
+size_t scree_collide_shape(const scree_world *world, scree_shape shape, float scale,
+                           scree_pose pose, float margin, const scree_filter *filter,
+                           scree_contact *out, size_t capacity)
+{
+    SCREE_ENTER();
+    scree_posed_shape posed_shape;
+    if (place_shape(world, shape, scale, pose, &posed_shape) != SCREE_OK ||
+        scree_check_range("margin", margin, 0, SCREE_MAX_SIZE) != SCREE_OK ||
+        scree_check_array("out", out, capacity) != SCREE_OK) {
+        return 0;
+    }
+    scree_search search = scree_world_search(world, filter);
+    return scree_search_contacts(&search, &posed_shape, margin, out, capacity);
 }

@@ -1,5 +1,5 @@
 /** @file
- * Rays, shape casts and overlaps.
+ * Rays, shape casts, overlaps and the contacts of a shape.
  *
  * Queries see the world as it is now, edits since the last step included, and may run from many
  * threads at once. A NULL filter is the default one. A failed cast looks like a miss, and a failed
@@ -7,6 +7,7 @@
 #ifndef SCREE_QUERY_H
 #define SCREE_QUERY_H
 
+#include <scree/contact.h>
 #include <scree/types.h>
 
 #ifdef __cplusplus
@@ -41,6 +42,11 @@ typedef struct scree_hit {
 /** Finds the nearest hit of a ray. */
 scree_hit scree_cast_ray(const scree_world *world, scree_ray ray, const scree_filter *filter);
 
+/** Lists every body on a ray, each once at its nearest hit and the nearest first, and returns their
+ * full count. A short array gets the nearest. */
+size_t scree_cast_ray_all(const scree_world *world, scree_ray ray, const scree_filter *filter,
+                          scree_hit *out, size_t capacity);
+
 /** Casts `count` rays in parallel, and writes the nearest hit of `rays[i]` to `hits[i]`. */
 scree_status scree_cast_rays(const scree_world *world, const scree_ray *rays, size_t count,
                              const scree_filter *filter, scree_hit *hits);
@@ -61,6 +67,16 @@ size_t scree_overlap_aabb(const scree_world *world, scree_aabb box, const scree_
 size_t scree_overlap_shape(const scree_world *world, scree_shape shape, float scale,
                            scree_pose pose, const scree_filter *filter, scree_body *out,
                            size_t capacity);
+
+/** Lists the points at which bodies are within `margin` metres (at least 0) of a shape, scaled by
+ * `scale` (above 0) and placed at `pose`, and returns their full count.
+ *
+ * Each body is `a`, so a normal points out of it, and is the way to move the shape clear. `b` is
+ * null, `part_b` is the shape's part, and the force is zero. Each pair of parts or triangles gives
+ * up to four points, and a body's points come together. */
+size_t scree_collide_shape(const scree_world *world, scree_shape shape, float scale,
+                           scree_pose pose, float margin, const scree_filter *filter,
+                           scree_contact *out, size_t capacity);
 
 #ifdef __cplusplus
 }

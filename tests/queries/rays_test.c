@@ -185,6 +185,50 @@ static void rays_agree_with_brute_force_through_steps_sleep_and_edits(void **sta
     assert_above(starts_inside, 20);
 }
 
+static size_t bodies_pierced;
+
+static void check_piercing_rays(yard *self, int rays)
+{
+    for (int n = 0; n < rays; n++) {
+        scree_ray ray = {.origin = yard_pose(self).position};
+        ray.translation = yard_translation(self);
+        scree_filter filter = yard_filter(self);
+        scree_hit hits[YARD_CAPACITY];
+        size_t count = scree_cast_ray_all(self->world, ray, &filter, hits, YARD_CAPACITY);
+        size_t expected = 0;
+        for (uint32_t i = 0; i < self->count; i++) {
+            answer met = meet_body(self->forms[i], &self->defs[i], ray);
+            if (yard_admits(self, i, &filter) && !isinf(met.fraction)) {
+                size_t at = 0;
+                while (at < count && hits[at].body.id != self->bodies[i].id) {
+                    at++;
+                }
+                assert_that(at < count);
+                segment whole = {ray.origin, vector_from(ray.translation)};
+                assert_below(vector_distance(hits[at].point, along(whole, met.fraction)), 2e-4);
+                assert_above(vector_dot(vector_from(hits[at].normal), met.normal),
+                             0.999 * vector_length(met.normal));
+                assert_that(at == 0 || hits[at - 1].fraction <= hits[at].fraction);
+                expected++;
+            }
+        }
+        assert_near(count, expected, 0);
+        scree_hit nearest[3] = {0};
+        assert_near(scree_cast_ray_all(self->world, ray, &filter, nearest, 2), count, 0);
+        for (size_t k = 0; k < 3; k++) {
+            assert_that(nearest[k].body.id == (k < count && k < 2 ? hits[k].body.id : 0));
+        }
+        bodies_pierced += count > 2 ? count : 0;
+    }
+}
+
+static void a_ray_lists_every_body_on_it_nearest_first(void **state)
+{
+    (void)state;
+    yard_live(check_piercing_rays, 100);
+    assert_above(bodies_pierced, 30);
+}
+
 static void a_very_long_ray_finds_the_nearer_of_two_small_bodies(void **state)
 {
     (void)state;
@@ -257,6 +301,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rays_agree_with_brute_force_through_steps_sleep_and_edits),
+        cmocka_unit_test(a_ray_lists_every_body_on_it_nearest_first),
         cmocka_unit_test(a_very_long_ray_finds_the_nearer_of_two_small_bodies),
         cmocka_unit_test(a_ray_of_no_length_finds_the_body_that_holds_it),
         cmocka_unit_test(bulk_rays_find_the_outermost_of_many_nested_balls),
