@@ -136,6 +136,12 @@ static void launch(void *context, scree_range range)
     }
 }
 
+void scree_launch_body(scree_world *world, uint32_t slot, scree_vec3 linear)
+{
+    scree_body body = bodies_handle(&world->bodies, slot);
+    launch(&(change){world, &body, .linear = &linear}, (scree_range){.end = 1});
+}
+
 static scree_status set_velocities(scree_world *world, const scree_body *bodies, size_t count,
                                    const scree_vec3 *linear, const scree_vec3 *angular)
 {
@@ -181,6 +187,12 @@ static void add_pushes(void *context, scree_range range)
         tag->flags |= SCREE_HAS_FORCE;
         scree_request_wake(&job->world->sleep, bodies, tag->slot);
     }
+}
+
+void scree_push_body(scree_world *world, uint32_t slot, scree_vec3 force)
+{
+    scree_body body = bodies_handle(&world->bodies, slot);
+    add_pushes(&(change){world, &body, .linear = &force}, (scree_range){.end = 1});
 }
 
 static scree_status apply_pushes(change *job, size_t count)

@@ -14,6 +14,10 @@ scree_forest *scree_forest_of(scree_world *world, uint32_t slot);
 /* Wakes the body, and whatever sleeps on it, in it or joined to it. */
 void scree_disturb(scree_world *world, uint32_t slot);
 
+/* A checked velocity, and a force on the centre of mass, for which pushes must be reserved. */
+void scree_launch_body(scree_world *world, uint32_t slot, scree_vec3 linear);
+void scree_push_body(scree_world *world, uint32_t slot, scree_vec3 force);
+
 /* Takes a body's row out of the world, and puts one in, for which there must be room. */
 void scree_unplace_body(scree_world *world, uint32_t slot);
 void scree_place_body(scree_world *world, const scree_row *row);

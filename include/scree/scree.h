@@ -4,7 +4,7 @@
 /** @mainpage Scree reference
  *
  * Include `<scree/scree.h>`. It gathers one header a topic: types.h, world.h, shape.h, body.h,
- * contact.h, query.h, joint.h and snapshot.h. These rules hold for all of them.
+ * contact.h, query.h, joint.h, character.h and snapshot.h. These rules hold for all of them.
  *
  * @section units Units
  * Metres, kilograms, seconds and radians. Axes are right-handed, and +Y is up by default. Every
@@ -41,6 +41,7 @@
 #define SCREE_SCREE_H
 
 #include <scree/body.h>
+#include <scree/character.h>
 #include <scree/contact.h>
 #include <scree/joint.h>
 #include <scree/query.h>
