@@ -215,6 +215,27 @@ static void change_bodies(model *m)
     }
 }
 
+/* A ghost walks just as it is told. Any other pushes only what is no ghost. */
+static void walk(model *m)
+{
+    model_body *body = any_body(m);
+    scree_vec3 velocity = any_vector(m, 3);
+    scree_walk_def def = scree_walk_def_default();
+    def.step_height = maybe_spoilt(m, 0.5f);
+    bool is_solid = false;
+    for (const model_shape *shape = m->shapes; shape < m->shapes + m->shape_count; shape++)
+        is_solid |= shape->handle.id == body->def.shape.id && shape->solid;
+    earn(m, body->def.type != SCREE_KINEMATIC || !is_solid, SCREE_INVALID_ARGUMENT);
+    scree_footing footing = scree_body_walk(m->world, body->handle, velocity, 0.0625f, &def);
+    if (succeeded(m)) {
+        body->def.linear_velocity = scree_body_linear_velocity(m->world, body->handle);
+        double change =
+            vector_distance(vector_from(velocity), vector_from(body->def.linear_velocity));
+        assert_that(body->def.mask != 0 || (change < 1e-4 && !footing.ground.id));
+        assert_that(!footing.ground.id || scree_body_exists(m->world, footing.ground));
+    }
+}
+
 static void change_type(model *m)
 {
     model_body *body = any_body(m);
@@ -349,6 +370,23 @@ static void step(model *m)
 
 /* ---- Comparing ---- */
 
+static void collide_shape(model *m)
+{
+    const model_shape *shape = any_shape(m);
+    /* A destroyed shape may be asked about for as long as a body has it. */
+    shape = shape->alive ? shape : m->shapes;
+    scree_pose pose = {vector_from(any_vector(m, 3)), {0, 0, 0, 1}};
+    float margin = maybe_spoilt(m, 0.5f);
+    scree_contact contacts[BULK];
+    size_t count =
+        scree_collide_shape(m->world, shape->handle, 1, pose, margin, NULL, contacts, BULK);
+    assert_that(succeeded(m) || count == 0);
+    for (size_t i = 0; i < count && i < BULK; i++) {
+        const model_body *body = &m->bodies[number_of(m, contacts[i].a)];
+        assert_that(body->alive && !body->def.sensor && contacts[i].separation <= margin);
+    }
+}
+
 /* Each shape holds its origin, so a query there finds the body. */
 static void compare_body(const model *m, const model_body *body)
 {
@@ -372,6 +410,13 @@ static void compare_body(const model *m, const model_body *body)
         times_found += found[i].id == body->handle.id;
     }
     assert_that(times_found == !def.sensor);
+
+    scree_hit hits[MOST];
+    scree_ray ray = {vector_add(def.position, (vector){0, 9, 0}), {0, -18, 0}};
+    count = scree_cast_ray_all(m->world, ray, NULL, hits, MOST);
+    for (size_t i = 0; i < count; i++)
+        times_found -= hits[i].body.id == body->handle.id;
+    assert_that(times_found == 0);
 }
 
 static void compare(model *m)
@@ -399,10 +444,10 @@ static void compare(model *m)
 static void run_trial(model *m, uint64_t seed)
 {
     static void (*const calls[])(model *) = {
-        create_shape,  create_shape,   destroy_shape, create_bodies, create_bodies,
-        create_bodies, destroy_bodies, change_bodies, change_bodies, change_type,
-        create_joint,  destroy_joint,  save_and_load, step,          step,
-        step,          step,           step,          step};
+        create_shape,   create_shape,  destroy_shape, create_bodies, create_bodies, create_bodies,
+        destroy_bodies, change_bodies, change_bodies, change_type,   create_joint,  destroy_joint,
+        save_and_load,  walk,          collide_shape, step,          step,          step,
+        step,           step,          step};
     memset(m, 0, sizeof *m);
     m->random.state = seed;
     m->shape_count = m->body_count = m->joint_count = 1;

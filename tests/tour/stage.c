@@ -73,6 +73,7 @@ static void add_ground(tour_stage *stage)
     float heights[6 * 6];
     for (int i = 0; i < 6 * 6; i++)
         heights[i] = (float)draw(stage, 8) / 32;
+    heights[4 * 6 + 4] = SCREE_HOLE;
     TOUR_CALL(stage, shape = scree_shape_create_height_field(world, heights, 6, 6, 1));
     tour_add(stage, fixture(shape, SCREE_STATIC, (scree_point){1, 0, -2}));
 

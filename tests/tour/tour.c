@@ -172,7 +172,40 @@ static void note_queries(tour_stage *stage)
     note_bytes(stage, found, (count < MOST_FOUND ? count : MOST_FOUND) * sizeof *found);
 }
 
+static void note_lists(tour_stage *stage)
+{
+    enum { MOST = 8 };
+    scree_hit hits[MOST];
+    size_t count;
+    scree_ray ray = {{1.125, 16, 0}, {0, -20, 0.125f}};
+    TOUR_CALL(stage, count = scree_cast_ray_all(stage->world, ray, NULL, hits, MOST));
+    tour_expect(stage, count > 1, "a ray must pass through several bodies");
+    for (size_t i = 0; i < count && i < MOST; i++)
+        note_hit(stage, hits[i]);
+    scree_contact contacts[MOST];
+    scree_pose pose = {{1, 0.5, 0}, {1, 2, 3, 4}};
+    TOUR_CALL(stage, count = scree_collide_shape(stage->world, stage->solids[COMPOUND], 2, pose,
+                                                 0.25f, NULL, contacts, MOST));
+    tour_expect(stage, count > 0, "a shape in the ground must have contacts");
+    note_contact_list(stage, contacts, count < MOST ? count : MOST);
+}
+
 /* ---- Edits ---- */
+
+/* A new character finds its feet, and pushes a drum. */
+static void walk(tour_stage *stage)
+{
+    scree_body_def def = tour_body(stage, CAPSULE, (scree_point){-20, 1, 0});
+    def.type = SCREE_KINEMATIC;
+    def.scale = 2;
+    scree_body walker = tour_add(stage, def);
+    tour_add(stage, tour_body(stage, CYLINDER, (scree_point){-19, 0.375, 0}));
+    scree_footing footing;
+    TOUR_CALL(stage, footing = scree_body_walk(stage->world, walker, (scree_vec3){4, -1, 0},
+                                               1.0f / STEPS_PER_SECOND, NULL));
+    tour_expect(stage, footing.ground.id == stage->ground.id, "the character must stand");
+    NOTE(stage, footing.normal);
+}
 
 static void push_heap(tour_stage *stage)
 {
@@ -258,9 +291,10 @@ static void save_and_load(tour_stage *stage)
 static void play(tour_stage *stage)
 {
     static void (*const before_step[STEPS])(tour_stage *) = {
-        [1] = push_heap,      [3] = note_queries,      [6] = note_contacts,   [7] = renew_heap,
-        [9] = rearrange,      [18] = note_queries,     [19] = strike_sleeper, [20] = save_and_load,
-        [21] = note_contacts, [23] = tilt_and_unhinge, [24] = lower_the_cap,  [25] = note_queries};
+        [1] = push_heap,       [4] = note_lists,     [22] = walk,          [3] = note_queries,
+        [6] = note_contacts,   [7] = renew_heap,     [9] = rearrange,      [18] = note_queries,
+        [19] = strike_sleeper, [20] = save_and_load, [21] = note_contacts, [23] = tilt_and_unhinge,
+        [24] = lower_the_cap,  [25] = note_queries};
     tour_build(stage);
     for (int step = 0; step < STEPS; step++) {
         if (before_step[step])
