@@ -32,9 +32,21 @@ viewer *viewer_open(const char *name, camera view)
     LACKS_VIEWER;
 }
 
-viewer_request viewer_update(viewer *self, scree_world *world)
+viewer_request viewer_update(viewer *self, scree_world *world, float dt)
 {
-    (void)self, (void)world;
+    (void)self, (void)world, (void)dt;
+    LACKS_VIEWER;
+}
+
+scree_vec3 viewer_arrows(const viewer *self)
+{
+    (void)self;
+    LACKS_VIEWER;
+}
+
+void viewer_pan(viewer *self, scree_vec3 shift)
+{
+    (void)self, (void)shift;
     LACKS_VIEWER;
 }
 

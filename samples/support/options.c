@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 32, MOST_STEPS = 1000000000, KEY_VIEW = 256, FIRST_KEY };
+enum { MOST_OPTIONS = 32, MOST_STEPS = 1000000000, KEY_VIEW = 256, KEY_CAMERA, FIRST_KEY };
 
 typedef struct parser {
     sample_option options[MOST_OPTIONS];
-    struct argp_option listed[MOST_OPTIONS + 4]; /* with --view, two headings and the end */
+    struct argp_option
+        listed[MOST_OPTIONS + 5]; /* with --view, --camera, two headings and the end */
     int option_count, listed_count;
     shared_options chosen;
 } parser;
@@ -67,11 +68,31 @@ static void parse_value(struct argp_state *state, const sample_option *option, c
     }
 }
 
+static camera parse_camera(struct argp_state *state, const char *text)
+{
+    float values[6] = {0};
+    const char *at = text;
+    for (int k = 0; k < 6; k++) {
+        char *end = NULL;
+        values[k] = strtof(at, &end);
+        if (end == at || *end != (k < 5 ? ',' : '\0') || !(fabsf(values[k]) <= 1e6F) ||
+            (k == 3 && values[k] <= 0)) {
+            argp_error(state,
+                       "--camera is '%s': it takes X,Y,Z,RADIUS,YAW,PITCH, with a radius above 0",
+                       text);
+        }
+        at = end + 1;
+    }
+    return (camera){{values[0], values[1], values[2]}, values[3], values[4], values[5]};
+}
+
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
     parser *p = state->input;
     if (key == KEY_VIEW) {
         p->chosen.view = true;
+    } else if (key == KEY_CAMERA) {
+        p->chosen.camera = parse_camera(state, text);
     } else if (key >= FIRST_KEY && key < FIRST_KEY + p->option_count) {
         parse_value(state, &p->options[key - FIRST_KEY], text);
     } else {
@@ -111,6 +132,9 @@ shared_options parse_options(int argc, char **argv, const sample_def *def)
     list(&p, (struct argp_option){.doc = "Seeing it:"});
     list(&p,
          (struct argp_option){"view", KEY_VIEW, .doc = "Watch in a window, until it is closed"});
+    list(&p,
+         (struct argp_option){"camera", KEY_CAMERA, "X,Y,Z,RADIUS,YAW,PITCH",
+                              .doc = "Look at a point, and see RADIUS metres above and below it"});
     list_options(&p, seeing);
 
     argp_err_exit_status = 2;

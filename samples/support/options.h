@@ -2,6 +2,8 @@
 #ifndef SAMPLES_OPTIONS_H
 #define SAMPLES_OPTIONS_H
 
+#include "support/looks.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -27,6 +29,7 @@ typedef struct shared_options {
     int steps; /* 0 unless given */
     int threads;
     bool view;
+    camera camera; /* its radius is 0 unless given */
     const char *png;
     int png_width, png_rays;
     const char *vtk;

@@ -22,7 +22,10 @@ static void interrupt(int signal_number)
 
 sample sample_start(int argc, char **argv, const sample_def *def)
 {
-    return (sample){.options = parse_options(argc, argv, def), .steps = def->steps};
+    return (sample){.options = parse_options(argc, argv, def),
+                    .steps = def->steps,
+                    .argument_count = argc,
+                    .arguments = argv};
 }
 
 scree_world *sample_create_world(sample *run, scree_world_def def)
@@ -44,6 +47,9 @@ static int planned_steps(const sample *run)
 static void open_outputs(sample *run)
 {
     shared_options *options = &run->options;
+    if (options->camera.radius > 0) {
+        run->camera = options->camera;
+    }
     if (options->view) {
         run->viewer = viewer_open(program_invocation_short_name, run->camera);
     }
@@ -99,7 +105,26 @@ static void add_times(scree_stats *totals, scree_stats step)
     totals->event_ms += step.event_ms;
 }
 
-static bool may_step(sample *run)
+/* A sample has state of its own beside its world, so the whole program starts again, with the
+ * camera as the user has set it. */
+static _Noreturn void restart(sample *run)
+{
+    static const char flag[] = "--camera=";
+    camera view = viewer_close(run->viewer);
+    view.target = subtract(view.target, run->followed);
+    int count = run->argument_count;
+    count -= strncmp(run->arguments[count - 1], flag, strlen(flag)) == 0;
+    char **arguments = allocate((size_t)count + 2, sizeof *arguments);
+    memcpy(arguments, run->arguments, (size_t)count * sizeof *arguments);
+    arguments[count] = format_text("%s%g,%g,%g,%g,%g,%g", flag, (double)view.target.x,
+                                   (double)view.target.y, (double)view.target.z,
+                                   (double)view.radius, (double)view.yaw, (double)view.pitch);
+    fflush(NULL);
+    execv("/proc/self/exe", arguments);
+    fail("cannot restart: %s", strerror(errno));
+}
+
+static bool may_step(sample *run, float dt)
 {
     bool endless = run->viewer && run->options.steps == 0;
     if (!endless && run->steps_taken >= planned_steps(run)) {
@@ -107,7 +132,10 @@ static bool may_step(sample *run)
     }
     viewer_request request = run->viewer ? VIEWER_WAIT : VIEWER_STEP;
     while (request == VIEWER_WAIT && !interrupted) {
-        request = viewer_update(run->viewer, run->world);
+        request = viewer_update(run->viewer, run->world, dt);
+    }
+    if (request == VIEWER_RESTART) {
+        restart(run);
     }
     return request == VIEWER_STEP && !interrupted;
 }
@@ -117,7 +145,7 @@ bool sample_step(sample *run, float dt)
     if (run->steps_taken == 0) {
         open_outputs(run);
     }
-    if (!may_step(run)) {
+    if (!may_step(run, dt)) {
         clear_bar(run);
         return false;
     }
@@ -132,6 +160,20 @@ bool sample_step(sample *run, float dt)
     }
     draw_bar(run);
     return true;
+}
+
+scree_vec3 sample_arrows(const sample *run)
+{
+    return run->viewer ? viewer_arrows(run->viewer) : vec3(0, 0, 0);
+}
+
+void sample_follow(sample *run, scree_vec3 shift)
+{
+    run->followed = add(run->followed, shift);
+    run->camera.target = add(run->camera.target, shift);
+    if (run->viewer) {
+        viewer_pan(run->viewer, shift);
+    }
 }
 
 /* ---- Ending ---------------------------------------------------------------------------------- */

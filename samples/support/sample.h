@@ -20,7 +20,10 @@ typedef struct sample {
     scree_world *world;
 
     /* The rest is the frame's own. */
-    scree_stats totals; /* of the times alone */
+    int argument_count;
+    char **arguments;
+    scree_vec3 followed; /* the sum of sample_follow()'s shifts */
+    scree_stats totals;  /* of the times alone */
     double start_time, bar_time;
     FILE *picture;
     struct vtk_series *series;
@@ -36,6 +39,13 @@ scree_world *sample_create_world(sample *run, scree_world_def def);
 /* Steps the world. False, with no step, once the steps are used up, the window is closed or Ctrl-C
  * was pressed. */
 bool sample_step(sample *run, float dt);
+
+/* The arrow keys that are held in the window, if there is one: x is 1 for right and -1 for left,
+ * and y for up and down. */
+scree_vec3 sample_arrows(const sample *run);
+
+/* Moves the camera's target by this much. */
+void sample_follow(sample *run, scree_vec3 shift);
 
 /* Prints a table of the mean time of each phase. */
 void sample_print_phases(const sample *run);

@@ -3,6 +3,7 @@
 
 #include "support/basics.h"
 #include "support/viewer/caption.h"
+#include "support/viewer/hand.h"
 #include "support/viewer/opengl.h"
 #include "support/viewer/painter.h"
 
@@ -10,9 +11,10 @@
 #include <stdlib.h>
 
 #define KEYS                                                                                       \
-    "drag: orbit   right drag: pan   wheel: zoom   Esc: quit\n"                                    \
-    "Space: pause   S: step   C: colours   K: contacts   B: bullet"
+    "drag: pull a body, or orbit   Shift drag: orbit   right drag: pan   wheel: zoom\n"            \
+    "Space: pause   S: step   C: colours   K: contacts   B: bullet   R: restart   Esc: quit"
 
+enum { SAMPLES_PER_PIXEL = 4 };
 #define FRAME_SECONDS (1.0 / 60)
 #define RADIANS_PER_PIXEL 0.005F
 #define ZOOM_PER_NOTCH 0.88F
@@ -25,7 +27,9 @@ struct viewer {
     const char *name;
     camera camera;
     double pointer_x, pointer_y;
-    bool paused, shows_contacts;
+    const scree_world *world; /* during viewer_update() */
+    hand hand;
+    bool paused, shows_contacts, restart_asked;
     colouring colours;
     int steps_asked, bullets_asked;
     scree_shape bullet;
@@ -59,12 +63,35 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     case GLFW_KEY_B:
         self->bullets_asked++;
         break;
+    case GLFW_KEY_R:
+        self->restart_asked = true;
+        break;
     case GLFW_KEY_ESCAPE:
     case GLFW_KEY_Q:
         glfwSetWindowShouldClose(window, GLFW_TRUE);
         break;
     default:
         break;
+    }
+}
+
+/* The unit direction from the eye through the pointer. */
+static scree_vec3 pointer_way(const viewer *self, const viewpoint *view)
+{
+    int width = 1;
+    int height = 1;
+    glfwGetWindowSize(self->window, &width, &height);
+    return viewpoint_direction(view, (float)((2 * self->pointer_x - width) / height),
+                               (float)(1 - 2 * self->pointer_y / height));
+}
+
+static void on_button(GLFWwindow *window, int button, int action, int modifiers)
+{
+    viewer *self = glfwGetWindowUserPointer(window);
+    if (button == GLFW_MOUSE_BUTTON_LEFT) {
+        viewpoint view = camera_viewpoint(self->camera);
+        bool grabs = action == GLFW_PRESS && !(modifiers & GLFW_MOD_SHIFT);
+        self->hand = grabs ? hand_grab(self->world, &view, pointer_way(self, &view)) : (hand){0};
     }
 }
 
@@ -76,7 +103,7 @@ static void on_pointer(GLFWwindow *window, double x, double y)
     float down = (float)(y - self->pointer_y);
     self->pointer_x = x;
     self->pointer_y = y;
-    if (glfwGetMouseButton(window, GLFW_MOUSE_BUTTON_LEFT) == GLFW_PRESS) {
+    if (glfwGetMouseButton(window, GLFW_MOUSE_BUTTON_LEFT) == GLFW_PRESS && !self->hand.body.id) {
         view->yaw -= RADIANS_PER_PIXEL * right;
         view->pitch = fmaxf(-PI / 2, fminf(view->pitch + RADIANS_PER_PIXEL * down, PI / 2));
     } else if (glfwGetMouseButton(window, GLFW_MOUSE_BUTTON_RIGHT) == GLFW_PRESS) {
@@ -98,12 +125,8 @@ static void on_wheel(GLFWwindow *window, double sideways, double notches)
 /* From the eye, at whatever is under the pointer. */
 static void fire_bullet(viewer *self, scree_world *world)
 {
-    int width = 1;
-    int height = 1;
-    glfwGetWindowSize(self->window, &width, &height);
     viewpoint view = camera_viewpoint(self->camera);
-    scree_vec3 way = viewpoint_direction(&view, (float)((2 * self->pointer_x - width) / height),
-                                         (float)(1 - 2 * self->pointer_y / height));
+    scree_vec3 way = pointer_way(self, &view);
     if (!self->bullet.id) {
         self->bullet = scree_shape_create_sphere(world, 1);
     }
@@ -121,19 +144,22 @@ static void fire_bullet(viewer *self, scree_world *world)
 
 /* ---- Frames ---------------------------------------------------------------------------------- */
 
-static void show_status(const viewer *self, const scree_world *world, float red_speed, int height)
+static void show_status(const viewer *self, const scree_world *world, float red, int height)
 {
     char colours[64] = "";
     if (self->colours == COLOUR_SPEED) {
-        snprintf(colours, sizeof colours, ", by speed (red: %.3g m/s)", (double)red_speed);
+        snprintf(colours, sizeof colours, ", by speed (red: %.3g m/s)", (double)red);
+    } else if (self->colours == COLOUR_LOAD) {
+        snprintf(colours, sizeof colours, ", by load (red: %.3g N)", (double)red);
     } else if (self->colours == COLOUR_SLEEP) {
         snprintf(colours, sizeof colours, ", by sleep (blue: asleep)");
     }
     scree_stats stats = scree_world_stats(world);
-    char *status = format_text("%s at %.3f s: step %.2f ms, %zu bodies, %zu awake%s%s%s",
-                               self->name, scree_world_time(world), stats.step_ms, stats.body_count,
-                               stats.awake_count, colours, self->shows_contacts ? ", contacts" : "",
-                               self->paused ? ", paused" : "");
+    char *status =
+        format_text("%s at %.3f s: step %.2f ms, %zu bodies, %zu awake%s%s%s%s", self->name,
+                    scree_world_time(world), stats.step_ms, stats.body_count, stats.awake_count,
+                    colours, self->shows_contacts ? ", contacts" : "",
+                    self->hand.body.id ? ", pulling" : "", self->paused ? ", paused" : "");
     char *caption = format_text("%s\n%s", status, KEYS);
     glfwSetWindowTitle(self->window, status);
     caption_draw(caption, height);
@@ -146,12 +172,17 @@ static void draw(viewer *self, const scree_world *world)
     int width = 0;
     int height = 0;
     glfwGetFramebufferSize(self->window, &width, &height);
-    painter_begin(self->brush, camera_viewpoint(self->camera), width, height);
-    float red_speed = painter_draw_bodies(self->brush, world, self->colours);
+    viewpoint view = camera_viewpoint(self->camera);
+    painter_begin(self->brush, view, width, height);
+    float red = painter_draw_bodies(self->brush, world, self->colours);
     if (self->shows_contacts) {
         painter_draw_contacts(self->brush, world);
     }
-    show_status(self, world, red_speed, height);
+    scree_vec3 ends[2];
+    if (hand_ends(&self->hand, world, &view, pointer_way(self, &view), ends)) {
+        painter_draw_line(self->brush, ends[0], ends[1], RED);
+    }
+    show_status(self, world, red, height);
     glfwSwapBuffers(self->window);
 }
 
@@ -170,6 +201,7 @@ viewer *viewer_open(const char *name, camera view)
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_SAMPLES, SAMPLES_PER_PIXEL);
     GLFWwindow *window = glfwCreateWindow(1280, 720, name, NULL, NULL);
     if (!window) {
         fail_to_open();
@@ -183,12 +215,13 @@ viewer *viewer_open(const char *name, camera view)
     glfwSetWindowUserPointer(window, self);
     glfwSetKeyCallback(window, on_key);
     glfwSetCursorPosCallback(window, on_pointer);
+    glfwSetMouseButtonCallback(window, on_button);
     glfwSetScrollCallback(window, on_wheel);
     puts(KEYS);
     return self;
 }
 
-viewer_request viewer_update(viewer *self, scree_world *world)
+static viewer_request take_turn(viewer *self, scree_world *world)
 {
     double now = clock_seconds();
     if (now - self->frame_time >= FRAME_SECONDS) {
@@ -198,6 +231,9 @@ viewer_request viewer_update(viewer *self, scree_world *world)
     }
     if (glfwWindowShouldClose(self->window)) {
         return VIEWER_QUIT;
+    }
+    if (self->restart_asked) {
+        return VIEWER_RESTART;
     }
     for (; self->bullets_asked > 0; self->bullets_asked--) {
         fire_bullet(self, world);
@@ -214,6 +250,34 @@ viewer_request viewer_update(viewer *self, scree_world *world)
     }
     glfwWaitEventsTimeout(FRAME_SECONDS / 8);
     return VIEWER_WAIT;
+}
+
+viewer_request viewer_update(viewer *self, scree_world *world, float dt)
+{
+    self->world = world;
+    viewer_request request = take_turn(self, world);
+    if (request == VIEWER_STEP) {
+        viewpoint view = camera_viewpoint(self->camera);
+        hand_pull(&self->hand, world, &view, pointer_way(self, &view), dt);
+    }
+    return request;
+}
+
+static float key_balance(const viewer *self, int more, int less)
+{
+    return (float)((glfwGetKey(self->window, more) == GLFW_PRESS) -
+                   (glfwGetKey(self->window, less) == GLFW_PRESS));
+}
+
+scree_vec3 viewer_arrows(const viewer *self)
+{
+    return vec3(key_balance(self, GLFW_KEY_RIGHT, GLFW_KEY_LEFT),
+                key_balance(self, GLFW_KEY_UP, GLFW_KEY_DOWN), 0);
+}
+
+void viewer_pan(viewer *self, scree_vec3 shift)
+{
+    self->camera.target = add(self->camera.target, shift);
 }
 
 camera viewer_close(viewer *self)
