@@ -62,10 +62,10 @@ if(SAMPLES_TBB_INCLUDE_DIR AND SAMPLES_tbb_LIBRARY)
 endif()
 
 if(SCREE_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
-    foreach(name IN LISTS samples ITEMS readme options)
+    foreach(name IN LISTS samples ITEMS readme snippets options)
         add_test(NAME samples_${name}
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/samples/check ${name} ${PROJECT_BINARY_DIR})
     endforeach()
-    set_tests_properties(samples_readme PROPERTIES
+    set_tests_properties(samples_readme samples_snippets PROPERTIES
         ENVIRONMENT "CC=${CMAKE_C_COMPILER};CFLAGS=${CMAKE_C_FLAGS}")
 endif()
