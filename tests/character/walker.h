@@ -26,18 +26,18 @@ typedef struct walker {
 
 static inline scree_shape walker_shape(scree_world *world, build kind)
 {
+    const scree_vec3 half = vector_round((vector){RADIUS, HALF_HEIGHT, RADIUS});
     if (kind == SNOWMAN) {
-        scree_shape ball = scree_shape_create_sphere(world, RADIUS);
+        scree_shape ball = scree_shape_create_sphere(world, half.x);
         const scree_compound_part parts[] = {{ball, {{0, -0.6, 0}, {0, 0, 0, 1}}},
                                              {ball, {{0, -0.2, 0}, {0, 0, 0, 1}}},
                                              {ball, {{0, 0.2, 0}, {0, 0, 0, 1}}},
                                              {ball, {{0, 0.6, 0}, {0, 0, 0, 1}}}};
         return scree_shape_create_compound(world, parts, 4);
     }
-    return kind == CAPSULE ? scree_shape_create_capsule(world, RADIUS, HALF_HEIGHT - RADIUS)
-           : kind == CYLINDER
-               ? scree_shape_create_cylinder(world, RADIUS, HALF_HEIGHT)
-               : scree_shape_create_box(world, (scree_vec3){RADIUS, HALF_HEIGHT, RADIUS});
+    return kind == CAPSULE    ? scree_shape_create_capsule(world, half.x, half.y - half.x)
+           : kind == CYLINDER ? scree_shape_create_cylinder(world, half.x, half.y)
+                              : scree_shape_create_box(world, half);
 }
 
 static inline walker walker_add(scree_world *world, build kind, vector feet)

@@ -17,14 +17,14 @@ static void check_ball(yard *self, scree_pose pose, const scree_filter *filter)
     static scree_contact contacts[MOST];
     size_t count = scree_collide_shape(self->world, ball, 1, pose, margin, filter, contacts, MOST);
     scree_body near[YARD_CAPACITY];
-    size_t near_count = scree_overlap_shape(self->world, ball, 1 + margin / YARD_RADIUS, pose,
-                                            filter, near, YARD_CAPACITY);
+    size_t near_count = scree_overlap_shape(self->world, ball, 1 + margin / (float)YARD_RADIUS,
+                                            pose, filter, near, YARD_CAPACITY);
     size_t at = 0;
     for (size_t i = 0; i < near_count; i++) {
         double least = INFINITY;
         for (; at < count && contacts[at].a.id == near[i].id; at++) {
             const scree_contact *contact = &contacts[at];
-            double reach = YARD_RADIUS + fmax(contact->separation, contact->separation / 2);
+            double reach = YARD_RADIUS + fmaxf(contact->separation, contact->separation / 2);
             vector centre =
                 vector_add(contact->point, vector_scale(vector_from(contact->normal), reach));
             assert_below(vector_distance(centre, pose.position), 5e-3);
