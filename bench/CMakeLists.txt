@@ -10,6 +10,8 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_library(bench_parts STATIC ${sources})
 target_link_libraries(bench_parts PUBLIC bench_support scree::scree OpenMP::OpenMP_C m
                       ${CMAKE_DL_LIBS})
+# The replay deals out jobs by the engine's own rules.
+set_property(SOURCE measure/replay.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/engine)
 
 set(commit_header ${CMAKE_CURRENT_BINARY_DIR}/commit.h)
 set(write_commit ${CMAKE_COMMAND} -DOUTPUT=${commit_header}

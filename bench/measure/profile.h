@@ -18,7 +18,7 @@ typedef enum bench_phase {
     PHASE_COUNT
 } bench_phase;
 
-enum { PROJECTION_COUNT = 8 }; /* on 1, 2, 4 ... 128 cores */
+enum { PROJECTION_COUNT = 9 }; /* on 1, 2, 4 ... 256 cores */
 
 /* Times and bytes are means over the timed steps; counts are of the last one. */
 typedef struct bench_profile {

@@ -8,13 +8,13 @@
 typedef struct bench_projection {
     double work_ms;   /* in jobs, for the average core */
     double wait_ms;   /* until the last job of a loop ends, for the average core */
-    double sync_ms;   /* assumed for the sync points themselves */
+    double sync_ms;   /* for the cache lines that start, share out and end the loops */
     double serial_ms; /* outside all jobs */
 } bench_projection;
 
-/* Each core starts on an equal run of the jobs, and when done takes single jobs from the next core
- * that has any left, as the engine's threads do. Returns when the last job ends. */
-double replay_loop(const scree_job *jobs, size_t count, size_t cores);
+/* Runs one loop by the engine's rules in core/shares.h, and returns when its leader sees it end.
+ * Each cache line that passes between two cores takes `transfer_ms`. */
+double replay_loop(const scree_job *jobs, size_t count, size_t cores, double transfer_ms);
 
 /* The jobs are in order of their loops, and `step_ms` is the step's time on one thread. */
 bench_projection replay_step(const scree_job *jobs, size_t count, double step_ms, size_t cores);

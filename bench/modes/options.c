@@ -38,7 +38,7 @@ static const struct argp_option option_list[] = {
     {NULL, 0, NULL, 0, "Studies of one scene:", 2},
     {"scaling", KEY_SCALING, NULL, 0, "Strong and weak scaling of each phase, up to --threads", 0},
     {"sizes", KEY_SIZES, NULL, 0, "From 1,000 bodies up to --bodies (default: 10,000,000)", 0},
-    {"replay", KEY_REPLAY, NULL, 0, "Project the recorded jobs onto 4 to 128 cores", 0},
+    {"replay", KEY_REPLAY, NULL, 0, "Project the recorded jobs onto 2 to 256 cores", 0},
     {NULL, 0, NULL, 0, "Output:", 3},
     {"format", KEY_FORMAT, "FORMAT", 0, "table (default), csv or json", 0},
     {"plot", KEY_PLOT, "FILE", 0, "Also draw the main table with gnuplot: .svg, .png or .pdf", 0},

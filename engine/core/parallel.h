@@ -3,6 +3,7 @@
 #define SCREE_CORE_PARALLEL_H
 
 #include "core/array.h"
+#include "core/shares.h"
 
 enum { SCREE_MAX_THREADS = 4096 };
 
@@ -39,10 +40,15 @@ static inline scree_team team_of_at_most(scree_team team, size_t threads)
 }
 
 /* Runs jobs 0 to count - 1 and waits for them. Thread t starts on the t-th equal share, so it meets
- * the same data in loop after loop, and then takes from the others. After a failure, jobs not yet
- * begun are skipped. A loop of one job runs on the caller. */
+ * the same data in loop after loop, and then takes from its neighbours. After a failure, jobs not
+ * yet begun are skipped. A loop of one job runs on the caller. */
 scree_status scree_parallel_for(scree_team *team, size_t count, scree_job_function job,
                                 void *context);
+
+/* The same for jobs of uneven length. The heavy ones of a share start first, so that the loop ends
+ * on light ones. */
+scree_status scree_parallel_weighted(scree_team *team, size_t count, scree_job_function job,
+                                     scree_weight_function weigh, void *context);
 
 /* Calls `lead` on one thread while the team's others wait for its loops, so that a whole step pays
  * for one parallel region. On a host's pool that may not be this thread, so like a job it returns a

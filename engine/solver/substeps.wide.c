@@ -66,10 +66,17 @@ static void accelerate_and_strike(void *context, scree_range active)
     SCREE_WIDE(scree_begin_impacts)(tier, block);
 }
 
-static void solve_move_and_relax(void *context, scree_range active)
+static size_t constraints_in_block(const void *context, size_t active)
 {
     const scree_tier *tier = context;
-    scree_solver_block *block = &tier->blocks[tier->active[active.first]];
+    return tier->blocks[tier->active[active]].constraint_count;
+}
+
+static scree_status solve_move_and_relax(void *context, size_t active, int worker)
+{
+    (void)worker;
+    const scree_tier *tier = context;
+    scree_solver_block *block = &tier->blocks[tier->active[active]];
     (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_SOLVE);
     move(&tier->pass, block);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_RELAX);
@@ -79,6 +86,7 @@ static void solve_move_and_relax(void *context, scree_range active)
     if (tier->pass.last && is_measured(&tier->pass, block->interior.overlaps)) {
         (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_MEASURE);
     }
+    return SCREE_OK;
 }
 
 static void take_substeps(const scree_solver *solver, scree_tier *tier)
@@ -93,7 +101,8 @@ static void take_substeps(const scree_solver *solver, scree_tier *tier)
         scree_parallel_ranges(team, tier->active_count, 1, accelerate_and_strike, tier);
         SCREE_WIDE(scree_spread_impacts)(solver, tier);
         (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_SOLVE);
-        scree_parallel_ranges(team, tier->active_count, 1, solve_move_and_relax, tier);
+        (void)scree_parallel_weighted(team, tier->active_count, solve_move_and_relax,
+                                      constraints_in_block, tier);
         tier->crossings_due = SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_RELAX);
     }
     tier->crossing_overlaps = SCREE_WIDE(scree_hubs_overlaps)(&tier->hubs);

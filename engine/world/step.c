@@ -88,6 +88,13 @@ static scree_status collide_block(void *context, size_t index, int worker)
     return SCREE_OK;
 }
 
+static size_t bodies_in_block(const void *context, size_t index)
+{
+    const scree_stepping *run = context;
+    scree_range block = run->world->broadphase.tree.blocks.items[index].items;
+    return block.end - block.first;
+}
+
 static scree_status collide(scree_stepping *run)
 {
     scree_world *world = run->world;
@@ -99,7 +106,8 @@ static scree_status collide(scree_stepping *run)
     SCREE_TRY(WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase,
                                        &run->step, world->pace, world->joints.count > 0));
     scree_ready_jointed_bodies(&run->scene);
-    SCREE_TRY(scree_parallel_for(run->step.team, world->solver.block_count, collide_block, run));
+    SCREE_TRY(scree_parallel_weighted(run->step.team, world->solver.block_count, collide_block,
+                                      bodies_in_block, run));
     scree_lap_collision(run);
     return SCREE_OK;
 }

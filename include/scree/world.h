@@ -158,6 +158,7 @@ typedef struct scree_job {
     int loop;          /**< Jobs of one parallel loop share it. Each loop ends in a sync point. */
     scree_phase phase; /**< The part of the step that it belongs to. */
     double ms;         /**< Its wall-clock time, in milliseconds. */
+    size_t weight; /**< Its expected cost beside its loop's others, or 0. Heavy jobs go first. */
 } scree_job;
 
 /** Turns the timing of single jobs on or off, for studies of scaling. It is off in a new world,
