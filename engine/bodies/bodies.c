@@ -169,61 +169,54 @@ void scree_bodies_end_step(scree_bodies *bodies)
     bodies->steps++;
 }
 
-static void relocate(scree_bodies *bodies, uint32_t to, uint32_t from)
+/* The tag, being of no more use, notes that the row is vacant and which place its set gave up. */
+void scree_bodies_vacate_row(scree_bodies *bodies, uint32_t location)
 {
-    uint32_t row = bodies_row_at(bodies, to);
-    rows_copy(&bodies->rows, row, &bodies->rows, bodies_row_at(bodies, from));
-    bodies->locations.items[bodies->rows.tag[row].slot] = to;
+    scree_tag *tag = &bodies->rows.tag[bodies_row_at(bodies, location)];
+    tag->shape = SCREE_NONE;
+    tag->slot =
+        location & SCREE_RESTING ? SCREE_RESTING | --bodies->resting_count : --bodies->awake_count;
 }
 
-void scree_bodies_remove_row(scree_bodies *bodies, uint32_t location)
+/* Each place is given up once, so the trails from two gaps never meet. */
+void scree_bodies_fill_row(scree_bodies *bodies, uint32_t location)
 {
-    uint32_t last =
-        location & SCREE_RESTING ? SCREE_RESTING | --bodies->resting_count : --bodies->awake_count;
-    if (location != last) {
-        relocate(bodies, location, last);
+    if (location >=
+        (location & SCREE_RESTING ? SCREE_RESTING | bodies->resting_count : bodies->awake_count)) {
+        return;
     }
+    const scree_tag *tags = bodies->rows.tag;
+    uint32_t gap = bodies_row_at(bodies, location);
+    uint32_t filler = gap;
+    while (tags[filler].shape == SCREE_NONE) {
+        filler = bodies_row_at(bodies, tags[filler].slot);
+    }
+    rows_copy(&bodies->rows, gap, &bodies->rows, filler);
+    bodies->locations.items[tags[gap].slot] = location;
 }
 
 typedef struct filling {
     scree_bodies *bodies;
-    const uint32_t *gaps;
+    const uint32_t *rows;
     uint32_t set;
 } filling;
 
-/* A gap's own tag, being of no more use, says which row is to fill it. */
-static void fill_gaps(void *context, scree_range range)
+static void fill_rows(void *context, scree_range range)
 {
     const filling *fill = context;
     for (uint32_t i = range.first; i < range.end; i++) {
-        uint32_t gap = fill->set | fill->gaps[i];
-        relocate(fill->bodies, gap, fill->bodies->rows.tag[bodies_row_at(fill->bodies, gap)].slot);
+        scree_bodies_fill_row(fill->bodies, fill->set | fill->rows[i]);
     }
 }
 
-void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting, uint32_t *rows,
-                              uint32_t count)
+void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting,
+                              const uint32_t *rows, uint32_t count)
 {
-    if (count == 0) {
-        return;
-    }
-    uint32_t set = resting ? SCREE_RESTING : 0;
-    uint32_t *set_count = resting ? &bodies->resting_count : &bodies->awake_count;
-    *set_count -= count;
-    scree_tag *tags = bodies->rows.tag + bodies_row_at(bodies, set);
-    uint32_t gap_count = 0;
-    uint32_t filler = *set_count;
+    filling fill = {bodies, rows, resting ? SCREE_RESTING : 0};
     for (uint32_t i = 0; i < count; i++) {
-        if (rows[i] < *set_count) {
-            while (bodies->locations.items[tags[filler].slot] != (set | filler)) {
-                filler++;
-            }
-            tags[rows[i]].slot = set | filler++;
-            rows[gap_count++] = rows[i];
-        }
+        scree_bodies_vacate_row(bodies, fill.set | rows[i]);
     }
-    filling fill = {bodies, rows, set};
-    scree_parallel_ranges(team, gap_count, ROWS_PER_JOB, fill_gaps, &fill);
+    scree_parallel_ranges(team, count, ROWS_PER_JOB, fill_rows, &fill);
 }
 
 void scree_bodies_swap_buffers(scree_bodies *bodies)

@@ -61,12 +61,13 @@ scree_status scree_bodies_reserve_pushes(scree_bodies *bodies, scree_memory *mem
 uint32_t scree_bodies_take_slot(scree_bodies *bodies);
 void scree_bodies_retire_slot(scree_bodies *bodies, uint32_t slot);
 
-/* Closes the gap that a row leaves with the set's last row. */
-void scree_bodies_remove_row(scree_bodies *bodies, uint32_t location);
-/* The same for many rows of one set, whose slots are already located elsewhere. `rows` holds their
- * indices in that set, and is overwritten. */
-void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting, uint32_t *rows,
-                              uint32_t count);
+/* Rows are removed in two passes. Vacate each in turn, which moves none. Then fill each, on any
+ * thread, which closes its gap with a row from the set's end. */
+void scree_bodies_vacate_row(scree_bodies *bodies, uint32_t location);
+void scree_bodies_fill_row(scree_bodies *bodies, uint32_t location);
+/* Both passes, for the rows of one set with these indices. */
+void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting,
+                              const uint32_t *rows, uint32_t count);
 
 void scree_bodies_swap_buffers(scree_bodies *bodies);
 /* Undoes a step's permutation. */

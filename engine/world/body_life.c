@@ -146,17 +146,51 @@ scree_body scree_body_create(scree_world *world, const scree_body_def *def)
     return body;
 }
 
+typedef struct destruction {
+    scree_bodies *bodies;
+    const scree_body *handles;
+} destruction;
+
+/* Handles come in any order, so each slot and tag is a cache miss unless it is asked for early. */
+SCREE_INLINE void prefetch_ahead(const destruction *job, size_t index, size_t end)
+{
+    enum { AHEAD = 12 };
+    const scree_bodies *bodies = job->bodies;
+    if (index + 2 * AHEAD < end) {
+        uint32_t slot = handle_slot(job->handles[index + 2 * AHEAD]);
+        __builtin_prefetch(&bodies->slots.items[slot]);
+        __builtin_prefetch(&bodies->locations.items[slot]);
+        __builtin_prefetch(
+            &bodies->rows.tag[bodies_row(bodies, handle_slot(job->handles[index + AHEAD]))]);
+    }
+}
+
+static void close_gaps(void *context, scree_range range)
+{
+    const destruction *job = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        prefetch_ahead(job, i, range.end);
+        scree_bodies_fill_row(job->bodies,
+                              job->bodies->locations.items[handle_slot(job->handles[i])]);
+    }
+}
+
+/* As in creation, slots and lists are seen to in the caller's order, and the rows in parallel. */
 static scree_status destroy_bodies(scree_world *world, const scree_body *bodies, size_t count)
 {
     SCREE_TRY(scree_check_distinct_bodies(world, bodies, count));
+    destruction job = {&world->bodies, bodies};
     for (size_t i = 0; i < count; i++) {
+        prefetch_ahead(&job, i, count);
         uint32_t slot = handle_slot(bodies[i]);
         uint32_t shape = world->bodies.rows.tag[bodies_row(&world->bodies, slot)].shape;
         scree_destroy_joints_of(world, slot);
-        scree_unplace_body(world, slot);
+        scree_withdraw_body(world, slot);
         scree_bodies_retire_slot(&world->bodies, slot);
         scree_shape_store_release(&world->shapes, &world->memory, shape, 1);
     }
+    scree_team team = scree_world_team(world);
+    scree_parallel_ranges(&team, count, SCREE_ITEMS_PER_JOB, close_gaps, &job);
     return SCREE_OK;
 }
 

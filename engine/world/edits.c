@@ -45,7 +45,7 @@ void scree_disturb(scree_world *world, uint32_t slot)
     }
 }
 
-void scree_unplace_body(scree_world *world, uint32_t slot)
+void scree_withdraw_body(scree_world *world, uint32_t slot)
 {
     scree_disturb(world, slot);
     events_note_body(&world->events,
@@ -54,7 +54,13 @@ void scree_unplace_body(scree_world *world, uint32_t slot)
         scree_forest_remove(scree_forest_of(world, slot), &world->bodies, slot);
     }
     world->bodies.slots.items[slot].island = SCREE_NONE;
-    scree_bodies_remove_row(&world->bodies, world->bodies.locations.items[slot]);
+    scree_bodies_vacate_row(&world->bodies, world->bodies.locations.items[slot]);
+}
+
+void scree_unplace_body(scree_world *world, uint32_t slot)
+{
+    scree_withdraw_body(world, slot);
+    scree_bodies_fill_row(&world->bodies, world->bodies.locations.items[slot]);
 }
 
 void scree_place_body(scree_world *world, const scree_row *row)

@@ -18,6 +18,9 @@ void scree_disturb(scree_world *world, uint32_t slot);
 void scree_launch_body(scree_world *world, uint32_t slot, scree_vec3 linear);
 void scree_push_body(scree_world *world, uint32_t slot, scree_vec3 force);
 
+/* The first half of unplacing a body: it leaves the row for scree_bodies_fill_row(). */
+void scree_withdraw_body(scree_world *world, uint32_t slot);
+
 /* Takes a body's row out of the world, and puts one in, for which there must be room. */
 void scree_unplace_body(scree_world *world, uint32_t slot);
 void scree_place_body(scree_world *world, const scree_row *row);

@@ -143,6 +143,33 @@ static void bulk_calls_do_what_single_ones_do(void **state)
     assert_that(hashes[0] == hashes[1]);
 }
 
+static void destroying_many_leaves_each_other_body_as_it_was(void **state)
+{
+    (void)state;
+    enum { MANY = 9000, DESTROYED = 6000 };
+    static scree_body bodies[MANY];
+    static size_t places[MANY];
+    scree_world_def world_def = scene_weightless_def();
+    world_def.runtime.threads = 3;
+    scree_world *world = scene_create_from(world_def);
+    scree_body_def def = scene_ball(world, 0.25);
+    test_random random = {5};
+    for (size_t i = 0; i < MANY; i++) {
+        def.type = i % 3 == 0 ? SCREE_STATIC : SCREE_DYNAMIC;
+        const size_t other = (size_t)(random_bits(&random) % (i + 1));
+        bodies[i] = bodies[other];
+        places[i] = places[other];
+        bodies[other] = scene_add(world, def, (vector){(double)i, 0, 0});
+        places[other] = i;
+    }
+    assert_ok(scree_bodies_destroy(world, bodies, DESTROYED));
+    scene_step(world, 1);
+    assert_near(scree_world_stats(world).body_count, MANY - DESTROYED, 0);
+    for (size_t i = DESTROYED; i < MANY; i++)
+        assert_near(scene_read(world, bodies[i]).position.x, places[i], 0);
+    scree_world_destroy(world);
+}
+
 static void a_bulk_call_is_all_or_nothing(void **state)
 {
     (void)state;
@@ -201,6 +228,7 @@ int main(void)
         cmocka_unit_test(an_impulse_acts_at_once_on_dynamic_bodies_only),
         cmocka_unit_test(a_pair_meets_only_if_both_masks_agree),
         cmocka_unit_test(bulk_calls_do_what_single_ones_do),
+        cmocka_unit_test(destroying_many_leaves_each_other_body_as_it_was),
         cmocka_unit_test(a_bulk_call_is_all_or_nothing),
         cmocka_unit_test(memory_stays_flat_under_churn),
     };
