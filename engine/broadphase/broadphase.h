@@ -44,4 +44,10 @@ static inline uint32_t broadphase_dynamic_blocks(const scree_broadphase *broadph
     return broadphase->tree.item_count > 0 ? broadphase->tree.class_ends[SCREE_CLASS_OUTSIZED] : 0;
 }
 
+static inline uint32_t broadphase_dynamic_rows(const scree_broadphase *broadphase)
+{
+    uint32_t blocks = broadphase_dynamic_blocks(broadphase);
+    return blocks > 0 ? broadphase->tree.blocks.items[blocks - 1].items.end : 0;
+}
+
 #endif

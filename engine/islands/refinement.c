@@ -2,6 +2,7 @@
 
 #include "bodies/state.h"
 #include "core/error.h"
+#include "islands/levels.h"
 
 /* Needs are summed in fixed point, so that threads may add them up in any order. A larger one than
  * this is worth four levels, and the next review finds any more. */
@@ -84,13 +85,15 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
     scree_trouble trouble = {0};
     uint32_t top = top_level(&step->settings);
     need_sum sum = {.of[COUNT] = 1};
+    float most = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
         uint32_t flags = bodies->rows.tag[row].flags;
-        trouble.due |=
-            flags & SCREE_REFINEMENT_BITS || greatest(needs[row]) > 1 || needs[row].lean > 0;
+        float need = greatest(needs[row]);
+        most = float_max(need, most);
+        trouble.due |= flags & SCREE_REFINEMENT_BITS || need > 1 || needs[row].lean > 0;
         trouble.unresolved_count += (flags & SCREE_IS_UNRESOLVED) != 0;
     }
-    for (uint32_t row = block.first; trouble.due && row < block.end; row++) {
+    for (uint32_t row = block.first; most > SCREE_URGENT_NEED && row < block.end; row++) {
         if (flags_level(bodies->rows.tag[row].flags) < top) {
             add_need(&sum, needs[row]);
         }
@@ -182,15 +185,6 @@ static void sum_needs(void *context, scree_range range)
     }
 }
 
-/* The level that meets a `need` which was found on `level`. */
-static uint32_t level_for(uint32_t level, float need, uint32_t top)
-{
-    for (; need > 1 && level < top; level++) {
-        need *= 0.25F;
-    }
-    return level;
-}
-
 static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
 {
     float need = greatest(needs);
@@ -245,21 +239,15 @@ static void hand_down(void *context, scree_range range)
             (verdict & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT > STRAINED) {
             rows->history[row].still_time = 0;
         }
-        rows->tag[row].flags = (rows->tag[row].flags & ~(uint32_t)SCREE_REFINEMENT_BITS) | verdict;
+        set_refinement(&rows->tag[row].flags, verdict);
     }
-}
-
-static uint32_t dynamic_count(const scree_broadphase *broadphase)
-{
-    uint32_t blocks = broadphase_dynamic_blocks(broadphase);
-    return blocks > 0 ? broadphase->tree.blocks.items[blocks - 1].items.end : 0;
 }
 
 scree_status scree_review_levels(const scree_islands *islands, const scree_colliding *scene,
                                  const scree_need *needs, bool regular)
 {
     static const scree_range_function phases[] = {open_sums, sum_needs, judge_islands, hand_down};
-    uint32_t count = dynamic_count(scene->broadphase);
+    uint32_t count = broadphase_dynamic_rows(scene->broadphase);
     review job = {.scene = scene, .roots = islands->roots, .needs = needs, .regular = regular};
     SCREE_TAKE(scene->step->arenas->all.items, job.sums, count);
     SCREE_TAKE(scene->step->arenas->all.items, job.verdicts, count);
@@ -267,130 +255,4 @@ scree_status scree_review_levels(const scree_islands *islands, const scree_colli
         scree_parallel_ranges(scene->step->team, count, SCREE_ISLAND_ROWS_PER_JOB, phases[i], &job);
     }
     return SCREE_OK;
-}
-
-/* ---- Meetings -------------------------------------------------------------------------------- */
-
-typedef struct merging {
-    const scree_colliding *scene;
-    const uint32_t *roots;
-    _Atomic uint32_t *highest; /* by root: the refinement of its finest body, level first */
-    bool *changed;
-} merging;
-
-static uint32_t ranked(uint32_t flags)
-{
-    return flags_level(flags) << 8 | (flags & SCREE_REFINEMENT_BITS) >> SCREE_LEVEL_SHIFT;
-}
-
-static scree_range rows_of(const merging *job, scree_range blocks)
-{
-    return job->scene->broadphase->tree.blocks.items[blocks.first].items;
-}
-
-static void open_highest(void *context, scree_range blocks)
-{
-    const merging *job = context;
-    for (scree_range rows = rows_of(job, blocks); rows.first < rows.end; rows.first++) {
-        atomic_init(&job->highest[rows.first], 0);
-    }
-}
-
-static void find_highest(void *context, scree_range blocks)
-{
-    const merging *job = context;
-    for (scree_range rows = rows_of(job, blocks); rows.first < rows.end; rows.first++) {
-        uint32_t own = ranked(job->scene->bodies->rows.tag[rows.first].flags);
-        _Atomic uint32_t *highest = &job->highest[job->roots[rows.first]];
-        uint32_t seen = atomic_load_explicit(highest, memory_order_relaxed);
-        while (seen < own && !atomic_compare_exchange_weak(highest, &seen, own)) {
-        }
-    }
-}
-
-static void raise_block(void *context, scree_range blocks)
-{
-    const merging *job = context;
-    for (scree_range rows = rows_of(job, blocks); rows.first < rows.end; rows.first++) {
-        uint32_t *flags = &job->scene->bodies->rows.tag[rows.first].flags;
-        uint32_t highest = (job->highest[job->roots[rows.first]] & 0xff) << SCREE_LEVEL_SHIFT;
-        if (flags_level(highest) > flags_level(*flags)) {
-            *flags = (*flags & ~(uint32_t)SCREE_REFINEMENT_BITS) | highest;
-            job->changed[blocks.first] = true;
-        }
-    }
-}
-
-scree_status scree_merge_levels(const scree_islands *islands, const scree_colliding *scene,
-                                bool *changed)
-{
-    scree_team *team = scene->step->team;
-    uint32_t block_count = broadphase_dynamic_blocks(scene->broadphase);
-    merging job = {.scene = scene, .roots = islands->roots};
-    job.changed = changed;
-    SCREE_TAKE(scene->step->arenas->all.items, job.highest, dynamic_count(scene->broadphase));
-    scree_parallel_ranges(team, block_count, 1, open_highest, &job);
-    scree_parallel_ranges(team, block_count, 1, find_highest, &job);
-    scree_parallel_ranges(team, block_count, 1, raise_block, &job);
-    return SCREE_OK;
-}
-
-/* ---- Joints ---------------------------------------------------------------------------------- */
-
-static void ready_rows(void *context, scree_range range)
-{
-    const scree_colliding *scene = context;
-    const scree_settings *settings = &scene->step->settings;
-    const scree_rows *rows = &scene->bodies->rows;
-    uint32_t top = top_level(settings);
-    /* A weight sags by g over the square of the joint's angular frequency. */
-    float period =
-        scene->step->dt / ((float)settings->substeps * 2 * SCREE_PI * SCREE_JOINT_CYCLES);
-    float least_size =
-        vec3_length(acting_gravity(settings)) * period * period / (2 * settings->tolerance);
-    for (uint32_t row = range.first; row < range.end; row++) {
-        uint32_t *flags = &rows->tag[row].flags;
-        if (*flags & SCREE_HAS_JOINTS) {
-            float headroom = *flags & SCREE_IS_ANISOTROPIC ? SCREE_JOINT_HEADROOM : 1;
-            uint32_t level = level_for(0, headroom * least_size / rows->surface[row].size, top);
-            if (level > flags_level(*flags)) {
-                *flags = (*flags & ~(uint32_t)SCREE_REFINEMENT_BITS) | level << SCREE_LEVEL_SHIFT;
-            }
-        }
-    }
-}
-
-void scree_ready_jointed_bodies(const scree_colliding *scene)
-{
-    if (scene->joints->count > 0) {
-        scree_parallel_ranges(scene->step->team, dynamic_count(scene->broadphase),
-                              SCREE_ISLAND_ROWS_PER_JOB, ready_rows, (void *)scene);
-    }
-}
-
-/* ---- New settings ---------------------------------------------------------------------------- */
-
-typedef struct capping {
-    const scree_bodies *bodies;
-    uint32_t top;
-} capping;
-
-static void cap_rows(void *context, scree_range range)
-{
-    const capping *job = context;
-    const scree_bodies *bodies = job->bodies;
-    for (uint32_t i = range.first; i < range.end; i++) {
-        uint32_t row =
-            i < bodies->awake_count ? i : bodies->rows.first_resting + i - bodies->awake_count;
-        uint32_t *flags = &bodies->rows.tag[row].flags;
-        if (flags_level(*flags) > job->top) {
-            *flags = (*flags & ~(uint32_t)SCREE_LEVEL_BITS) | job->top << SCREE_LEVEL_SHIFT;
-        }
-    }
-}
-
-void scree_cap_levels(scree_bodies *bodies, scree_team *team, const scree_settings *settings)
-{
-    capping job = {bodies, top_level(settings)};
-    scree_parallel_ranges(team, bodies_count(bodies), SCREE_ISLAND_ROWS_PER_JOB, cap_rows, &job);
 }

@@ -29,16 +29,4 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
 scree_status scree_review_levels(const scree_islands *islands, const scree_colliding *scene,
                                  const scree_need *needs, bool regular);
 
-/* Before a step's collision: a joint opens within the step in which a load comes on, and no review
- * has seen that. So a body with joints is kept on a level that can at least bear its weight. */
-void scree_ready_jointed_bodies(const scree_colliding *scene);
-
-/* Before the solve, when islands of different levels have met: gives every body the highest level
- * in its island. Sets `changed` for each block of the tree in which it has raised one. */
-scree_status scree_merge_levels(const scree_islands *islands, const scree_colliding *scene,
-                                bool *changed);
-
-/* Lowers any level that new settings do not allow. */
-void scree_cap_levels(scree_bodies *bodies, scree_team *team, const scree_settings *settings);
-
 #endif

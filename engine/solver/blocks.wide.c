@@ -184,45 +184,49 @@ static uint32_t colour_interior(scree_constraint *constraints, size_t count, siz
     return colour_count;
 }
 
-/* `all` are the constraints of one tier. */
+/* A block's constraints are sorted by these, and then by rank. */
+enum { BETWEEN_OWN, ANCHORED, CROSSING, SORTS };
+
+/* `ends` gets where each sort ends. It uses up the ranks. */
+static void sort_constraints(scree_constraint *sorted, uint32_t ends[SORTS], scree_constraint *all,
+                             size_t count, scree_range rows)
+{
+    uint32_t places[SORTS * SCREE_RANKS + 1] = {0};
+    for (scree_constraint *one = all; one < all + count; one++) {
+        uint32_t crosses = index_max(one->a, one->b) >= rows.end ? CROSSING : BETWEEN_OWN;
+        one->colour += SCREE_RANKS * (one->flags & SCREE_CONSTRAINT_ANCHORED ? ANCHORED : crosses);
+        places[one->colour + 1]++;
+    }
+    for (int key = 1; key < SORTS * SCREE_RANKS; key++) {
+        places[key] += places[key - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        sorted[places[all[i].colour]++] = all[i];
+    }
+    for (int sort = 0; sort < SORTS; sort++) {
+        ends[sort] = places[(sort + 1) * SCREE_RANKS - 1];
+    }
+}
+
+/* `listed` are the constraints of one tier. */
 static scree_status take_constraints(const scree_solver *solver, const scree_tier *tier,
-                                     uint32_t index, scree_constraint *all, scree_arena *store,
+                                     uint32_t index, scree_constraint *listed, scree_arena *store,
                                      scree_arena *scratch)
 {
     scree_solver_block *block = &tier->blocks[index];
     scree_range rows = block->rows;
     size_t row_count = rows.end - rows.first;
-
-    /* The interior is packed in place; crossings fill `others` from the front, anchored from the
-     * back. */
-    size_t total = block->constraint_count;
-    scree_constraint *others;
-    SCREE_TAKE(scratch, others, total);
-    scree_constraint *inner = all;
-    scree_constraint *crossing = others;
-    scree_constraint *anchored = others + total;
-    for (size_t i = 0; i < total; i++) {
-        const scree_constraint *one = &all[i];
-        if (one->flags & SCREE_CONSTRAINT_ANCHORED) {
-            *--anchored = *one;
-        } else {
-            bool crosses = index_max(one->a, one->b) >= rows.end;
-            *crossing = *one;
-            *inner = *one;
-            inner += !crosses;
-            crossing += crosses;
-        }
-    }
-    size_t anchored_count = (size_t)(others + total - anchored);
-    for (size_t i = 0; i < anchored_count; i++) {
-        *inner++ = others[total - 1 - i];
-    }
-    SCREE_TRY(set_aside(solver, block, index, others, (uint32_t)(crossing - others), store));
+    scree_constraint *all;
+    uint32_t ends[SORTS];
+    SCREE_TAKE(scratch, all, block->constraint_count + 1);
+    sort_constraints(all, ends, listed, block->constraint_count, rows);
+    size_t count = ends[ANCHORED];
+    size_t anchored_count = count - ends[BETWEEN_OWN];
+    SCREE_TRY(set_aside(solver, block, index, all + count, ends[CROSSING] - ends[ANCHORED], store));
 
     uint32_t *masks;
     SCREE_TAKE(scratch, masks, 2 * row_count);
     memset(masks, 0, 2 * row_count * sizeof *masks);
-    size_t count = (size_t)(inner - all);
     uint32_t colour_count =
         colour_interior(all, count, anchored_count, rows, masks, masks + row_count);
     SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&block->interior, all, count, colour_count, store,

@@ -15,14 +15,16 @@ enum scree_constraint_flags {
 enum {
     SCREE_FIRST_JOINT_KIND = SCREE_CONTACT_FOUR_POINTS + 1,
     /* A pin between dynamic bodies that turn alike about every axis. */
-    SCREE_KIND_ROUND_PIN = SCREE_JOINT_KINDS
+    SCREE_KIND_ROUND_PIN = SCREE_JOINT_KINDS,
+    /* Constraints are coloured in order of rank. Joints have 0; see constraint.wide.c. */
+    SCREE_RANKS = 1 + 3 * SCREE_CONTACT_FOUR_POINTS
 };
 
 typedef struct scree_constraint {
-    uint32_t a, b; /* rows; B is dynamic */
-    void *record;  /* a cached contact, or a scree_joint_record */
-    uint32_t colour;
-    uint8_t kind; /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
+    uint32_t a, b;   /* rows; B is dynamic */
+    void *record;    /* a cached contact, or a scree_joint_record */
+    uint32_t colour; /* its rank, until it is coloured */
+    uint8_t kind;    /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
     uint8_t flags;
     uint8_t level; /* B's */
     uint8_t
@@ -52,7 +54,7 @@ SCREE_INLINE void constraint_join(scree_constraint *constraint, const scree_tag 
     constraint->siblings = 0;
 }
 
-/* Lists the contacts that a block's bodies have cached, in the order in which to colour them.
+/* Lists the contacts that a block's bodies have cached.
  * `pending`, unless NULL, is what they were cached from, and saves looking their rows up. */
 SCREE_WIDE_ENTRY(scree_status, scree_list_constraints,
                  (scree_constraints * constraints, const scree_bodies *bodies, scree_range block,

@@ -2,18 +2,23 @@
 
 #include "core/error.h"
 
-enum { RANKS = 2 * SCREE_CONTACT_FOUR_POINTS };
+enum { LOADED, IDLE, ARRIVING, STATES };
 
-/* A manifold's rare load on its fourth point alone goes unseen, which affects only the order. */
+/* Contacts with most points go first, so that they take few colours and leave few batches short.
+ * Within a kind, the idle fill whole batches, which the solver can pass by, and so do those that
+ * are on their way to an impact. A manifold's rare load on its fourth point alone goes unseen. */
 SCREE_INLINE uint32_t rank_of(const void *record, scree_contact_kind kind)
 {
-    const float *forces =
-        kind == SCREE_CONTACT_SPHERES ? record : ((const scree_cached_manifold *)record)->forces;
+    const scree_cached_manifold *manifold = record;
+    bool spheres = kind == SCREE_CONTACT_SPHERES;
+    const float *forces = spheres ? record : manifold->forces;
     bool loaded = fabsf(forces[0]) + fabsf(forces[1]) + fabsf(forces[2]) > 0;
-    return 2 * (SCREE_CONTACT_FOUR_POINTS - kind) + !loaded;
+    bool arriving = !spheres && manifold->distance <= SCREE_ONE_STEP;
+    uint32_t state = (uint32_t)(!loaded * (arriving ? ARRIVING : IDLE));
+    return 1 + STATES * (SCREE_CONTACT_FOUR_POINTS - kind) + state;
 }
 
-/* Its colour is its rank, until it is coloured. Returns whether it is a contact. It is written in
+/* Returns whether it is a contact. It is written in
  * place: a copy would wait for the stores to its small members. */
 SCREE_INLINE bool list_link(scree_constraint *contact, const scree_tag *tags,
                             const scree_link *link, uint32_t owner, uint32_t other)
@@ -32,7 +37,7 @@ SCREE_INLINE bool list_link(scree_constraint *contact, const scree_tag *tags,
 
 SCREE_INLINE bool is_broad_and_loaded(const scree_constraint *contact)
 {
-    return contact->kind > SCREE_CONTACT_ONE_POINT && contact->colour % 2 == 0 &&
+    return contact->kind > SCREE_CONTACT_ONE_POINT && (contact->colour - 1) % STATES == LOADED &&
            !(contact->flags & SCREE_CONSTRAINT_ANCHORED);
 }
 
@@ -52,28 +57,6 @@ static void count_siblings(scree_constraint *contacts, size_t count)
     }
 }
 
-/* Contacts are coloured by rank. Those with most points go first, so that they take few colours and
- * leave few batches short. Idle ones follow the loaded of their kind, so that they fill whole
- * batches, which the solver can then pass by. */
-static scree_status sort_by_rank(scree_constraints *sorted, const scree_constraint *unsorted,
-                                 size_t count, scree_arena *scratch)
-{
-    *sorted = (scree_constraints){0};
-    SCREE_TRY(SCREE_EXTEND(scratch, sorted, count + 1));
-    uint32_t places[RANKS + 1] = {0};
-    for (size_t i = 0; i < count; i++) {
-        places[unsorted[i].colour + 1]++;
-    }
-    for (int rank = 1; rank < RANKS; rank++) {
-        places[rank] += places[rank - 1];
-    }
-    for (size_t i = 0; i < count; i++) {
-        sorted->items[places[unsorted[i].colour]++] = unsorted[i];
-    }
-    sorted->count = count;
-    return SCREE_OK;
-}
-
 scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
                                                 const scree_bodies *bodies, scree_range block,
                                                 const scree_pending_contacts *pending,
@@ -86,9 +69,9 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
     const scree_history *last = &histories[block.end - 1];
     size_t count = (size_t)(last->links + last->link_count - links);
     SCREE_ASSERT(!pending || pending->count == count);
-    scree_constraint *unsorted;
-    SCREE_TAKE(scratch, unsorted, count + 1);
-    scree_constraint *next = unsorted;
+    scree_constraint *listed;
+    SCREE_TAKE(scratch, listed, count + 1);
+    scree_constraint *next = listed;
     uint32_t codes = 0;
     for (size_t i = 0; pending && i < count; i++) {
         next += list_link(next, tags, &links[i], pending->items[i].owner, pending->items[i].other);
@@ -102,7 +85,8 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
         }
     }
     if (codes & SCREE_LINK_PIECES) {
-        count_siblings(unsorted, (size_t)(next - unsorted));
+        count_siblings(listed, (size_t)(next - listed));
     }
-    return sort_by_rank(constraints, unsorted, (size_t)(next - unsorted), scratch);
+    *constraints = (scree_constraints){listed, (size_t)(next - listed), count + 1};
+    return SCREE_OK;
 }

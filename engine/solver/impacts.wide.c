@@ -21,6 +21,19 @@ static void note_mass_ratio(const scree_pass *pass, uint32_t a, uint32_t b)
     }
 }
 
+enum { PREFETCH_AHEAD = 6 }; /* batches, of which most are passed by */
+
+/* The first sweep is the sub-step's first look at the block, which is not in cache. */
+SCREE_INLINE void prefetch_if_due(const scree_run *run, const scree_kernels *kernels,
+                                  uint32_t index)
+{
+    if (index < run_batch_count(run) && (run->states[index].due | run->states[index].bouncy) != 0) {
+        prefetch_bytes((const char *)run->batches + index * kernels->batch_size,
+                       kernels->batch_size);
+        prefetch_bytes((const char *)run->blows + index * kernels->blows_size, kernels->blows_size);
+    }
+}
+
 uint32_t SCREE_WIDE(scree_strike_run)(const scree_pass *pass, const scree_run *run)
 {
     const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
@@ -30,6 +43,9 @@ uint32_t SCREE_WIDE(scree_strike_run)(const scree_pass *pass, const scree_run *r
     bool any = run->states && (sweep->first || passes_on != 0 || run->bounces);
     for (uint32_t index = 0; any && index < run_batch_count(run); index++) {
         scree_batch_state state = run->states[index];
+        if (sweep->first) {
+            prefetch_if_due(run, kernels, index + PREFETCH_AHEAD);
+        }
         const scree_contact_head *head =
             (const void *)((const char *)run->batches + index * kernels->batch_size);
         uint32_t open = passes_on | (sweep->first ? 0 : state.bouncy);

@@ -120,7 +120,7 @@ SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head 
 static inline bool is_measured(const scree_pass *pass, scree_overlaps overlaps)
 {
     float suspect =
-        2 * overlaps.face_count > overlaps.count ? SCREE_SUSPECT_STACKED_NEED : SCREE_SUSPECT_NEED;
+        2 * overlaps.face_count > overlaps.count ? SCREE_SUSPECT_STACKED_NEED : SCREE_URGENT_NEED;
     return pass->bodies->steps % SCREE_STEPS_PER_REVIEW == 0 || overlaps.uneven ||
            overlaps.most > suspect * pass->step->settings.tolerance;
 }

@@ -158,10 +158,8 @@ enum {
 /* A need of 1 is just within tolerance, and each level quarters it. */
 #define SCREE_URGENT_NEED 4.0F /* raises a level at once; a lesser one must last */
 #define SCREE_EASY_NEED 0.125F /* would be a half on the level below */
-/* Between reviews, a block's contacts are looked at only if one overlaps by this many tolerances.
- */
-#define SCREE_SUSPECT_NEED 2.0F
-/* Where most lie face to face. A stack buckles sooner, and is thrown up if stiffened late. */
+/* Between reviews, a block's contacts are looked at only if one overlaps by an urgent need. Or by
+ * this, where most lie face to face: a stack buckles sooner, and is thrown up if stiffened late. */
 #define SCREE_SUSPECT_STACKED_NEED 0.25F
 /* They are too if a body meets one this many times its mass, which counts as bearing down on it
  * once their contact carries so many of the lighter one's weights. */

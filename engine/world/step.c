@@ -1,6 +1,7 @@
 /* The step. Start at advance(), which names the stages in order. */
 #include "continuous/sweep.h"
 #include "continuous/watch.h"
+#include "islands/levels.h"
 #include "sleep/stillness.h"
 #include "world/checks.h"
 #include "world/stepping.h"
@@ -123,8 +124,7 @@ static scree_status retake_block(void *context, size_t index, int worker)
     return SCREE_OK;
 }
 
-/* Where islands of different levels have met, the coarser is raised and its blocks are taken again.
- */
+/* Where islands of different levels have met, they are evened out and their blocks taken again. */
 static scree_status even_levels(scree_stepping *run)
 {
     uint32_t block_count = run->world->solver.block_count;

@@ -1,5 +1,6 @@
 /* Making a world, and its settings and statistics. */
 #include "bodies/state.h"
+#include "islands/levels.h"
 #include "world/checks.h"
 #include "world/environment.h"
 
