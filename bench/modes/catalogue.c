@@ -97,6 +97,9 @@ const bench_entry benchmarks[] = {
      .costs = {{"edits of 8% / of 2% (4 is in proportion)", TIME_EDITS, TIME_EDITS, 1, 5},
                {"step with 8% replaced / none", TIME_STEP, TIME_STEP, 2, 0}}},
 
+    {"tower", "the balls, beside a column of 100 cubes",
+     {{"with tower", .describe = describe_tower}, {"without", .describe = describe_spheres}},
+     STANDARD(20000), .costs = {{"step with tower / without", TIME_STEP, TIME_STEP, 1, 1.2}}},
     {"stray", "the balls, and one more 1,000 km away",
      {{"with stray", .describe = describe_stray}, {"without", .describe = describe_spheres}},
      STANDARD(20000), .costs = {{"step with stray / without", TIME_STEP, TIME_STEP, 1, 1.3}}},

@@ -199,6 +199,18 @@ void describe_stray(bench_scene *scene, size_t bodies)
     add_body(scene, 0, (scree_point){1e6, 0, 0}, ROLE_PROP);
 }
 
+/* So slender a column stands only on the finest level. */
+void describe_tower(bench_scene *scene, size_t bodies)
+{
+    enum { CUBES = 100 };
+    describe_spheres(scene, bodies);
+    const double x = scene->bounds.upper.x + 10;
+    const uint32_t cube = add_cube(scene, 0.5F);
+    for (int i = -1; i < CUBES; i++) {
+        add_body(scene, cube, (scree_point){x, 0.5 + i, 0}, i < 0 ? ROLE_WALL : ROLE_PROP);
+    }
+}
+
 /* The pile is shallow, so that a fifth of it touches the tray. */
 static void add_pile_on_tray(bench_scene *scene, size_t bodies, body_role tray_role)
 {

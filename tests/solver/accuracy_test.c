@@ -183,6 +183,26 @@ static void hard_island_refines_and_its_easy_neighbour_does_not(void **state)
     scree_world_destroy(coarse);
 }
 
+static void one_refined_body_does_not_refine_the_heap_that_it_joins(void **state)
+{
+    (void)state;
+    enum { SIDE = 40 };
+    scree_world *world = create_default();
+    scree_body_def ball = scene_ball(world, 0.5);
+    for (int z = 0; z < SIDE; z++)
+        for (int x = 0; x < SIDE; x++)
+            scene_add(world, ball, (vector){x, 0.5, z});
+    press pair = add_press(world, HARD_RATIO / 2, -5, 0);
+    scene_step(world, SETTLING_STEPS);
+    assert_near(scree_world_stats(world).refined_count, 2, 0);
+
+    assert_ok(scree_body_destroy(world, pair.heavy));
+    assert_ok(scree_body_set_pose(world, pair.light, (scree_pose){{3, 1.5, 3}, {0, 0, 0, 1}}));
+    scene_step(world, 1);
+    assert_near(scree_world_stats(world).refined_count, 0, 0);
+    scree_world_destroy(world);
+}
+
 static void easy_world_reports_no_refinement(void **state)
 {
     (void)state;
@@ -432,6 +452,7 @@ int main(void)
         cmocka_unit_test(cap_of_zero_or_at_most_the_substeps_refines_nothing),
         cmocka_unit_test(tolerance_of_zero_is_the_default),
         cmocka_unit_test(hard_island_refines_and_its_easy_neighbour_does_not),
+        cmocka_unit_test(one_refined_body_does_not_refine_the_heap_that_it_joins),
         cmocka_unit_test(easy_world_reports_no_refinement),
         cmocka_unit_test(overlap_statistics_agree_with_the_poses),
         cmocka_unit_test(cap_that_is_too_low_is_reported),
