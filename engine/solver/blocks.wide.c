@@ -50,9 +50,6 @@ scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bo
 {
     scree_arena *store = step->arenas->all.items;
     SCREE_TRY(reserve_rows(solver, step->memory, bodies->awake_count));
-    size_t region_count = (bodies->awake_count >> SCREE_REGION_SHIFT) + 1;
-    SCREE_TAKE(store, solver->regions, region_count);
-    memset((void *)solver->regions, 0, region_count * sizeof *solver->regions);
     float *split_weights = NULL;
     if (has_joints) {
         SCREE_TAKE(store, split_weights, bodies->awake_count);

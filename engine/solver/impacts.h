@@ -20,6 +20,6 @@
 void SCREE_WIDE(scree_begin_impacts)(const scree_tier *tier, scree_solver_block *block);
 
 /* Once every block has had that: the crossings, and any further rounds. */
-void SCREE_WIDE(scree_spread_impacts)(const scree_solver *solver, scree_tier *tier);
+void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier);
 
 #endif

@@ -180,7 +180,7 @@ static round_total close_round(scree_tier *tier)
     return total;
 }
 
-void SCREE_WIDE(scree_spread_impacts)(const scree_solver *solver, scree_tier *tier)
+void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier)
 {
     _Atomic uint32_t mass_ratio = 0;
     scree_sweep *sweep = &tier->pass.sweep;
@@ -188,7 +188,7 @@ void SCREE_WIDE(scree_spread_impacts)(const scree_solver *solver, scree_tier *ti
                            .first = true,
                            .lone = true,
                            .mass_ratio = &mass_ratio,
-                           .regions = solver->regions};
+                           .regions = tier->regions};
     round_total blocks = close_round(tier);
     size_t struck = blocks.struck;
     size_t work = 0;
@@ -209,7 +209,7 @@ void SCREE_WIDE(scree_spread_impacts)(const scree_solver *solver, scree_tier *ti
         if (changed == 0 && blocks.settled) {
             break;
         }
-        spreading job = {tier, solver->regions,
+        spreading job = {tier, tier->regions,
                          sweep->lone && size_max(struck, changed) <= SCREE_LONE_IMPACT_CONTACTS};
         scree_parallel_ranges(tier->pass.step->team, tier->active_count, 1, continue_block, &job);
         blocks = close_round(tier);

@@ -61,6 +61,8 @@ typedef struct scree_tier {
     scree_overlaps crossing_overlaps; /* those of hubs too */
     bool crossings_due, crossings_bounce, bounces;
     uint32_t next_sweep;
+    _Atomic uint32_t *regions; /* see scree_sweep */
+    size_t size;               /* the count of its bodies and constraints */
 } scree_tier;
 
 typedef struct scree_solver {
@@ -80,7 +82,6 @@ typedef struct scree_solver {
     scree_tier *tiers; /* by level */
     uint32_t tier_count, block_count;
     const scree_block *rows_of_blocks;
-    _Atomic uint32_t *regions; /* see scree_sweep */
 } scree_solver;
 
 SCREE_WIDE_ENTRY(scree_status, scree_solver_begin,

@@ -66,17 +66,8 @@ static void accelerate_and_strike(void *context, scree_range active)
     SCREE_WIDE(scree_begin_impacts)(tier, block);
 }
 
-static size_t constraints_in_block(const void *context, size_t active)
+static void solve_move_and_relax(const scree_tier *tier, scree_solver_block *block)
 {
-    const scree_tier *tier = context;
-    return tier->blocks[tier->active[active]].constraint_count;
-}
-
-static scree_status solve_move_and_relax(void *context, size_t active, int worker)
-{
-    (void)worker;
-    const scree_tier *tier = context;
-    scree_solver_block *block = &tier->blocks[tier->active[active]];
     (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_SOLVE);
     move(&tier->pass, block);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_RELAX);
@@ -86,52 +77,135 @@ static scree_status solve_move_and_relax(void *context, size_t active, int worke
     if (tier->pass.last && is_measured(&tier->pass, block->interior.overlaps)) {
         (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_MEASURE);
     }
-    return SCREE_OK;
 }
 
-static void take_substeps(const scree_solver *solver, scree_tier *tier)
+static void measure_crossings(scree_tier *tier)
 {
-    scree_pass *pass = &tier->pass;
-    scree_team *team = pass->step->team;
-    for (uint32_t index = 0; index < tier->substeps; index++) {
-        pass->elapsed = (float)(index + 1) * pass->substep;
-        pass->parity = pass->bodies->steps * tier->substeps + index;
-        pass->first = index == 0;
-        pass->last = index + 1 == tier->substeps;
-        scree_parallel_ranges(team, tier->active_count, 1, accelerate_and_strike, tier);
-        SCREE_WIDE(scree_spread_impacts)(solver, tier);
-        (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_SOLVE);
-        (void)scree_parallel_weighted(team, tier->active_count, solve_move_and_relax,
-                                      constraints_in_block, tier);
-        tier->crossings_due = SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_RELAX);
-    }
     tier->crossing_overlaps = SCREE_WIDE(scree_hubs_overlaps)(&tier->hubs);
     for (uint32_t i = 0; i < tier->stage_count; i++) {
         schedule_sum_overlaps(&tier->stages[i].schedule);
         overlaps_add(&tier->crossing_overlaps, tier->stages[i].schedule.overlaps);
     }
-    if (is_measured(pass, tier->crossing_overlaps)) {
+    if (is_measured(&tier->pass, tier->crossing_overlaps)) {
         (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_MEASURE);
     }
 }
 
+/* One sub-step of a tier. After the jobs of its blocks come those of its riders. */
+typedef struct substep {
+    scree_tier *tier;
+    uint32_t index;
+    scree_tier *const *riders;
+    uint32_t rider_count;
+} substep;
+
+static void take_substep(substep job);
+
+static size_t constraints_in_job(const void *context, size_t index)
+{
+    const substep *job = context;
+    const scree_tier *tier = job->tier;
+    if (index < tier->active_count) {
+        return tier->blocks[tier->active[index]].constraint_count;
+    }
+    const scree_tier *rider = job->riders[index - tier->active_count];
+    return rider->size * rider->substeps / tier->substeps;
+}
+
+/* A rider keeps pace with the tier that carries it. */
+static scree_status solve_block_or_rider(void *context, size_t index, int worker)
+{
+    (void)worker;
+    const substep *job = context;
+    const scree_tier *tier = job->tier;
+    if (index < tier->active_count) {
+        solve_move_and_relax(tier, &tier->blocks[tier->active[index]]);
+        return SCREE_OK;
+    }
+    scree_tier *rider = job->riders[index - tier->active_count];
+    uint32_t end = (job->index + 1) * rider->substeps / tier->substeps;
+    for (uint32_t next = job->index * rider->substeps / tier->substeps; next < end; next++) {
+        take_substep((substep){.tier = rider, .index = next});
+    }
+    return SCREE_OK;
+}
+
+static void take_substep(substep job)
+{
+    scree_tier *tier = job.tier;
+    scree_pass *pass = &tier->pass;
+    scree_team *team = pass->step->team;
+    pass->elapsed = (float)(job.index + 1) * pass->substep;
+    pass->parity = pass->bodies->steps * tier->substeps + job.index;
+    pass->first = job.index == 0;
+    pass->last = job.index + 1 == tier->substeps;
+    scree_parallel_ranges(team, tier->active_count, 1, accelerate_and_strike, tier);
+    SCREE_WIDE(scree_spread_impacts)(tier);
+    (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_SOLVE);
+    (void)scree_parallel_weighted(team, tier->active_count + job.rider_count, solve_block_or_rider,
+                                  constraints_in_job, &job);
+    tier->crossings_due = SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_RELAX);
+    if (pass->last) {
+        measure_crossings(tier);
+    }
+}
+
+static void take_substeps(scree_tier *tier, scree_tier *const *riders, uint32_t rider_count)
+{
+    for (uint32_t index = 0; index < tier->substeps; index++) {
+        take_substep((substep){tier, index, riders, rider_count});
+    }
+}
+
+static scree_status open_tier(const scree_solver *solver, scree_tier *tier)
+{
+    scree_arena *store = tier->pass.step->arenas->all.items;
+    SCREE_TAKE(store, tier->active, tier->block_count);
+    for (uint32_t i = 0; i < tier->block_count; i++) {
+        tier->bounces |= tier->blocks[i].bounces;
+        tier->active[tier->active_count] = i;
+        tier->active_count += tier->blocks[i].member_count > 0;
+        tier->size += tier->blocks[i].member_count + tier->blocks[i].constraint_count;
+    }
+    if (tier->size == 0) {
+        return SCREE_OK;
+    }
+    size_t region_count = (tier->pass.bodies->awake_count >> SCREE_REGION_SHIFT) + 1;
+    SCREE_TAKE(store, tier->regions, region_count);
+    memset((void *)tier->regions, 0, region_count * sizeof *tier->regions);
+    tier->next_sweep = 1;
+    return SCREE_WIDE(scree_take_crossings)(solver, tier);
+}
+
+/* A small tier has many short loops, which would keep every other thread waiting. So it rides: it
+ * is solved on one thread, among the largest tier's jobs. */
 scree_status SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
 {
-    /* Tiers share the regions, so each numbers its sweeps on from the last one's. */
-    uint32_t next_sweep = 1;
-    for (scree_tier *tier = solver->tiers; tier < solver->tiers + solver->tier_count; tier++) {
-        SCREE_TAKE(tier->pass.step->arenas->all.items, tier->active, tier->block_count);
-        for (uint32_t i = 0; i < tier->block_count; i++) {
-            tier->bounces |= tier->blocks[i].bounces;
-            tier->active[tier->active_count] = i;
-            tier->active_count += tier->blocks[i].member_count > 0;
+    enum { LARGEST_RIDER = 1024 };
+    scree_tier *end = solver->tiers + solver->tier_count;
+    scree_tier *largest = solver->tiers;
+    for (scree_tier *tier = solver->tiers; tier < end; tier++) {
+        SCREE_TRY(open_tier(solver, tier));
+        largest = tier->size > largest->size ? tier : largest;
+    }
+    scree_team alone = {.threads = 1};
+    scree_step ridden = *largest->pass.step;
+    ridden.team = &alone;
+    scree_tier *riders[SCREE_LEVELS];
+    uint32_t rider_count = 0;
+    for (scree_tier *tier = solver->tiers; tier < end; tier++) {
+        if (tier != largest && tier->size > LARGEST_RIDER) {
+            take_substeps(tier, NULL, 0);
+        } else if (tier != largest && tier->size > 0) {
+            riders[rider_count++] = tier;
+            tier->pass.step = &ridden;
         }
-        if (tier->active_count > 0) {
-            SCREE_TRY(SCREE_WIDE(scree_take_crossings)(solver, tier));
-            tier->next_sweep = next_sweep;
-            take_substeps(solver, tier);
-            next_sweep = tier->next_sweep;
-        }
+    }
+    if (largest->size > 0) {
+        take_substeps(largest, riders, rider_count);
+    }
+    for (uint32_t i = 0; i < rider_count; i++) {
+        riders[i]->pass.step = largest->pass.step;
     }
     return SCREE_OK;
 }
