@@ -15,6 +15,9 @@ enum { MOST_CANDIDATES = 2 * (SCREE_MAX_FACE_CORNERS + SCREE_MAX_HULL_VERTICES +
  * of their height, and at most by what the load would move the body in a step. That puts their
  * polygon outside the rim, where it takes energy out. */
 #define RIM_FLATTENING 0.9F
+/* Of the rim's drop: it bulges no further below a triangle within it. The far side, were it lowered
+ * more, would hold a disc up that is lying down. */
+#define MOST_FLATTENING 0.5F
 /* In slops: heights that differ by less are level. */
 #define LEVEL_HEIGHT 0.02F
 
@@ -32,6 +35,7 @@ typedef struct candidates {
     float reach;   /* between the cores */
     float deepest; /* the least gap */
     float slop;
+    float drop; /* see scree_outline */
     surface_kind surface;
     bool loaded;
 } candidates;
@@ -373,13 +377,13 @@ SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_conve
     scree_outline face_a;
     scree_outline face_b;
     outline_of(&face_b, b, view, -1, nearest->touch_b, slop);
-    c->surface = face_b.tilted_rim ? ON_RIM : c->surface;
+    c->drop = face_b.drop;
     if (a->kind == SCREE_PIECE_PLANE) {
         add_over_plane(c, &face_b, -(nearest->distance + b->radius));
         return;
     }
     outline_of(&face_a, a, view, 1, nearest->touch_a, slop);
-    c->surface = face_a.tilted_rim ? ON_RIM : c->surface;
+    c->drop = float_max(face_a.drop, face_b.drop);
     if (is_window(&face_a)) {
         clip_edges(c, &face_b, &face_a, false, overhang);
         if (b->kind == SCREE_PIECE_HULL) {
@@ -408,11 +412,12 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     candidates c;
     c.count = 0;
     c.slop = limits.slop;
-    c.surface = a->kind == SCREE_PIECE_HULL || b->kind == SCREE_PIECE_HULL ? ON_VERTICES : ON_FACES;
     c.loaded = limits.press > 0;
     c.reach = limits.reach + radii;
     c.deepest = SCREE_HUGE;
     gather(&c, a, b, nearest, &view, limits.slop, witnessed ? SCREE_OVERHANG * limits.slop : 0);
+    bool hulls = a->kind == SCREE_PIECE_HULL || b->kind == SCREE_PIECE_HULL;
+    c.surface = c.drop > 0 ? ON_RIM : hulls ? ON_VERTICES : ON_FACES;
     float least = nearest->distance + radii;
     if (witnessed && !(c.deepest <= least + SCREE_WITNESS_MARGIN * limits.slop)) {
         add_point(&c, vec3_splat(0), least);
@@ -430,7 +435,8 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     scree_lanes separations = lanes_max(points.w - radii, lanes_splat(nearest->distance));
     if (c.surface == ON_RIM) {
         scree_lanes rise = lanes_max(separations - (c.deepest - radii), lanes_zero());
-        separations -= lanes_min(RIM_FLATTENING * rise, lanes_splat(limits.press));
+        separations -= lanes_min(RIM_FLATTENING * rise,
+                                 lanes_splat(float_min(limits.press, MOST_FLATTENING * c.drop)));
     }
     manifold->normal = normal;
     manifold->count = (int)c.count;

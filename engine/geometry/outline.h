@@ -18,7 +18,7 @@ typedef struct scree_outline {
     scree_wide3 starts[SCREE_OUTLINE_GROUPS], ends[SCREE_OUTLINE_GROUPS];
     scree_vec3 normal; /* of a face, on either side */
     uint32_t count;
-    bool tilted_rim; /* it stands for a circle, which does not lie flat */
+    float drop; /* of a circle that does not lie flat: from its middle to its lowest point */
 } scree_outline;
 
 /* From a core's own coordinates to a view's. */
@@ -160,7 +160,7 @@ static inline void outline_of_cylinder(scree_outline *o, const scree_projection 
     }
     scree_cap cap;
     cap_toward(&cap, out, tilt * core.x, slop);
-    o->tilted_rim = tilt * core.x > slop;
+    o->drop = tilt * core.x > slop ? tilt * core.x : 0;
     scree_vec3 first = vec3_scale(cap.first, core.x);
     scree_lanes height = lanes_splat(toward.y < 0 ? -core.y : core.y);
     o->count = SCREE_CAP_CORNERS;
@@ -201,7 +201,7 @@ SCREE_INLINE void outline_of(scree_outline *o, const scree_convex *c, const scre
 {
     scree_projection p = projection_of(c, view);
     scree_vec3 toward = vec3_scale(p.rows.z, side);
-    o->tilted_rim = false;
+    o->drop = 0;
     if (c->kind == SCREE_PIECE_HULL) {
         outline_of_hull(o, &p, c, toward, touch);
     } else if (c->kind == SCREE_PIECE_TRIANGLE) {
