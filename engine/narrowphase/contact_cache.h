@@ -63,7 +63,7 @@ typedef struct scree_cached_manifold {
     scree_quat rotation; /* its w is negative if A was static or kinematic */
 
     scree_vec3 normal; /* in A's axes */
-    float spare;
+    float sag;         /* see solver/dents.h */
 
     scree_vec3 friction; /* in world axes, at the centre of the points */
     float twist;

@@ -253,7 +253,7 @@ static void write_records(const group *lanes, const vantage *from, float dt)
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, rotation),
                 marked_with_type(pair, from->start.rotation));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, normal),
-                wide4_of(normal, lanes_zero()));
+                wide4_of(normal, lanes_keep(same, old_normal.w)));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, friction),
                 wide4_of(wide3_keep(same, wide3_of(friction)), lanes_keep(same, friction.w)));
     wide4_write(lanes->fresh, offsetof(scree_cached_manifold, forces),

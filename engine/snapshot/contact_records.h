@@ -33,7 +33,7 @@ _Static_assert(SCREE_CONTACT_GAP == 0 && SCREE_CONTACT_SPHERES == 1 &&
 #define SCREE_GAP_FIELDS(FIELD) FIELD(vec3, offset) FIELD(f32, distance) FIELD(quat, rotation)
 #define SCREE_NORMAL_FIELDS(FIELD) FIELD(vec3, normal)
 #define SCREE_LOAD_FIELDS(FIELD)                                                                   \
-    FIELD(f32, spare) FIELD(vec3, friction) FIELD(f32, twist) FIELD(vec3, mean_force)
+    FIELD(f32, sag) FIELD(vec3, friction) FIELD(f32, twist) FIELD(vec3, mean_force)
 #define SCREE_POINT_K_FIELDS(FIELD)                                                                \
     FIELD(vec3, points[k].arm)                                                                     \
     FIELD(f32, points[k].base)                                                                     \

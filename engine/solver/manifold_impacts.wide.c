@@ -1,5 +1,6 @@
 /* The impact pass over manifolds. contact_law.h has the rules. */
-#include "solver/manifold_steps.h"
+#include "solver/dents.h"
+#include "solver/strain.h"
 
 /* A bias that keeps a point from pushing. */
 #define LEFT_OUT SCREE_UNUSED
@@ -143,6 +144,19 @@ SCREE_INLINE scree_mask rattles(const scree_pass *pass, const scree_manifold_bat
     return lively & any_fast & ~any_rests;
 }
 
+/* A contact that is loaded and deep keeps its spring however it is shaken, or it would sink on for
+ * as long as an avalanche lasts. */
+SCREE_INLINE scree_mask is_crushed(const scree_pass *pass, const scree_manifold_batch *batch,
+                                   size_t points, bool anchored)
+{
+    scree_mask loaded = lanes_positive(total_impulse(batch, points));
+    if (!mask_any(loaded)) {
+        return loaded;
+    }
+    scree_lanes size = gather_thinner(pass, batch->head.a, batch->head.b, anchored).size;
+    return loaded & lanes_positive(depth_past_margin(least_separation(batch, points), size));
+}
+
 SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t index,
                              size_t points, uint32_t lanes, uint32_t shaken)
 {
@@ -160,7 +174,11 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
             rattling |= has_bounced(pass, run_blows(run, index, points), batch->points[0].mass,
                                     total_impulse(batch, points));
         }
+        scree_lanes push_out = batch->push_out;
         rattling = set_rattling(pass, &run->states[index], lanes, rattling, &batch->push_out);
+        batch->push_out = lanes_select(~rattling & ~lanes_positive(push_out) &
+                                           is_crushed(pass, batch, points, anchored),
+                                       push_out, batch->push_out);
     }
     scree_lanes was[SCREE_MAX_POINTS];
     scree_lanes moved[SCREE_MAX_POINTS];

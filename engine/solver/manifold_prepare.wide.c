@@ -1,6 +1,6 @@
 /* From manifold records to batches. */
 #include "bodies/inertia.h"
-#include "solver/manifold_steps.h"
+#include "solver/dents.h"
 #include "solver/rolling.h"
 #include "solver/strain.h"
 #include "solver/turning.h"
@@ -338,7 +338,11 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     scree_lanes least = place_centre(batch, points, &shape);
     if (anchored) {
         watch_squeezed(pass, batch, least, surface_b.size);
+        scree_ints kind = gather_tag(rows, batch->head.b).flags & SCREE_KIND_BITS;
+        batch->share *= lanes_select(ints_less(kind, ints_splat(SCREE_FORM_CYLINDER)),
+                                     lanes_splat(1), lanes_splat(SCREE_ROCKING_SHARE));
     }
+    loosen_dents(batch, least, anchored ? surface_b.size : size, anchored);
     if (pass->step->settings.planar) {
         /* Nothing may slip along Z, and a kinematic body must not drag anything that way. */
         batch->arm_a.z = batch->arm_b.z = lanes_zero();
@@ -411,7 +415,9 @@ SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_run *run,
 static void ease(const scree_pass *pass, scree_manifold_batch *batch, size_t points, bool anchored)
 {
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
-    batch->push_out = eased_push_out(pass, batch->push_out, least_separation(batch, points),
+    /* A dent keeps its haste. */
+    scree_lanes least = least_separation(batch, points) * lanes_max(batch->share, lanes_splat(1));
+    batch->push_out = eased_push_out(pass, batch->push_out, least,
                                      batch->idle ? lanes_zero() : load_speed(batch, points),
                                      thinner.per_thickness, anchored);
 }

@@ -1,5 +1,5 @@
 /* The two passes that every manifold gets in every sub-step: solve and relax. */
-#include "solver/manifold_steps.h"
+#include "solver/dents.h"
 #include "solver/rolling.h"
 #include "solver/strain.h"
 
@@ -40,7 +40,8 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         scree_lanes separation = batch->points[k].separation;
-        separation = points > 1 ? lanes_max(separation, separation * batch->share) : separation;
+        separation =
+            lanes_select(lanes_positive(separation), separation, separation * batch->share);
         problem.biases[k] = solve_bias(separation, batch->push_out, softness, pass);
     }
     scree_mask any_pushes = ints_splat(0);
@@ -324,6 +325,7 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
                 gather_thinner(&pass, batch->head.a, batch->head.b, run->anchored);
             note_overlaps(&overlaps, &thinner, least_separation(batch, points),
                           total_impulse(batch, points), run_live_lanes(run, index));
+            store_sag(batch, points, thinner.size);
         }
         if (pass.last && rolling) {
             store_rolling(rolling, &pass, run, batch->records);

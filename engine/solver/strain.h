@@ -4,18 +4,18 @@
 
 #include "solver/batch.h"
 
-/* Each pair's thinner dynamic body, and the inverse of its thickness. */
+/* Each pair's thinner dynamic body, its inner radius, and the inverse of its thickness. */
 typedef struct scree_thinner {
     scree_ints rows;
-    scree_lanes per_thickness;
+    scree_lanes size, per_thickness;
 } scree_thinner;
 
 SCREE_INLINE scree_thinner thinner_of(const uint32_t *a, const uint32_t *b, scree_lanes size_a,
                                       scree_lanes size_b, bool anchored)
 {
     scree_mask is_a = anchored ? ints_splat(0) : lanes_less(size_a, size_b);
-    return (scree_thinner){ints_select(is_a, ints_load(a), ints_load(b)),
-                           0.5F / lanes_select(is_a, size_a, size_b)};
+    scree_lanes size = lanes_select(is_a, size_a, size_b);
+    return (scree_thinner){ints_select(is_a, ints_load(a), ints_load(b)), size, 0.5F / size};
 }
 
 SCREE_INLINE scree_thinner gather_thinner(const scree_pass *pass, const uint32_t *a,

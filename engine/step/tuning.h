@@ -33,6 +33,9 @@
 #define SCREE_CONTACT_CYCLES 0.25F
 /* No wave passes what cannot move, so contacts with it may be stiffer. */
 #define SCREE_ANCHORED_CYCLES 0.5F
+/* But a cylinder, a hull or a compound may rock on points that lie close together, which is a slow
+ * wave too. Its contacts have this share of that stiffness, and so the same as any other. */
+#define SCREE_ROCKING_SHARE 0.25F
 #define SCREE_CONTACT_DAMPING_RATIO 10.0F
 /* Past this many sub-steps the damping ratios grow with them. So a spring that is made stiffer
  * gives up its old overlap no faster, and does not throw its load. */
@@ -42,6 +45,10 @@
 #define SCREE_FINE_SUBSTEPS 16.0F
 /* An overlap is undone at no more than the speed of a fall through this many outer radii. */
 #define SCREE_PUSH_OUT_RADII 1.0F
+/* A dent is undone this many times faster, on top of the usual rate; see solver/dents.h. What does
+ * not give way is a load after all, so only this share of a dent is remembered after a step. */
+#define SCREE_DENT_HASTE 3.0F
+#define SCREE_DENT_MEMORY 0.9F
 
 /* A body flies free while constraints change its acceleration by less than this share. */
 #define SCREE_FREE_FLIGHT_SHARE 0.05F

@@ -25,8 +25,9 @@ static void assert_asleep_within(scree_world *world, int seconds)
     assert_near(scree_world_stats(world).awake_count, 0, 0);
 }
 
-static void drop_thin_discs(int size)
+static void a_thin_disc_dropped_tilted_lies_down(void **state)
 {
+    (void)state;
     const double sizes[][2] = {{1, 0.002}, {0.3, 0.005}, {0.06, 0.0006}};
     test_random random = {1};
     for (int trial = 0; trial < 24; trial++) {
@@ -34,8 +35,6 @@ static void drop_thin_discs(int size)
         double half_height = sizes[trial % 3][1];
         float tilt = random_uniform(&random, 0.1f, 0.8f);
         float spin = random_uniform(&random, -2, 2);
-        if (trial % 3 != size)
-            continue;
         test_context("trial %d, radius %g", trial, radius);
         scree_world *world = create_with_ground();
         scree_body_def def = cylinder(world, radius, half_height);
@@ -46,20 +45,6 @@ static void drop_thin_discs(int size)
         assert_near(scene_read(world, disc).position.y, half_height, 0.1 * half_height);
         scree_world_destroy(world);
     }
-}
-
-static void a_thin_disc_dropped_tilted_lies_down(void **state)
-{
-    (void)state;
-    drop_thin_discs(0);
-    drop_thin_discs(1);
-}
-
-static void a_small_thin_disc_dropped_tilted_lies_down(void **state)
-{
-    (void)state;
-    test_open_fault("a disc 12 cm across may fall asleep a thousandth of a radian short of flat");
-    drop_thin_discs(2);
 }
 
 static void a_toppling_rod_lands_on_its_far_end(void **state)
@@ -162,31 +147,61 @@ static void scanned_objects_sleep(void **state)
     }
 }
 
-/* A static body's position is its origin, and a dynamic one's its centre of mass. The ball goes to
- * where it is as far from the first as it was from the second, which is in the hull. */
+/* A long body on two lumps, each with a narrow flat, as a hammer lies on its head and its handle.
+ * It rocks from one edge of the flats to the other, and each landing must take energy out. */
+static void a_body_that_rocks_on_close_points_sleeps(void **state)
+{
+    (void)state;
+    test_random random = {5};
+    for (int trial = 0; trial < 60; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_with_ground();
+        float flat = random_uniform(&random, 0.002f, 0.007f);
+        scree_vec3 points[8];
+        for (int k = 0; k < 8; k++)
+            points[k] = (scree_vec3){k & 1 ? 0.02f : -0.02f, k & 2 ? 0.015f : -0.015f,
+                                     (k & 4 ? 1.0f : -1.0f) * (k & 2 ? 0.06f : flat)};
+        scree_shape lump = scree_shape_create_hull(world, points, 8);
+        const scree_compound_part parts[] = {{lump, {{-0.12, 0, 0}, {0, 0, 0, 1}}},
+                                             {lump, {{0.12, 0, 0}, {0, 0, 0, 1}}}};
+        scree_body_def def = scene_body(scree_shape_create_compound(world, parts, 2));
+        def.rotation = rotation_about((vector){1, 0, 0}, random_uniform(&random, 5, 40) * flat);
+        scene_add(world, def, (vector){0, 0.017, 0});
+        assert_asleep_within(world, 15);
+        scree_world_destroy(world);
+    }
+}
+
+/* A static body's position is its origin, and a dynamic one's its centre of mass. In one step the
+ * ball comes as near to the first as it was to the second, so its old gap would seem to hold. The
+ * hull is turned, so that their boxes meet and the gap is remembered. */
 static void a_hull_that_is_made_static_is_still_met(void **state)
 {
     (void)state;
+    const double off_centre = 0.25, gap = 0.3;
     for (int order = 0; order < 4; order++) {
         test_context("order %d", order);
-        double side = order & 1 ? 1 : -1;
+        double side = order & 1 ? 1 : -1, radius = order & 2 ? 0.1 : 0.5;
         scree_world *world = scene_create_weightless();
         scree_vec3 corners[8];
         for (int k = 0; k < 8; k++) {
             corners[k] = (scree_vec3){k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1};
-            corners[k].x += (float)(0.25 * side);
+            corners[k].x += (float)(off_centre * side);
         }
         scree_body_def def = scene_body(scree_shape_create_hull(world, corners, 8));
+        def.rotation = rotation_about((vector){0, 0, 1}, 45 * DEGREE);
         scree_body hull = scene_add(world, def, (vector){0, 0, 0});
-        def = scene_ball(world, order & 2 ? 0.1 : 2);
-        double touching = side * (1.25 + (order & 2 ? 0.1 : 2));
-        scree_body ball = scene_add(world, def, (vector){touching + 0.2 * side, 0, 0});
-        scene_step(world, 2);
+        vector out = vector_rotate(def.rotation, (vector){side, 0, 0});
+        def = scene_ball(world, radius);
+        def.linear_velocity = vector_round(vector_scale(out, -off_centre * STEPS_PER_SECOND));
+        double touching = 1 + off_centre + radius;
+        scree_body ball = scene_add(world, def, vector_scale(out, touching + gap));
+        scene_step(world, 1);
         assert_ok(scree_body_set_type(world, hull, SCREE_STATIC));
-        assert_ok(scree_body_set_pose(world, ball,
-                                      (scree_pose){{touching - 0.05 * side, 0, 0}, {0, 0, 0, 1}}));
-        scene_step(world, STEPS_PER_SECOND / 2);
-        assert_above(side * scene_read(world, ball).position.x, side * touching - 0.005);
+        scree_vec3 slowly = vector_round(vector_scale(out, -0.2));
+        assert_ok(scree_body_set_velocity(world, ball, slowly, (scree_vec3){0, 0, 0}));
+        scene_step(world, STEPS_PER_SECOND);
+        assert_near(vector_dot(scene_read(world, ball).position, out), touching, 0.005);
         scree_world_destroy(world);
     }
 }
@@ -195,11 +210,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thin_disc_dropped_tilted_lies_down),
-        cmocka_unit_test(a_small_thin_disc_dropped_tilted_lies_down),
         cmocka_unit_test(a_toppling_rod_lands_on_its_far_end),
         cmocka_unit_test(discs_stacked_off_centre_sleep),
         cmocka_unit_test(sixty_discs_in_a_bin_sleep),
         cmocka_unit_test(scanned_objects_sleep),
+        cmocka_unit_test(a_body_that_rocks_on_close_points_sleeps),
         cmocka_unit_test(a_hull_that_is_made_static_is_still_met),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
