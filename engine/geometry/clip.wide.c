@@ -37,7 +37,7 @@ typedef struct candidates {
     float slop;
     float drop; /* see scree_outline */
     surface_kind surface;
-    bool loaded;
+    const scree_manifold_load *load;
 } candidates;
 
 SCREE_INLINE void add_lanes(candidates *c, scree_wide3 points, scree_lanes gaps, uint32_t bits)
@@ -314,7 +314,7 @@ static uint32_t choose(const candidates *c, const scree_view *view, uint32_t p[S
     if (third == SCREE_NONE) {
         return 2;
     }
-    if (c->surface == ON_RIM && c->loaded) {
+    if (c->surface == ON_RIM && c->load) {
         p[2] = third;
         return choose_on_rim(c, p);
     }
@@ -323,6 +323,68 @@ static uint32_t choose(const candidates *c, const scree_view *view, uint32_t p[S
     p[1] = anticlockwise ? p[1] : third;
     p[3] = widest_point(c, p, 3, least_area);
     return p[3] == SCREE_NONE ? 3 : 4;
+}
+
+/* The square of a candidate's distance from the nearest of `p`. */
+static float square_from_all(const candidates *c, const uint32_t *p, uint32_t count, uint32_t point)
+{
+    float least = SCREE_HUGE;
+    for (uint32_t k = 0; k < count; k++) {
+        least = float_min(square_between(c, p[k], point), least);
+    }
+    return least;
+}
+
+static uint32_t nearest_candidate(const candidates *c, scree_vec3 point)
+{
+    uint32_t chosen = 0;
+    float least = SCREE_HUGE;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float square =
+            (c->x[i] - point.x) * (c->x[i] - point.x) + (c->y[i] - point.y) * (c->y[i] - point.y);
+        chosen = square < least ? i : chosen;
+        least = float_min(square, least);
+    }
+    return chosen;
+}
+
+/* Among the many corners of a cap, the least turn changes which four are best. A body that had its
+ * supports moved at every step would rock for ever. So those that bore the load stay, beside the
+ * deepest, and the rest of `p` only fill up. Returns the new count. */
+static uint32_t keep_supports(const candidates *c, const scree_view *view,
+                              uint32_t p[SCREE_MAX_POINTS], uint32_t count)
+{
+    float apart = SCREE_SPACING * c->slop * SCREE_SPACING * c->slop;
+    uint32_t kept[SCREE_MAX_POINTS];
+    uint32_t kept_count = 0;
+    bool has_deepest = false;
+    for (int k = 0; k < c->load->count; k++) {
+        uint32_t point = nearest_candidate(
+            c, basis_unapply(&view->axes, vec3_sub(c->load->points[k], view->origin)));
+        if (square_from_all(c, kept, kept_count, point) > apart) {
+            kept[kept_count++] = point;
+            has_deepest |= c->gap[point] <= c->deepest + SCREE_FIRST_POINT_BIAS * c->slop;
+        }
+    }
+    if (!has_deepest) {
+        kept_count = index_min(kept_count, SCREE_MAX_POINTS - 1);
+        kept[kept_count++] = p[0];
+    }
+    while (kept_count < SCREE_MAX_POINTS) {
+        uint32_t chosen = SCREE_NONE;
+        float best = apart;
+        for (uint32_t k = 0; k < count; k++) {
+            float square = square_from_all(c, kept, kept_count, p[k]);
+            chosen = square > best ? p[k] : chosen;
+            best = float_max(square, best);
+        }
+        if (chosen == SCREE_NONE) {
+            break;
+        }
+        kept[kept_count++] = chosen;
+    }
+    memcpy(p, kept, kept_count * sizeof *p);
+    return kept_count;
 }
 
 /* The first candidates, and zero in the lanes after them. */
@@ -352,6 +414,9 @@ static void thin_out(candidates *c, const scree_view *view)
 {
     uint32_t chosen[SCREE_MAX_POINTS];
     uint32_t count = choose(c, view, chosen);
+    if (c->load && c->load->count > 1) {
+        count = keep_supports(c, view, chosen, count);
+    }
     float *const columns[4] = {c->x, c->y, c->z, c->gap};
     for (int column = 0; column < 4; column++) {
         float kept[SCREE_MAX_POINTS] = {0};
@@ -412,7 +477,7 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     candidates c;
     c.count = 0;
     c.slop = limits.slop;
-    c.loaded = limits.press > 0;
+    c.load = limits.load;
     c.reach = limits.reach + radii;
     c.deepest = SCREE_HUGE;
     gather(&c, a, b, nearest, &view, limits.slop, witnessed ? SCREE_OVERHANG * limits.slop : 0);
@@ -433,10 +498,10 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     scree_wide3 on_b = axes_apply(&axes, (scree_wide3){points.x, points.y, points.z - b->radius});
     on_b = wide3_add(on_b, wide3_splat(view.origin));
     scree_lanes separations = lanes_max(points.w - radii, lanes_splat(nearest->distance));
-    if (c.surface == ON_RIM) {
+    if (c.surface == ON_RIM && c.load) {
         scree_lanes rise = lanes_max(separations - (c.deepest - radii), lanes_zero());
         separations -= lanes_min(RIM_FLATTENING * rise,
-                                 lanes_splat(float_min(limits.press, MOST_FLATTENING * c.drop)));
+                                 lanes_splat(float_min(c.load->press, MOST_FLATTENING * c.drop)));
     }
     manifold->normal = normal;
     manifold->count = (int)c.count;

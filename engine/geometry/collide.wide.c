@@ -152,6 +152,14 @@ void SCREE_WIDE(scree_collide_pieces)(const scree_piece *a, const scree_piece *b
         manifold->normal =
             vec3_scale(quat_unrotate(p.frame.rotation, manifold->normal), p.swapped ? -1 : 1);
     }
+    scree_manifold_load load;
+    if (p.moved && limits.load) {
+        load = *limits.load;
+        for (int k = 0; k < load.count; k++) {
+            load.points[k] = transform_unapply(p.frame, load.points[k]);
+        }
+        limits.load = &load;
+    }
     collide_pair(&p, limits, hint, manifold);
     if (p.moved) {
         carry_back(&p, manifold);

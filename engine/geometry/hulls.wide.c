@@ -172,7 +172,7 @@ static scree_wide_nearest search_alone(const scree_hull_pairs *pairs,
     }
     for (; bits != 0; bits &= bits - 1) {
         uint32_t lane = lowest_bit(bits);
-        scree_manifold_limits own = {limits->slop[lane], limits->reach[lane], 0};
+        scree_manifold_limits own = {limits->slop[lane], limits->reach[lane], NULL};
         SCREE_WIDE(scree_gjk)
         (&body_pairs[lane].a, &body_pairs[lane].b, own, pairs->hints[lane], &found[lane]);
         answers[lane] = &found[lane];
@@ -195,7 +195,7 @@ static void clip_alone(const scree_hull_pairs *pairs, const scree_wide_limits *l
     scree_manifold manifold;
     SCREE_WIDE(scree_clip_faces)
     (&own.a, &own.b, &nearest, true,
-     (scree_manifold_limits){limits->slop[lane], limits->reach[lane], 0}, &manifold);
+     (scree_manifold_limits){limits->slop[lane], limits->reach[lane], NULL}, &manifold);
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
         wide3_set_lane(&wide->arms[k], lane, manifold.points[k]);
         wide->separations[k][lane] = k < manifold.count ? manifold.separations[k] : SCREE_UNUSED;

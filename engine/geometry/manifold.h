@@ -8,10 +8,17 @@
 
 enum { SCREE_MAX_POINTS = 4 };
 
+/* What two pieces bore in the last step. */
+typedef struct scree_manifold_load {
+    float press; /* how far it would move them in a step, if nothing bore it */
+    int count;
+    scree_vec3 points[SCREE_MAX_POINTS]; /* that had a share of it, the greatest first */
+} scree_manifold_load;
+
 typedef struct scree_manifold_limits {
     float slop;  /* overlap that goes unnoticed; also by how much a rival feature must win */
     float reach; /* pieces and points further apart than this are of no interest */
-    float press; /* how far their last load, if nothing bore it, would move them in a step */
+    const scree_manifold_load *load; /* NULL: they bore none */
 } scree_manifold_limits;
 
 typedef struct scree_manifold {

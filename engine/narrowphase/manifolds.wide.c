@@ -299,6 +299,7 @@ static void collide_pieces(group *lanes, const scree_colliding *scene, scree_cac
     scree_wide4 forces = wide4_read(lanes->old, offsetof(scree_cached_manifold, forces));
     lanes->pair.press = (forces.x + forces.y + forces.z + forces.w) * lanes->pair.inverse_mass *
                         (scene->step->dt * scene->step->dt);
+    lanes->pair.old = lanes->old;
     scree_pieces *pieces[SCREE_LANES];
     lanes->manifold.normal = wide3_of(
         wide4_read((const void *const *)lanes->fresh, offsetof(scree_cached_manifold, normal)));

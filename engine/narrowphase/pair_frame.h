@@ -14,7 +14,8 @@ typedef struct scree_pair_frame {
     scree_mask cropped;
     scree_lanes margin, radius_b;
     scree_lanes inverse_mass; /* of both together */
-    scree_lanes press;        /* for pieces alone: see scree_manifold_limits */
+    scree_lanes press;        /* for pieces alone: see scree_manifold_load */
+    const void *const *old;   /* the cached manifolds of the lanes that are pressed */
 
     scree_wide3 velocity; /* of B's position relative to A's, not counting A's spin */
     scree_wide3 spin_a, spin_b;

@@ -28,6 +28,24 @@ SCREE_INLINE void read_piece(const scree_bodies *bodies, uint32_t row, uint32_t 
     placed->centre = body_centre(bodies, row);
 }
 
+/* Only a rim has points enough to need this. */
+static scree_manifold_load load_of(const scree_cached_manifold *old, float press, scree_vec3 centre)
+{
+    scree_manifold_load load = {.press = press};
+    const float *forces = old->forces;
+    for (int k = 0; k < SCREE_MAX_POINTS; k++) {
+        int rank = 0;
+        for (int j = 0; j < SCREE_MAX_POINTS; j++) {
+            rank += j < k ? forces[j] >= forces[k] : forces[j] > forces[k];
+        }
+        if (forces[k] > 0) {
+            load.points[rank] = vec3_add(old->points[k].arm, centre);
+            load.count++;
+        }
+    }
+    return load;
+}
+
 /* The manifold comes back in B's axes, with its points measured from B's position. */
 static void collide_lane(const scree_pair_frame *pair, const scree_wide_transform *a_in_b,
                          const scree_bodies *bodies, uint32_t lane, scree_pieces *pieces,
@@ -54,7 +72,13 @@ static void collide_lane(const scree_pair_frame *pair, const scree_wide_transfor
 
     scree_manifold manifold;
     manifold.normal = wide3_lane(&wide->normal, lane);
-    scree_manifold_limits limits = {shapes->slop[lane], shapes->reach[lane], pair->press[lane]};
+    scree_manifold_limits limits = {shapes->slop[lane], shapes->reach[lane], NULL};
+    scree_manifold_load load;
+    if (pair->press[lane] > 0 &&
+        (a.piece.kind == SCREE_PIECE_CYLINDER || b.piece.kind == SCREE_PIECE_CYLINDER)) {
+        load = load_of(pair->old[lane], pair->press[lane], b.centre);
+        limits.load = &load;
+    }
     SCREE_WIDE(scree_collide_pieces)(&a.piece, &b.piece, pose, limits, &pieces->hint, &manifold);
     wide->distance[lane] = manifold.distance;
     wide3_set_lane(&wide->normal, lane, manifold.normal);
