@@ -3,6 +3,7 @@
 #ifndef SCREE_BROADPHASE_BROADPHASE_H
 #define SCREE_BROADPHASE_BROADPHASE_H
 
+#include "broadphase/convoys.h"
 #include "broadphase/courses.h"
 #include "broadphase/forest.h"
 
@@ -15,6 +16,7 @@ typedef struct scree_broadphase {
      * Its box is relative to order.centre, and holds the body all through the step. */
     scree_morton order;
     scree_tree tree;
+    scree_convoys convoys;
     scree_courses courses;
     uint32_t awake_flags; /* every flag that any of its bodies has */
 

@@ -1,6 +1,7 @@
 #include "broadphase/broadphase.h"
 
 #include "bodies/state.h"
+#include "broadphase/crowds.h"
 #include "core/error.h"
 
 #include <float.h>
@@ -225,14 +226,43 @@ static uint32_t bound(const rebuilding *job, scree_tree *tree, scree_range items
     return (uint32_t)all_flags[0];
 }
 
+static void note_crowd(rebuilding *job, scree_range items)
+{
+    const scree_broadphase *broadphase = job->broadphase;
+    if (SCREE_WIDE(scree_is_crowd)(&broadphase->tree, &broadphase->convoys, &job->bodies->rows,
+                                   items)) {
+        atomic_store_explicit(&job->has_crowd, true, memory_order_relaxed);
+    }
+}
+
 static void permute_and_bound(void *context, scree_tree *tree, scree_range items)
 {
     rebuilding *job = context;
     permute(job, items);
     atomic_fetch_or_explicit(&job->flags, bound(job, tree, items), memory_order_relaxed);
-    if (SCREE_WIDE(scree_is_crowd)(tree, &job->bodies->rows, items)) {
-        atomic_store_explicit(&job->has_crowd, true, memory_order_relaxed);
+    note_crowd(job, items);
+}
+
+static void note_crowd_again(void *context, scree_range blocks)
+{
+    rebuilding *job = context;
+    note_crowd(job, job->broadphase->tree.blocks.items[blocks.first].items);
+}
+
+/* A crowd may be none as its own bodies see it. */
+static scree_status find_convoys(rebuilding *job)
+{
+    scree_broadphase *broadphase = job->broadphase;
+    scree_obstructions around = {&broadphase->statics, &broadphase->sleepers,
+                                 broadphase->order.centre};
+    SCREE_TRY(SCREE_WIDE(scree_convoys_find)(&broadphase->convoys, &broadphase->tree, around,
+                                             job->bodies, job->step));
+    if (broadphase->convoys.are_found) {
+        atomic_store(&job->has_crowd, false);
+        scree_parallel_ranges(job->step->team, broadphase->tree.blocks.count, 1, note_crowd_again,
+                              job);
     }
+    return SCREE_OK;
 }
 
 scree_status SCREE_WIDE(scree_broadphase_rebuild)(scree_broadphase *broadphase,
@@ -240,13 +270,16 @@ scree_status SCREE_WIDE(scree_broadphase_rebuild)(scree_broadphase *broadphase,
 {
     scree_bodies_swap_buffers(bodies);
     broadphase->tree_slots.count = bodies->awake_count;
-    broadphase->courses.are_made = false;
+    broadphase->convoys.are_found = broadphase->courses.are_made = false;
     rebuilding job = {.broadphase = broadphase, .bodies = bodies, .step = step};
     if (bodies->awake_count > 0) {
         SCREE_WIDE(scree_tree_build)
         (&broadphase->tree, step->team, &broadphase->order, permute_and_bound, &job);
     }
     broadphase->awake_flags = atomic_load(&job.flags);
+    if (atomic_load(&job.has_crowd)) {
+        SCREE_TRY(find_convoys(&job));
+    }
     if (atomic_load(&job.has_crowd)) {
         broadphase->courses.idle_builds = 0;
         return SCREE_WIDE(scree_courses_make)(&broadphase->courses, &broadphase->tree,
@@ -262,6 +295,7 @@ void SCREE_WIDE(scree_broadphase_free)(scree_broadphase *broadphase, scree_memor
 {
     SCREE_WIDE(scree_morton_free)(&broadphase->order, memory);
     SCREE_WIDE(scree_tree_free)(&broadphase->tree, memory);
+    SCREE_WIDE(scree_convoys_free)(&broadphase->convoys, memory);
     SCREE_WIDE(scree_courses_free)(&broadphase->courses, memory);
     SCREE_FREE(memory, &broadphase->tree_slots);
     scree_forest_free(&broadphase->statics, memory);

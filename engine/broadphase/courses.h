@@ -51,36 +51,10 @@ SCREE_INLINE scree_lanes wide_half_margin(scree_lanes size, scree_lanes radius)
     return 0.5F * wide_margin_for(lanes_min(size, radius));
 }
 
-/* Whether the block's boxes take up several times the room that its bodies stand in. */
-bool SCREE_WIDE(scree_is_crowd)(const scree_tree *tree, const scree_rows *rows, scree_range block);
-
 /* The tree's boxes are relative to `origin`. */
 scree_status SCREE_WIDE(scree_courses_make)(scree_courses *courses, const scree_tree *tree,
                                             scree_point origin, const scree_bodies *bodies,
                                             const scree_step *step);
 void SCREE_WIDE(scree_courses_free)(scree_courses *courses, scree_memory *memory);
-
-/* One job's search. Set the first three fields, and the rest to zero. */
-typedef struct scree_course_search {
-    const scree_courses *courses;
-    const scree_tree *tree;
-    scree_arena *scratch;
-
-    scree_indices queue, rows;
-    SCREE_ARRAY(struct scree_wide_course) near; /* those rows' courses */
-} scree_course_search;
-
-/* Lists in `rows` the bodies from the leaf on that any of the leaf's may meet. */
-scree_status SCREE_WIDE(scree_courses_near_leaf)(scree_course_search *search, scree_range leaf);
-
-/* Writes those of them that come after `row` and may meet it, and returns how many. `others` has
- * room for all, and for eight more. */
-size_t SCREE_WIDE(scree_courses_near_row)(const scree_course_search *search, uint32_t row,
-                                          uint32_t *others);
-
-/* Keeps those of the resting rows that an awake one may meet, and returns how many. `others` has
- * room for eight more. It needs no courses to have been made. */
-size_t SCREE_WIDE(scree_courses_sift_resting)(const scree_bodies *bodies, const scree_step *step,
-                                              uint32_t row, uint32_t *others, size_t count);
 
 #endif

@@ -1,5 +1,5 @@
-/* The pairs of one block: bodies whose boxes overlap and whose masks let them meet. In a crowd,
- * their courses must meet too. */
+/* The pairs of one block: bodies whose boxes overlap and whose masks let them meet. In a convoy
+ * the boxes must overlap as it sees them, and in a crowd their courses must meet too. */
 #ifndef SCREE_BROADPHASE_PAIRS_H
 #define SCREE_BROADPHASE_PAIRS_H
 

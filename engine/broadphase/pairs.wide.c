@@ -1,6 +1,9 @@
 #include "broadphase/pairs.h"
 
 #include "bodies/state.h"
+#include "broadphase/course_search.h"
+#include "broadphase/crowds.h"
+#include "broadphase/planes.h"
 #include "core/error.h"
 
 enum {
@@ -133,21 +136,6 @@ SCREE_INLINE size_t add_awake_pairs(const neighbours *near, const scree_pairs *p
 
 /* ---- Resting partners ------------------------------------------------------------------------ */
 
-/* A plane's own box is boundless, so the askers' boxes are tested against the plane itself. */
-static scree_mask reach_plane(const search *job, uint32_t row)
-{
-    const scree_rows *rows = &job->bodies->rows;
-    scree_vec3 normal = quat_rotate(rows->rotation[row], vec3(0, 1, 0));
-    scree_wide3 up = wide3_splat(normal);
-    scree_wide3 on_plane = wide3_splat(point_sub(rows->position[row], (scree_point){0, 0, 0}));
-    scree_wide3 low = wide3_mul(wide3_sub(job->askers.lower, on_plane), up);
-    scree_wide3 high = wide3_mul(wide3_sub(job->askers.upper, on_plane), up);
-    scree_wide3 lowest = wide3_min(low, high);
-    scree_wide3 far = wide3_add(wide3_abs(job->askers.lower), wide3_abs(on_plane));
-    scree_lanes rounding = 1e-6F * (far.x + far.y + far.z);
-    return lanes_at_most(lowest.x + lowest.y + lowest.z, rounding);
-}
-
 static bool note_resting(void *context, uint32_t slot, scree_box box)
 {
     search *job = context;
@@ -156,8 +144,8 @@ static bool note_resting(void *context, uint32_t slot, scree_box box)
     }
     scree_wide_box boxes = wide_box_splat(box);
     scree_mask met = wide_box_overlaps(&job->askers, &boxes);
-    if (box.upper.x > (float)(2 * SCREE_MAX_COORDINATE)) {
-        met = reach_plane(job, bodies_row(job->bodies, slot));
+    if (box_is_of_plane(box)) {
+        met = boxes_reach_plane(&job->askers, &job->bodies->rows, bodies_row(job->bodies, slot));
     }
     job->status = SCREE_EXTEND(job->scratch, &job->resting, 1);
     if (job->status != SCREE_OK || job->resting_limit-- == 0) {
@@ -285,9 +273,11 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
     const scree_tree *tree = &job->broadphase->tree;
     scree_range leaf = {first, first + size};
     scree_wide_box boxes = tree_item_boxes(tree, first, SCREE_LANES);
+    scree_vec3 shared = convoy_travel(&job->broadphase->convoys, tree, first);
     bool by_course = false;
     if (partners == SCREE_AWAKE_AND_STATIC) {
-        SCREE_TRY(find_neighbours(job, wide_box_union(&boxes, size), leaf, &by_course));
+        SCREE_TRY(find_neighbours(job, convoy_query(wide_box_union(&boxes, size), shared), leaf,
+                                  &by_course));
     }
     bool found = true;
     if (job->forest->count > 0) {
@@ -305,7 +295,7 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
         } else {
             SCREE_TRY(make_room(job, count, near.count));
             count = add_awake_pairs(&near, job->pairs, count, first + lane,
-                                    tree_item_box(tree, first + lane));
+                                    convoy_query(tree_item_box(tree, first + lane), shared));
         }
         if (any_resting) {
             size_t with_resting = count;
@@ -330,8 +320,9 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
     job.flags = broadphase->awake_flags;
     job.by_course = (scree_course_search){
         .courses = &broadphase->courses, .tree = &broadphase->tree, .scratch = scratch};
-    job.is_crowd = broadphase->courses.are_made &&
-                   SCREE_WIDE(scree_is_crowd)(&broadphase->tree, &bodies->rows, block);
+    job.is_crowd =
+        broadphase->courses.are_made &&
+        SCREE_WIDE(scree_is_crowd)(&broadphase->tree, &broadphase->convoys, &bodies->rows, block);
     SCREE_TRY(make_room(&job, 0, (size_t)(block.end - block.first) * EXPECTED_PAIRS_PER_BODY));
     SCREE_TRY(SCREE_EXTEND(scratch, &job.nodes, 128));
     SCREE_TRY(SCREE_EXTEND(scratch, &job.leaves, 128));

@@ -119,8 +119,13 @@ static bool surely_meet(const scree_rows *rows, uint32_t a, uint32_t b, float ga
     return false;
 }
 
-/* A crowd may leave out a pair whose boxes meet, and so may a body among very many static ones, but
- * not if the bodies come within their margin. Returns the number of pairs. */
+static bool looks_past_boxes(const scree_world *world)
+{
+    return world->broadphase.courses.are_made || world->broadphase.convoys.are_found;
+}
+
+/* A crowd or a convoy may leave out a pair whose boxes meet, and so may a body among very many
+ * static ones, but not if the bodies come within their margin. Returns the number of pairs. */
 static size_t compare_pairs(const scree_world *world, uint32_t count)
 {
     static scree_box boxes[MOST_BODIES];
@@ -138,8 +143,8 @@ static size_t compare_pairs(const scree_world *world, uint32_t count)
             bool wanted = !(flags_a & SCREE_IS_ANCHORED && flags_b & SCREE_IS_ANCHORED) &&
                           slots_meet(&bodies->slots.items[a], &bodies->slots.items[b]);
             bool fixed = (flags_a | flags_b) & SCREE_IS_STATIC;
-            bool by_boxes = !fixed && (!world->broadphase.courses.are_made ||
-                                       (flags_a | flags_b) & SCREE_IS_KINEMATIC);
+            bool by_boxes =
+                !fixed && (!looks_past_boxes(world) || (flags_a | flags_b) & SCREE_IS_KINEMATIC);
             /* The forests have a frame of their own, with its own rounding. */
             float padding =
                 1e-6F * (20 + vec3_largest(vec3_abs(boxes[a].lower))) +
@@ -229,7 +234,7 @@ static void a_crowd_has_few_pairs_and_misses_none(void **state)
             scene_add(world, def, def.position);
         }
         find_pairs(world, world->simd);
-        assert_that(world->broadphase.courses.are_made);
+        assert_that(looks_past_boxes(world));
         size_t pairs = compare_pairs(world, CROWD_SIZE);
         if (!mixed && kind != HAYSTACK)
             assert_between(pairs, kind == DEBRIS, kind == DEBRIS ? CROWD_SIZE : 13 * CROWD_SIZE);
@@ -256,6 +261,39 @@ static void a_stream_has_as_few_contacts_at_any_speed(void **state)
         scene_step(world, 1);
         assert_between(scree_world_stats(world).contact_count, 3 * (CROWD_SIZE - SIDE * SIDE),
                        7 * CROWD_SIZE);
+        scree_world_destroy(world);
+    }
+}
+
+/* Two clouds fly apart, their balls stirred a little. With none in its way a cloud is paired as at
+ * rest, where a lattice this loose has few pairs or none. One static ball ahead ends that for the
+ * whole of that cloud, since a stop may be passed back through it. */
+static void a_convoy_is_paired_as_at_rest_and_misses_none(void **state)
+{
+    (void)state;
+    enum { COUNT = 2 * CROWD_SIZE };
+    for (int trial = 0; trial < 6; trial++) {
+        bool blocked = trial % 2;
+        float stir = 0.7F * (float)(trial - blocked);
+        test_context("stirred at %g m/s, blocked %d", stir, blocked);
+        scree_world *world = scene_create_weightless();
+        scree_body_def ball = scene_ball(world, 0.05);
+        test_random random = {(uint64_t)trial};
+        for (int i = 0; i < COUNT; i++) {
+            const int row = i / SIDE % SIDE;
+            const int layer = i / (SIDE * SIDE);
+            scree_vec3 course = i < CROWD_SIZE ? vec3(60, -50, -70) : vec3(-90, 40, 80);
+            ball.linear_velocity = vec3_add(course, random_in_cube(&random, stir));
+            vector place = {i % SIDE, row, layer < SIDE ? layer : layer + 100};
+            scene_add(world, ball, vector_scale(place, 0.115));
+        }
+        scene_add_static(world, scene_ball(world, 0.05), (vector){1.5, -0.5, blocked ? -0.7 : -5});
+        find_pairs(world, world->simd);
+        size_t pairs = compare_pairs(world, COUNT + 1);
+        assert_that(world->broadphase.convoys.are_found);
+        assert_that(!blocked || world->broadphase.courses.are_made);
+        if (stir == 0)
+            assert_between(pairs, blocked ? CROWD_SIZE : 0, blocked ? 13 * CROWD_SIZE : 0);
         scree_world_destroy(world);
     }
 }
@@ -351,6 +389,7 @@ int main(void)
         cmocka_unit_test(pairs_equal_brute_force),
         cmocka_unit_test(a_crowd_has_few_pairs_and_misses_none),
         cmocka_unit_test(a_stream_has_as_few_contacts_at_any_speed),
+        cmocka_unit_test(a_convoy_is_paired_as_at_rest_and_misses_none),
         cmocka_unit_test(a_fast_stack_has_its_contacts_before_its_foot_lands),
         cmocka_unit_test(a_forest_equals_brute_force_under_random_edits),
     };
