@@ -1,4 +1,4 @@
-# The benchmark program. Each rival engine that is installed becomes a module that it loads.
+# The benchmark program. Each rival engine that is installed gets an adapter.
 
 add_library(bench_support STATIC support/support.c)
 target_include_directories(bench_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
@@ -6,8 +6,8 @@ set_target_properties(bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 file(GLOB sources CONFIGURE_DEPENDS
-     broadphase/*.c engines/*.c measure/*.c modes/*.c report/*.c scenes/*.c)
-add_library(bench_parts STATIC ${sources})
+     broadphase/*.c measure/*.c modes/*.c report/*.c scenes/*.c)
+add_library(bench_parts STATIC ${sources} engines/engine.c engines/scree.c)
 target_link_libraries(bench_parts PUBLIC bench_support scree::scree OpenMP::OpenMP_C m
                       ${CMAKE_DL_LIBS})
 # The replay deals out jobs by the engine's own rules.
@@ -33,6 +33,7 @@ if(JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY)
     target_link_libraries(bench_parts PRIVATE ${JANSSON_LIBRARY})
 endif()
 
+# A rival in C++ is a module, which only its own trials load.
 function(add_rival name)
     add_library(bench_${name} MODULE engines/${name}.cpp)
     set_target_properties(bench_${name} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
@@ -44,10 +45,17 @@ function(add_rival name)
                  ${macro}="$<TARGET_FILE:bench_${name}>")
 endfunction()
 
-option(SCREE_BENCH_RIVALS "Build the benchmark's adapters for Jolt and Bullet, if installed" ON)
+option(SCREE_BENCH_RIVALS "Build the benchmark's adapters for the engines that are installed" ON)
 if(SCREE_BENCH_RIVALS)
     find_package(Jolt CONFIG QUIET)
+    find_package(box3d CONFIG QUIET)
     find_package(Bullet MODULE QUIET)
+endif()
+if(box3d_FOUND)
+    # Its default build is a static library that no module could hold.
+    target_sources(bench_parts PRIVATE engines/box3d.c)
+    target_link_libraries(bench_parts PRIVATE box3d::box3d)
+    set_property(SOURCE engines/engine.c APPEND PROPERTY COMPILE_DEFINITIONS BENCH_HAS_BOX3D)
 endif()
 if(Jolt_FOUND OR BULLET_FOUND)
     include(CheckLanguage)

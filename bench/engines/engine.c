@@ -1,6 +1,7 @@
 #include "engines/engine.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -12,16 +13,30 @@
 #ifndef BENCH_BULLET_MODULE
 #define BENCH_BULLET_MODULE NULL
 #endif
+#ifdef BENCH_HAS_BOX3D
+#define BOX3D_ENGINE (&box3d_engine)
+#else
+#define BOX3D_ENGINE NULL
+#endif
 
 static const struct {
-    const char *name, *module, *advice;
+    const char *name;
+    const bench_engine *linked;
+    const char *module;
+    int most_threads;
+    double slop; /* mm. Scree is allowed none, and so meets each limit as it stands. */
+    const char *advice;
 } engines[ENGINE_COUNT] = {
-    [ENGINE_SCREE] = {"scree", NULL, NULL},
-    [ENGINE_JOLT] = {"jolt", BENCH_JOLT_MODULE,
-                     "it needs a C++ compiler and conda-forge's jolt-physics. Install micromamba "
-                     "and let bench/run fetch it, or add its prefix to CMAKE_PREFIX_PATH"},
-    [ENGINE_BULLET] = {"bullet", BENCH_BULLET_MODULE,
-                       "it needs a C++ compiler and Debian's libbullet-dev"},
+    [ENGINE_SCREE] = {"scree", .linked = &scree_engine, .most_threads = INT_MAX},
+    [ENGINE_JOLT] =
+        {"jolt", .module = BENCH_JOLT_MODULE, .most_threads = 32, .slop = 20,
+         .advice = "it needs a C++ compiler and conda-forge's jolt-physics. Install micromamba "
+                   "and let bench/run fetch it, or add its prefix to CMAKE_PREFIX_PATH"},
+    [ENGINE_BOX3D] = {"box3d", .linked = BOX3D_ENGINE, .most_threads = 32, .slop = 5,
+                      .advice = "install Box3D, and add its prefix to CMAKE_PREFIX_PATH"},
+    /* Debian builds Bullet without threads. */
+    [ENGINE_BULLET] = {"bullet", .module = BENCH_BULLET_MODULE, .most_threads = 1,
+                       .advice = "it needs a C++ compiler and Debian's libbullet-dev"},
 };
 
 const char *engine_name(engine_id id)
@@ -29,15 +44,19 @@ const char *engine_name(engine_id id)
     return engines[id].name;
 }
 
-/* Debian builds Bullet without threads. */
 int engine_threads(engine_id id, int offered)
 {
-    return id == ENGINE_BULLET ? 1 : offered;
+    return offered < engines[id].most_threads ? offered : engines[id].most_threads;
+}
+
+double engine_slop(engine_id id)
+{
+    return engines[id].slop;
 }
 
 const char *engine_missing(engine_id id)
 {
-    return engines[id].module ? NULL : engines[id].advice;
+    return engines[id].linked || engines[id].module ? NULL : engines[id].advice;
 }
 
 /* OMP_PROC_BIND and OMP_PLACES pin the main thread, and a rival's threads would inherit that. */
@@ -61,10 +80,12 @@ static void unpin_main_thread(void)
 
 const bench_engine *engine_load(engine_id id)
 {
-    if (id == ENGINE_SCREE) {
-        return &scree_engine;
+    if (id != ENGINE_SCREE) {
+        unpin_main_thread();
     }
-    unpin_main_thread();
+    if (engines[id].linked) {
+        return engines[id].linked;
+    }
     void *module = dlopen(engines[id].module, RTLD_NOW);
     const bench_engine *rival = module ? dlsym(module, "rival_engine") : NULL;
     if (!rival) {

@@ -29,21 +29,30 @@ typedef struct bench_engine {
     void (*cast_rays)(void *world, const scree_ray *rays, size_t count, float *fractions);
 } bench_engine;
 
-typedef enum engine_id { ENGINE_SCREE, ENGINE_JOLT, ENGINE_BULLET, ENGINE_COUNT } engine_id;
+typedef enum engine_id {
+    ENGINE_SCREE,
+    ENGINE_JOLT,
+    ENGINE_BOX3D,
+    ENGINE_BULLET,
+    ENGINE_COUNT
+} engine_id;
 
 const char *engine_name(engine_id id);
 
 /* How many threads the engine uses when offered that many. */
 int engine_threads(engine_id id, int offered);
 
+/* The overlap, in mm, that the engine's own settings allow two bodies at rest. */
+double engine_slop(engine_id id);
+
 /* NULL if the engine was built, else what to install. */
 const char *engine_missing(engine_id id);
 
-/* A rival is a module that only its own trials load: its C++ runtime, instruction set and memory
+/* A rival in C++ is a module that only its own trials load: its runtime, instruction set and memory
  * never touch another engine's. It exports its functions as `rival_engine`. */
 const bench_engine *engine_load(engine_id id);
 
-extern const bench_engine scree_engine;
+extern const bench_engine scree_engine, box3d_engine;
 
 /* The world inside one that scree_engine created, for what only Scree reports. */
 scree_world *scree_engine_world(void *world);

@@ -15,6 +15,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+bool read_line(const char *path, char line[NAME_SIZE])
+{
+    FILE *file = fopen(path, "r");
+    if (!file) {
+        return false;
+    }
+    const bool found = fgets(line, NAME_SIZE, file) != NULL;
+    line[found ? strcspn(line, "\n") : 0] = '\0';
+    fclose(file);
+    return found;
+}
+
 /* Copies the value of the first "key: value" line of a file of the kernel's. */
 static bool read_field(const char *path, const char *key, char value[NAME_SIZE])
 {
@@ -70,37 +82,51 @@ double peak_resident_bytes(void)
     return status_bytes("VmHWM");
 }
 
-static void run_triad(const void *thread_count, void *bandwidth)
+static void run_triad(const void *thread_count, void *result)
 {
-    /* 256 MB an array is beyond any cache. The first pass only maps the pages. */
-    enum { COUNT = 1 << 25, PASSES = 4 };
-    double *a = allocate(COUNT, sizeof *a);
-    double *b = allocate(COUNT, sizeof *b);
-    double *c = allocate(COUNT, sizeof *c);
+    /* The arrays must be far larger than all the caches together. */
+    enum { PASSES = 4 };
+    const double least_bytes = 128e6;
+    const cpu_set_t all = all_processors();
+    const double bytes = fmax(least_bytes, 4 * cache_bytes(3) * count_domains(&all, DOMAIN_CACHE));
+    const size_t count = (size_t)fmin(bytes, physical_memory_bytes() / 12) / sizeof(double);
+    double *a = allocate(count, sizeof *a);
+    double *b = allocate(count, sizeof *b);
+    double *c = allocate(count, sizeof *c);
     omp_set_num_threads(*(const int *)thread_count);
 #pragma omp parallel for schedule(static)
-    for (int i = 0; i < COUNT; i++) {
-        b[i] = c[i] = i;
+    for (size_t i = 0; i < count; i++) {
+        a[i] = b[i] = c[i] = (double)i;
     }
     double best_ms = INFINITY;
     for (int pass = 0; pass < PASSES; pass++) {
         const double start = now_ms();
 #pragma omp parallel for schedule(static)
-        for (int i = 0; i < COUNT; i++) {
+        for (size_t i = 0; i < count; i++) {
             a[i] = b[i] + 3 * c[i];
         }
         best_ms = fmin(best_ms, now_ms() - start);
     }
-    *(double *)bandwidth = 3.0 * COUNT * sizeof(double) / best_ms * 1e3;
+    bench_probe *probe = result;
+    probe->bandwidth = 3.0 * (double)count * sizeof(double) / best_ms * 1e3;
+    probe->bound = omp_get_proc_bind() != omp_proc_bind_false;
+#pragma omp parallel
+    {
+        const size_t processor = (size_t)sched_getcpu();
+#pragma omp critical
+        CPU_SET(processor, &probe->processors);
+    }
     free(a);
     free(b);
     free(c);
 }
 
-double measure_bandwidth(int threads)
+bench_probe probe_threads(int threads)
 {
-    double bandwidth = 0;
-    return run_isolated(run_triad, &threads, &bandwidth, sizeof bandwidth) ? bandwidth : NAN;
+    bench_probe probe;
+    return run_isolated(run_triad, &threads, &probe, sizeof probe)
+               ? probe
+               : (bench_probe){.bandwidth = NAN};
 }
 
 bool run_isolated(void (*task)(const void *input, void *result), const void *input, void *result,

@@ -2,10 +2,15 @@
 #ifndef BENCH_MACHINE_H
 #define BENCH_MACHINE_H
 
+#include "measure/topology.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
 enum { NAME_SIZE = 96 };
+
+/* The first line of a file, without its end. False if there is none. */
+bool read_line(const char *path, char line[NAME_SIZE]);
 
 void read_cpu_name(char name[NAME_SIZE]);
 int count_processors(void);
@@ -13,8 +18,14 @@ double physical_memory_bytes(void);
 double resident_bytes(void);
 double peak_resident_bytes(void);
 
-/* Bytes a second that the threads read and write in STREAM's triad; NaN if that fails. */
-double measure_bandwidth(int threads);
+/* What OpenMP's threads, as Scree would get them, do in STREAM's triad. */
+typedef struct bench_probe {
+    double bandwidth;     /* bytes a second, read and written; NaN if the probe failed */
+    cpu_set_t processors; /* those that they ended on */
+    bool bound;           /* OpenMP keeps each to a place */
+} bench_probe;
+
+bench_probe probe_threads(int threads);
 
 /* Runs `task` in a process of its own, with a fresh heap and no other engine's threads, and copies
  * back the `size` bytes that it wrote to `result`. False if it died, having said why. The calling

@@ -187,10 +187,15 @@ void measure_quality(const bench_scene *scene, const body_state *states,
     }
 }
 
-/* A value that is not a number fails every rule. */
-bench_verdict judge_gate(bench_gate gate, const double *values, const double *jolts)
+double slop_allowance(bench_quantity quantity, double slop)
 {
-    const double value = values[gate.quantity];
+    return quantity == MEAN_OVERLAP || quantity == WORST_OVERLAP ? slop : 0;
+}
+
+/* A value that is not a number fails every rule. */
+bench_verdict judge_gate(bench_gate gate, const double *values, const double *jolts, double slop)
+{
+    const double value = values[gate.quantity] - slop_allowance(gate.quantity, slop);
     if (gate.rule == NO_RULE || gate.rule == SHOWN) {
         return VERDICT_HOLDS;
     }

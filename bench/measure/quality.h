@@ -51,7 +51,10 @@ typedef struct bench_gate {
 /* In order of severity. */
 typedef enum bench_verdict { VERDICT_HOLDS, VERDICT_NEEDS_JOLT, VERDICT_FAILS } bench_verdict;
 
-/* `jolts` is NULL when Jolt did not run. */
-bench_verdict judge_gate(bench_gate gate, const double *values, const double *jolts);
+/* What an engine with that slop may add to a limit on the quantity. */
+double slop_allowance(bench_quantity quantity, double slop);
+
+/* `jolts` is NULL when Jolt did not run. `slop` is the engine's, in mm. */
+bench_verdict judge_gate(bench_gate gate, const double *values, const double *jolts, double slop);
 
 #endif

@@ -200,7 +200,8 @@ static void perform(const void *input, void *result)
     self.edited = allocate(self.replaced_count, sizeof *self.edited);
 
     const double bytes_before = resident_bytes();
-    self.world = self.engine->create(&self.scene, trial->threads, &self.outcome->ms[TIME_INSERT]);
+    self.world = self.engine->create(&self.scene, engine_threads(trial->engine, trial->threads),
+                                     &self.outcome->ms[TIME_INSERT]);
     if (trial->project) {
         scree_world_record_jobs(scree_engine_world(self.world), true);
         require_success();

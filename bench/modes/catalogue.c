@@ -11,60 +11,63 @@
 
 const bench_entry benchmarks[] = {
     {"spheres", "balls dropped into a bin", {{.describe = describe_spheres}},
-     STANDARD(20000), .floor = 20, .goal = 40, .bytes_per_body = 1200,
+     STANDARD(20000), .jolt_floor = 20, .goal = 20, .bytes_per_body = 1200,
      .gates = {{MEAN_OVERLAP, AT_MOST, 1.5}, {WORST_OVERLAP, AT_MOST, 20},
                {MEAN_SPEED, AT_MOST, 0.02}}},
 
     {"boxes", "cubes dropped into a bin", {{.describe = describe_boxes}},
-     STANDARD(20000), .floor = 10, .goal = 18, .bytes_per_body = 2800, .gates = SETTLED_PILE},
+     STANDARD(20000), .jolt_floor = 10, .goal = 10, .bytes_per_body = 2800,
+     .gates = SETTLED_PILE},
 
     {"mixed", "balls, capsules and cubes dropped into a bin", {{.describe = describe_mixed}},
-     STANDARD(20000), .floor = 10, .goal = 24, .gates = SETTLED_PILE},
+     STANDARD(20000), .jolt_floor = 10, .goal = 10, .gates = SETTLED_PILE},
 
     {"pyramids", "square pyramids of cubes, 15 high", {{.describe = describe_pyramids}},
-     STANDARD(20000), .floor = 6, .goal = 14, .gates = {{WORST_DISPLACEMENT, AT_MOST, 10}}},
+     STANDARD(20000), .jolt_floor = 6, .goal = 10, .gates = {{WORST_DISPLACEMENT, AT_MOST, 10}}},
 
     {"rocks", "convex hulls dropped into a bin", {{.describe = describe_rocks}},
-     STANDARD(20000), .floor = 4, .goal = 19, .gates = SETTLED_PILE},
+     STANDARD(20000), .jolt_floor = 4, .goal = 10, .gates = SETTLED_PILE},
 
     {"terrain", "mixed shapes dropped on a wavy mesh", {{.describe = describe_terrain}},
-     STANDARD(20000), .floor = 5, .goal = 18, .gates = {{MEAN_SPEED, AT_MOST, 0.15}}},
+     STANDARD(20000), .jolt_floor = 5, .goal = 10, .gates = {{MEAN_SPEED, AT_MOST, 0.15}}},
 
     {"gas", "elastic balls in a closed box", {{.describe = describe_gas}},
-     STANDARD(20000), .floor = 3, .goal = 10, .gates = ELASTIC_GAS},
+     STANDARD(20000), .jolt_floor = 3, .goal = 10, .gates = ELASTIC_GAS},
 
     {"discs", "the gas in a planar world", {{.describe = describe_discs}},
-     STANDARD(72000), .floor = 3, .goal = 10, .gates = ELASTIC_GAS},
+     STANDARD(72000), .jolt_floor = 3, .goal = 10, .gates = ELASTIC_GAS},
 
     {"nets", "nets of balls on ball joints, hung by an edge", {{.describe = describe_nets}},
-     STANDARD(20250), .floor = 3,
+     STANDARD(20250), .jolt_floor = 3, .goal = 10,
      .gates = {{MEAN_JOINT_GAP, AT_MOST_JOLTS, 0}, {WORST_JOINT_GAP, SHOWN, 0}}},
 
     {"planks", "uneven boxes dropped into a bin", {{.describe = describe_planks}},
-     STANDARD(20000), .floor = 4, .gates = SETTLED_PILE},
+     STANDARD(20000), .floor = 4, .goal = 10, .gates = SETTLED_PILE},
 
     {"barrels", "cylinders dropped into a bin", {{.describe = describe_barrels}},
-     STANDARD(20000), .floor = 4, .gates = SETTLED_PILE},
+     STANDARD(20000), .floor = 4, .goal = 10, .gates = SETTLED_PILE},
 
     {"clumps", "pairs of fused balls dropped into a bin",
      {{"clumps", .describe = describe_clumps}, {"balls", .describe = describe_unclumped}},
-     STANDARD(20000), .floor = 4, .gates = {{MEAN_HEIGHT, AT_LEAST_JOLTS, 0}, {MEAN_SPEED, SHOWN, 0}},
+     STANDARD(20000), .floor = 4, .goal = 10,
+     .gates = {{MEAN_HEIGHT, AT_LEAST_JOLTS, 0}, {MEAN_SPEED, SHOWN, 0}},
      .costs = {{"step of clumps / balls", TIME_STEP, TIME_STEP, 1, 4}}},
 
     {"ragdolls", "figures on hinges with limits, dropped into a bin",
-     {{.describe = describe_ragdolls}}, STANDARD(20000), .floor = 4,
+     {{.describe = describe_ragdolls}}, STANDARD(20000), .floor = 4, .goal = 10,
      .gates = {{MEAN_JOINT_GAP, AT_MOST_JOLTS, 0}, {WORST_JOINT_GAP, SHOWN, 0}}},
 
     {"drum", "small balls in a turning mesh",
      {{"turning", .describe = describe_turning_drum}, {"still", .describe = describe_still_drum}},
-     STANDARD(20000), .floor = 4, .gates = {{MEAN_OVERLAP, AT_MOST, 2}},
+     STANDARD(20000), .floor = 4, .goal = 10, .gates = {{MEAN_OVERLAP, AT_MOST, 2}},
      .costs = {{"step turning / still", TIME_STEP, TIME_STEP, 1, 5}}},
 
     {"wall", "pyramids of cubes, 100 high and one deep", {{.describe = describe_wall}},
-     STANDARD(20200), .floor = 4, .gates = {{WORST_DISPLACEMENT, AT_MOST, 1000}}},
+     STANDARD(20200), .floor = 4, .goal = 10, .gates = {{WORST_DISPLACEMENT, AT_MOST, 1000}}},
 
     {"deep", "a cube of 10 cm balls, 100 deep", {{.describe = describe_deep}},
-     STANDARD(1000000), .floor = 4, .gates = {{PACKING, AT_MOST, 0.6}, {MEAN_SPEED, SHOWN, 0}}},
+     STANDARD(1000000), .floor = 4, .goal = 10,
+     .gates = {{PACKING, AT_MOST, 0.6}, {MEAN_SPEED, SHOWN, 0}}},
 
     {"ordered", "the balls, created in spatial order",
      {{"in order", .describe = describe_ordered}, {"shuffled", .describe = describe_spheres}},
@@ -73,7 +76,7 @@ const bench_entry benchmarks[] = {
 
     {"rays", "ten rays a body cast into a pile",
      {{.describe = describe_ray_target, .activity = CAST_RAYS}},
-     .bodies = 100000, .steps = 1, .threads = 1, .floor = 2,
+     .bodies = 100000, .steps = 1, .threads = 1, .jolt_floor = 2,
      .gates = {{MEAN_RAY_LENGTH, NEAR_JOLTS, 0.001}}},
 
     {"sleepers", "a small pile beside a hundred times as many sleeping balls",

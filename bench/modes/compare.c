@@ -2,6 +2,7 @@
 #include "modes/modes.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_TRIALS = MOST_WORKLOADS * ENGINE_COUNT };
 
@@ -10,6 +11,7 @@ typedef struct comparison {
     const bench_entry *benchmark;
     bench_trial trials[MOST_TRIALS];
     bench_outcome outcomes[MOST_TRIALS];
+    bench_verdict verdicts[MOST_TRIALS]; /* the worst of each trial's gates */
     size_t count;
     bench_verdict screes; /* the worst of Scree's gates */
 } comparison;
@@ -38,7 +40,7 @@ static bench_row *add_trial_row(const comparison *self, const char *table, const
     return row;
 }
 
-static void set_limit(bench_row *row, bench_gate gate)
+static void set_limit(bench_row *row, bench_gate gate, double slop)
 {
     char text[CELL_SIZE] = "";
     if (gate.rule == AT_MOST) {
@@ -48,6 +50,10 @@ static void set_limit(bench_row *row, bench_gate gate)
     } else {
         snprintf(text, sizeof text, "%s Jolt's", gate.rule == AT_MOST_JOLTS ? "<=" : ">=");
     }
+    if (slop_allowance(gate.quantity, slop) > 0) {
+        const size_t length = strlen(text);
+        snprintf(text + length, sizeof text - length, " + %g of slop", slop);
+    }
     set_text(row, "limit", text);
 }
 
@@ -56,12 +62,13 @@ static bench_verdict report_gate(const comparison *self, size_t index, bench_gat
     const bench_trial *trial = &self->trials[index];
     const bench_outcome *jolts = outcome_of(self, trial->workload, ENGINE_JOLT);
     const double *values = self->outcomes[index].quality;
-    const bench_verdict verdict = judge_gate(gate, values, jolts ? jolts->quality : NULL);
+    const double slop = engine_slop(trial->engine);
+    const bench_verdict verdict = judge_gate(gate, values, jolts ? jolts->quality : NULL, slop);
     bench_row *row = add_trial_row(self, "gates", trial);
     set_text(row, "quantity", quantity_name(gate.quantity));
     set_number(row, "value", values[gate.quantity], gate.quantity == ESCAPED ? 0 : 4);
     if (gate.rule != SHOWN) {
-        set_limit(row, gate);
+        set_limit(row, gate, slop);
         set_text(row, "verdict", verdict_names[verdict]);
     }
     return verdict;
@@ -104,6 +111,7 @@ static void report_time(comparison *self, size_t index)
 
     const size_t place = self->study->report.row_count - 1;
     const bench_verdict verdict = report_gates(self, index);
+    self->verdicts[index] = verdict;
     set_text(&self->study->report.rows[place], "gate", verdict_names[verdict]);
     if (trial->engine == ENGINE_SCREE && verdict > self->screes) {
         self->screes = verdict;
@@ -142,25 +150,74 @@ static const char *why_not_judged(const comparison *self)
     return self->screes == VERDICT_FAILS ? "VOID: THE GATE FAILS" : NULL;
 }
 
+static bench_target speed_over(const comparison *self, const bench_outcome *theirs,
+                               const bench_outcome *screes, const char *label)
+{
+    const bench_timing headline = headline_timing(self->benchmark);
+    return (bench_target){self->benchmark->name, label,
+                          theirs ? theirs->ms[headline] / screes->ms[headline] : NAN,
+                          .not_judged = theirs ? why_not_judged(self) : "needs --vs jolt"};
+}
+
+/* The trial of the fastest rival that fails no gate, or else of the fastest; `count` if none ran.
+ */
+static size_t best_rival(const comparison *self)
+{
+    const bench_timing headline = headline_timing(self->benchmark);
+    size_t best = self->count;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->trials[i].engine == ENGINE_SCREE || !self->outcomes[i].finished ||
+            self->trials[i].workload != self->benchmark->workloads) {
+            continue;
+        }
+        const bool holds = self->verdicts[i] != VERDICT_FAILS;
+        if (best == self->count ||
+            (holds == (self->verdicts[best] != VERDICT_FAILS)
+                 ? self->outcomes[i].ms[headline] < self->outcomes[best].ms[headline]
+                 : holds)) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void report_best_rival(const comparison *self, const bench_outcome *screes)
+{
+    const size_t best = best_rival(self);
+    const bool found = best < self->count;
+    bench_target speed = speed_over(self, found ? &self->outcomes[best] : NULL, screes,
+                                    "best rival's time / Scree's");
+    speed.floor = self->benchmark->floor;
+    speed.goal = self->benchmark->goal;
+    char note[CELL_SIZE];
+    if (found) {
+        const bool *asked = self->study->options.engines;
+        const bool fails = self->verdicts[best] == VERDICT_FAILS;
+        snprintf(note, sizeof note, "%s%s%s%s", engine_name(self->trials[best].engine),
+                 fails ? "; no rival holds its gate" : "",
+                 asked[ENGINE_JOLT] ? "" : "; jolt was not run",
+                 asked[ENGINE_BOX3D] ? "" : "; box3d was not run");
+        speed.note = note;
+    }
+    if (speed.floor > 0 || (found && speed.goal > 0)) {
+        report_target(self->study, speed);
+    }
+}
+
 static void report_speeds(const comparison *self, const bench_outcome *screes)
 {
-    static const char *const labels[ENGINE_COUNT] = {NULL, "Jolt's time / Scree's",
-                                                     "Bullet's time / Scree's"};
-    const bench_entry *benchmark = self->benchmark;
-    const bench_timing headline = headline_timing(benchmark);
+    static const char *const labels[ENGINE_COUNT] = {[ENGINE_JOLT] = "Jolt's time / Scree's",
+                                                     [ENGINE_BOX3D] = "Box3D's time / Scree's",
+                                                     [ENGINE_BULLET] = "Bullet's time / Scree's"};
     for (engine_id rival = ENGINE_JOLT; rival < ENGINE_COUNT; rival++) {
-        const bench_outcome *theirs = outcome_of(self, benchmark->workloads, rival);
-        bench_target speed = {.scene = benchmark->name, .label = labels[rival]};
-        speed.measured = theirs ? theirs->ms[headline] / screes->ms[headline] : NAN;
-        if (rival == ENGINE_JOLT) {
-            speed.floor = benchmark->floor;
-            speed.goal = benchmark->goal;
-            speed.not_judged = theirs ? why_not_judged(self) : verdict_names[VERDICT_NEEDS_JOLT];
-        }
+        const bench_outcome *theirs = outcome_of(self, self->benchmark->workloads, rival);
+        bench_target speed = speed_over(self, theirs, screes, labels[rival]);
+        speed.floor = rival == ENGINE_JOLT ? self->benchmark->jolt_floor : 0;
         if (theirs || speed.floor > 0) {
             report_target(self->study, speed);
         }
     }
+    report_best_rival(self, screes);
 }
 
 static void report_costs(const comparison *self, const bench_outcome *screes)

@@ -51,6 +51,18 @@ static void set_bound(bench_row *row, const char *column, const bench_target *ta
     }
 }
 
+/* Of a target that misses no floor. */
+static const char *standing(const bench_target *target)
+{
+    if (target->not_judged) {
+        return target->not_judged;
+    }
+    if (target->goal > 0 && reaches(target, target->goal)) {
+        return "reaches the goal";
+    }
+    return target->floor > 0 ? "reaches the floor" : "short of the goal";
+}
+
 void report_target(bench_study *study, bench_target target)
 {
     bench_row *row = add_row(&study->report, "targets");
@@ -59,16 +71,11 @@ void report_target(bench_study *study, bench_target target)
     set_number(row, "measured", target.measured, 2);
     set_bound(row, "floor", &target, target.floor);
     set_bound(row, "goal", &target, target.goal);
-    if (target.floor == 0) {
-        return;
+    if (target.floor > 0 || target.goal > 0) {
+        const bool missed =
+            !target.not_judged && target.floor > 0 && !reaches(&target, target.floor);
+        set_text(row, "verdict", missed ? "MISSES THE FLOOR" : standing(&target));
+        study->missed = study->missed || missed;
     }
-    if (target.not_judged) {
-        set_text(row, "verdict", target.not_judged);
-    } else if (!reaches(&target, target.floor)) {
-        set_text(row, "verdict", "MISSES THE FLOOR");
-        study->missed = true;
-    } else {
-        const bool at_goal = target.goal > 0 && reaches(&target, target.goal);
-        set_text(row, "verdict", at_goal ? "reaches the goal" : "reaches the floor");
-    }
+    set_text(row, "note", target.note);
 }

@@ -30,12 +30,26 @@ void measure(bench_study *study, const bench_trial *trials, size_t count, bench_
 /* Whether the trial is of the balls, at that count and their standard steps. */
 bool is_standard_pile(const bench_trial *trial, size_t bodies);
 
+enum { MOST_THREAD_COUNTS = 11 }; /* 1, 2, 4 ... 1,024 */
+
+/* Each engine's trials, from one thread up. */
+typedef struct bench_sweep {
+    bool weak; /* the world grows with the threads */
+    bench_trial trials[ENGINE_COUNT * MOST_THREAD_COUNTS];
+    bench_outcome outcomes[ENGINE_COUNT * MOST_THREAD_COUNTS];
+    size_t count;
+} bench_sweep;
+
+/* Adds the closing tables of --scaling, from its strong and its weak sweep. */
+void report_scaling(bench_study *study, const char *scene, const bench_sweep sweeps[2]);
+
 typedef struct bench_target {
     const char *scene, *label;
     double measured;
     double floor, goal; /* 0: none */
     bool lower_is_better;
     const char *not_judged; /* why the floor does not apply; NULL if it does */
+    const char *note;       /* may be NULL */
 } bench_target;
 
 void report_target(bench_study *study, bench_target target);

@@ -33,10 +33,10 @@ static const struct argp_option option_list[] = {
     {"steps", KEY_STEPS, "N", 0, "Timed steps (default: see --list)", 0},
     {"warmup", KEY_WARMUP, "N", 0, "Untimed steps before them (default: see --list)", 0},
     {"repeats", KEY_REPEATS, "N", 0, "Interleaved runs, for a median and spread (default: 1)", 0},
-    {"vs", KEY_VS, "ENGINES", 0, "Rivals to run beside Scree: jolt, bullet or jolt,bullet", 0},
+    {"vs", KEY_VS, "ENGINES", 0, "Rivals to run beside Scree: any of jolt,box3d,bullet", 0},
     {"only", KEY_ONLY, "ENGINES", 0, "Run these engines alone", 0},
     {NULL, 0, NULL, 0, "Studies of one scene:", 2},
-    {"scaling", KEY_SCALING, NULL, 0, "Strong and weak scaling of each phase, up to --threads", 0},
+    {"scaling", KEY_SCALING, NULL, 0, "Scaling up to --threads, with a report on the machine", 0},
     {"sizes", KEY_SIZES, NULL, 0, "From 1,000 bodies up to --bodies (default: 10,000,000)", 0},
     {"replay", KEY_REPLAY, NULL, 0, "Project the recorded jobs onto 2 to 256 cores", 0},
     {NULL, 0, NULL, 0, "Output:", 3},
@@ -97,7 +97,7 @@ static void parse_engines(struct argp_state *state, const char *list, bool with_
             id++;
         }
         if (id == ENGINE_COUNT) {
-            argp_error(state, "no engine is called '%.*s': there are scree, jolt and bullet",
+            argp_error(state, "no engine is called '%.*s': there are scree, jolt, box3d and bullet",
                        (int)length, name);
             return;
         }
@@ -150,7 +150,7 @@ static void check_combination(struct argp_state *state)
 {
     const bench_options *chosen = state->input;
     const bench_entry *benchmark = chosen->benchmark;
-    const bool rivals = chosen->engines[ENGINE_JOLT] || chosen->engines[ENGINE_BULLET];
+    const bool rivals = has_rivals(chosen);
     const bool study = chosen->mode != MODE_COMPARE && chosen->mode != MODE_BROADPHASE;
     if (study && !benchmark) {
         argp_error(state, "--scaling, --sizes and --replay take one scene, not all");

@@ -29,6 +29,15 @@ typedef struct bench_options {
 /* Ends the process after --help, --list or a mistake. */
 bench_options parse_options(int argument_count, char **arguments);
 
+static inline bool has_rivals(const bench_options *chosen)
+{
+    bool any = false;
+    for (int rival = ENGINE_SCREE + 1; rival < ENGINE_COUNT; rival++) {
+        any = any || chosen->engines[rival];
+    }
+    return any;
+}
+
 static inline int chosen_or(int chosen, int fallback)
 {
     return chosen == UNSET ? fallback : chosen;

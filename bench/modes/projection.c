@@ -57,7 +57,7 @@ static void report_traffic(bench_study *study, int threads, const bench_outcome 
     set_number(row, "threads", threads, 0);
     set_number(row, "MB a step, estimated", bytes / 1e6, 1);
     set_number(row, "GB/s used", bytes / measured->ms[TIME_STEP] / 1e6, 1);
-    set_number(row, "GB/s measured on this machine", measure_bandwidth(threads) / 1e9, 1);
+    set_number(row, "GB/s measured on this machine", probe_threads(threads).bandwidth / 1e9, 1);
 }
 
 static void report_targets(bench_study *study, const char *scene, const bench_trial *trial,

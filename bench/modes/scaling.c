@@ -5,8 +5,7 @@
 
 enum {
     STRONG_BODIES = 100000,
-    WEAK_DIVISOR = 5, /* a weak world has this share of the strong one's bodies for each thread */
-    MOST_THREAD_COUNTS = 11 /* 1, 2, 4 ... 1,024 */
+    WEAK_DIVISOR = 5 /* a weak world has this share of the strong one's bodies for each thread */
 };
 
 #define TWO_THREAD_FLOOR 1.8
@@ -72,17 +71,18 @@ static size_t plan_sweep(const bench_study *study, bench_trial widest, bool weak
     return count;
 }
 
-static double sweep(bench_study *study, const bench_entry *benchmark, bench_trial widest, bool weak)
+static double sweep(bench_study *study, const bench_entry *benchmark, bench_trial widest,
+                    bench_sweep *run)
 {
-    bench_trial trials[ENGINE_COUNT * MOST_THREAD_COUNTS];
-    const size_t count = plan_sweep(study, widest, weak, trials);
-    bench_outcome *outcomes = allocate(count, sizeof *outcomes);
-    measure(study, trials, count, outcomes);
+    const bench_trial *trials = run->trials;
+    const bench_outcome *outcomes = run->outcomes;
+    run->count = plan_sweep(study, widest, run->weak, run->trials);
+    measure(study, trials, run->count, run->outcomes);
 
     double two_over_one = 0;
-    point at = {.table = weak ? "weak scaling" : "strong scaling", .scene = benchmark->name};
+    point at = {.table = run->weak ? "weak scaling" : "strong scaling", .scene = benchmark->name};
     at.one_thread = outcomes;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < run->count; i++) {
         at.trial = &trials[i];
         at.outcome = &outcomes[i];
         at.one_thread = trials[i].threads == 1 ? at.outcome : at.one_thread;
@@ -93,21 +93,23 @@ static double sweep(bench_study *study, const bench_entry *benchmark, bench_tria
             }
         }
     }
-    free(outcomes);
     return two_over_one;
 }
 
 void sweep_threads(bench_study *study, const bench_entry *benchmark)
 {
     const bench_trial widest = plan_trial(study, benchmark, STRONG_BODIES);
-    const double two_over_one = sweep(study, benchmark, widest, false);
-    sweep(study, benchmark, widest, true);
+    bench_sweep *sweeps = allocate(2, sizeof *sweeps);
+    sweeps[1].weak = true;
+    const double two_over_one = sweep(study, benchmark, widest, &sweeps[0]);
+    sweep(study, benchmark, widest, &sweeps[1]);
     if (two_over_one > 0 && is_standard_pile(&widest, STRONG_BODIES)) {
         report_target(study, (bench_target){benchmark->name, "two threads / one", two_over_one,
                                             .floor = TWO_THREAD_FLOOR});
     }
-    const bool rivals =
-        study->options.engines[ENGINE_JOLT] || study->options.engines[ENGINE_BULLET];
+    report_scaling(study, benchmark->name, sweeps);
+    free(sweeps);
+    const bool rivals = has_rivals(&study->options);
     study->plot = (bench_plot){.table = "strong scaling",
                                .x = "threads",
                                .y = "speed-up",

@@ -147,9 +147,23 @@ static void gates_compare_with_their_limit_or_with_jolt(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_context("case %zu", i);
-        assert_that(judge_gate(cases[i].gate, cases[i].values, cases[i].jolts) ==
+        assert_that(judge_gate(cases[i].gate, cases[i].values, cases[i].jolts, 0) ==
                     cases[i].expected);
     }
+}
+
+static void an_engines_slop_excuses_that_much_overlap_and_nothing_else(void **state)
+{
+    (void)state;
+    const double values[QUANTITY_COUNT] = {
+        [MEAN_OVERLAP] = 18, [WORST_OVERLAP] = 41, [MEAN_SPEED] = 2};
+    const bench_gate mean = {MEAN_OVERLAP, AT_MOST, 1.5};
+    assert_that(judge_gate(mean, values, NULL, 20) == VERDICT_HOLDS);
+    assert_that(judge_gate(mean, values, NULL, 5) == VERDICT_FAILS);
+    assert_that(judge_gate((bench_gate){WORST_OVERLAP, AT_MOST, 20}, values, NULL, 20) ==
+                VERDICT_FAILS);
+    assert_that(judge_gate((bench_gate){MEAN_SPEED, AT_MOST, 1}, values, NULL, 20) ==
+                VERDICT_FAILS);
 }
 
 int main(void)
@@ -162,6 +176,7 @@ int main(void)
         cmocka_unit_test(energy_goes_with_the_square_of_speed),
         cmocka_unit_test(a_turned_ball_opens_its_joints),
         cmocka_unit_test(gates_compare_with_their_limit_or_with_jolt),
+        cmocka_unit_test(an_engines_slop_excuses_that_much_overlap_and_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
