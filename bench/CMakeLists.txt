@@ -7,9 +7,11 @@ set_target_properties(bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 find_package(OpenMP REQUIRED COMPONENTS C)
 file(GLOB sources CONFIGURE_DEPENDS
      broadphase/*.c measure/*.c modes/*.c report/*.c scenes/*.c)
-add_library(bench_parts STATIC ${sources} engines/engine.c engines/scree.c)
+add_library(bench_parts STATIC ${sources} engines/engine.c engines/scree.c
+            ${PROJECT_SOURCE_DIR}/samples/support/count.c)
 target_link_libraries(bench_parts PUBLIC bench_support scree::scree OpenMP::OpenMP_C m
                       ${CMAKE_DL_LIBS})
+set_property(SOURCE modes/options.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR})
 # The replay deals out jobs by the engine's own rules.
 set_property(SOURCE measure/replay.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/engine)
 

@@ -1,9 +1,9 @@
 #include "modes/options.h"
 
 #include "modes/catalogue.h"
+#include "samples/support/count.h"
 
 #include <argp.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,32 +56,6 @@ static void list_scenes(void)
     }
     printf("%-33s  %s\n", "all", "each of the above");
     printf("%-33s  %s\n", "broadphase", "Scree's rebuild beside seven classic methods");
-}
-
-/* Reads 100000, 1e5, 100k or 0.1M. Anything else is NaN, and so is 100.000, which some write for
- * the same. */
-static double read_count(const char *text)
-{
-    char *end = NULL;
-    double count = strtod(text, &end);
-    if (end == text || (strchr(text, '.') && !strpbrk(text, "eEkKmM"))) {
-        return NAN;
-    }
-    if (*end && strchr("kKmM", *end)) {
-        count *= strchr("kK", *end++) ? 1e3 : 1e6;
-    }
-    return !*end && fabs(count - round(count)) < 1e-6 ? round(count) : NAN;
-}
-
-static int parse_count(struct argp_state *state, const char *option, const char *text, int least,
-                       int most)
-{
-    const double count = read_count(text);
-    if (!(count >= least && count <= most)) {
-        argp_error(state, "--%s is '%s': it takes a whole number from %d to %d", option, text,
-                   least, most);
-    }
-    return (int)count;
 }
 
 static void parse_engines(struct argp_state *state, const char *list, bool with_scree)

@@ -1,11 +1,11 @@
 #include "support/options.h"
 
 #include "support/basics.h"
+#include "support/count.h"
 
 #include <argp.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_OPTIONS = 32, MOST_STEPS = 1000000000, KEY_VIEW = 256, KEY_CAMERA, FIRST_KEY };
 
@@ -31,31 +31,11 @@ static void list_options(parser *p, const sample_option *options)
     }
 }
 
-/* Reads 100000, 1e5, 100k or 0.1M. Anything else is NaN, and so is 100.000, which some write for
- * the same. */
-static double read_count(const char *text)
-{
-    char *end = NULL;
-    double count = strtod(text, &end);
-    if (end == text || (strchr(text, '.') && !strpbrk(text, "eEkKmM"))) {
-        return NAN;
-    }
-    if (*end && strchr("kKmM", *end)) {
-        count *= strchr("kK", *end++) ? 1e3 : 1e6;
-    }
-    return !*end && fabs(count - round(count)) < 1e-6 ? round(count) : NAN;
-}
-
 static void parse_value(struct argp_state *state, const sample_option *option, const char *text)
 {
     char *end = NULL;
     if (option->count) {
-        double count = read_count(text);
-        if (!(count >= option->least && count <= option->most)) {
-            argp_error(state, "--%s is '%s': it takes a whole number from %d to %d", option->name,
-                       text, option->least, option->most);
-        }
-        *option->count = (int)count;
+        *option->count = parse_count(state, option->name, text, option->least, option->most);
     } else if (option->positive) {
         *option->positive = strtof(text, &end);
         if (*end || !isfinite(*option->positive) || *option->positive <= 0) {
