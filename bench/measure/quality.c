@@ -2,6 +2,7 @@
 
 #include "broadphase/method.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,6 +37,13 @@ static double length_squared(scree_vec3 v)
 static double distance(scree_point a, scree_point b)
 {
     return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));
+}
+
+/* In mm. An engine that keeps positions in floats does not move a body by rounding them. */
+static double displacement(scree_point from, scree_point to)
+{
+    const double moved = distance(from, to);
+    return moved <= FLT_EPSILON * distance(from, (scree_point){0, 0, 0}) ? 0 : MM_PER_METRE * moved;
 }
 
 static bool is_judged(const scene_body *body)
@@ -74,7 +82,7 @@ static void measure_motion(const bench_scene *scene, const body_state *states, d
             continue;
         }
         const double radius = scene->shapes[body->shape].radius;
-        const double moved = MM_PER_METRE * distance(state->position, body->position);
+        const double moved = displacement(body->position, state->position);
         values[ESCAPED] +=
             body->role == ROLE_SLEEPER ? sleeper_has_escaped(state) : has_escaped(scene, state);
         values[MEAN_SPEED] += sqrt(length_squared(state->linear_velocity));

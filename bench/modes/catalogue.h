@@ -24,9 +24,11 @@ typedef struct bench_entry {
     int warmup, steps;
     int threads;                  /* those that the targets are set for */
     bench_gate gates[MOST_GATES]; /* besides that no body escapes */
-    double floor, goal;           /* the best rival's time over Scree's; 0: none */
-    double jolt_floor;            /* the same for Jolt, whether or not it holds its gates */
-    double bytes_per_body;        /* the most that Scree may use; 0: no limit */
+    /* A rival's time over Scree's; 0: none. */
+    double floor;          /* the fastest that holds its gates */
+    double goal;           /* the fastest of all */
+    double jolt_floor;     /* Jolt, whether or not it holds its gates */
+    double bytes_per_body; /* the most that Scree may use; 0: no limit */
     bench_cost costs[MOST_COSTS];
 } bench_entry;
 

@@ -159,48 +159,60 @@ static bench_target speed_over(const comparison *self, const bench_outcome *thei
                           .not_judged = theirs ? why_not_judged(self) : "needs --vs jolt"};
 }
 
-/* The trial of the fastest rival that fails no gate, or else of the fastest; `count` if none ran.
- */
-static size_t best_rival(const comparison *self)
+/* The trial of the fastest rival whose gates are no worse than that; `count` if there is none. */
+static size_t fastest_rival(const comparison *self, bench_verdict worst)
 {
     const bench_timing headline = headline_timing(self->benchmark);
     size_t best = self->count;
     for (size_t i = 0; i < self->count; i++) {
-        if (self->trials[i].engine == ENGINE_SCREE || !self->outcomes[i].finished ||
-            self->trials[i].workload != self->benchmark->workloads) {
-            continue;
-        }
-        const bool holds = self->verdicts[i] != VERDICT_FAILS;
-        if (best == self->count ||
-            (holds == (self->verdicts[best] != VERDICT_FAILS)
-                 ? self->outcomes[i].ms[headline] < self->outcomes[best].ms[headline]
-                 : holds)) {
+        const bool competes =
+            self->trials[i].engine != ENGINE_SCREE && self->outcomes[i].finished &&
+            self->trials[i].workload == self->benchmark->workloads && self->verdicts[i] <= worst;
+        if (competes && (best == self->count ||
+                         self->outcomes[i].ms[headline] < self->outcomes[best].ms[headline])) {
             best = i;
         }
     }
     return best;
 }
 
-static void report_best_rival(const comparison *self, const bench_outcome *screes)
+/* The note names the rival, and whatever weakens the comparison. */
+static void report_against(const comparison *self, size_t rival, const bench_outcome *screes,
+                           bench_target bounds)
 {
-    const size_t best = best_rival(self);
-    const bool found = best < self->count;
-    bench_target speed = speed_over(self, found ? &self->outcomes[best] : NULL, screes,
-                                    "best rival's time / Scree's");
-    speed.floor = self->benchmark->floor;
-    speed.goal = self->benchmark->goal;
+    const bool found = rival < self->count;
+    bench_target speed =
+        speed_over(self, found ? &self->outcomes[rival] : NULL, screes, bounds.label);
+    speed.floor = bounds.floor;
+    speed.goal = bounds.goal;
     char note[CELL_SIZE];
     if (found) {
         const bool *asked = self->study->options.engines;
-        const bool fails = self->verdicts[best] == VERDICT_FAILS;
-        snprintf(note, sizeof note, "%s%s%s%s", engine_name(self->trials[best].engine),
-                 fails ? "; no rival holds its gate" : "",
+        const bool none_holds = fastest_rival(self, VERDICT_NEEDS_JOLT) == self->count;
+        const char *fault = self->verdicts[rival] == VERDICT_FAILS ? ", which fails its gate" : "";
+        snprintf(note, sizeof note, "%s%s%s%s", engine_name(self->trials[rival].engine),
+                 none_holds ? "; no rival holds its gate" : fault,
                  asked[ENGINE_JOLT] ? "" : "; jolt was not run",
                  asked[ENGINE_BOX3D] ? "" : "; box3d was not run");
         speed.note = note;
     }
-    if (speed.floor > 0 || (found && speed.goal > 0)) {
-        report_target(self->study, speed);
+    report_target(self->study, speed);
+}
+
+static void report_best_rivals(const comparison *self, const bench_outcome *screes)
+{
+    const bench_entry *benchmark = self->benchmark;
+    const size_t fastest = fastest_rival(self, VERDICT_FAILS);
+    const size_t holding = fastest_rival(self, VERDICT_NEEDS_JOLT);
+    if (benchmark->floor > 0) {
+        report_against(
+            self, holding < self->count ? holding : fastest, screes,
+            (bench_target){.label = "best rival's time / Scree's", .floor = benchmark->floor});
+    }
+    if (benchmark->goal > 0 && fastest < self->count) {
+        report_against(
+            self, fastest, screes,
+            (bench_target){.label = "fastest rival's time / Scree's", .goal = benchmark->goal});
     }
 }
 
@@ -217,7 +229,7 @@ static void report_speeds(const comparison *self, const bench_outcome *screes)
             report_target(self->study, speed);
         }
     }
-    report_best_rival(self, screes);
+    report_best_rivals(self, screes);
 }
 
 static void report_costs(const comparison *self, const bench_outcome *screes)
