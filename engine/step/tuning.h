@@ -31,7 +31,8 @@
  * h^2, which is 0.32 cycles. A spring below that damps a pile's slow waves, and one above feeds
  * them. */
 #define SCREE_CONTACT_CYCLES 0.25F
-/* No wave passes what cannot move, so contacts with it may be stiffer. */
+/* No wave passes what cannot move, so contacts with it may be stiffer. Not on a finer level, though:
+ * a heavy load on a single light body would ring. */
 #define SCREE_ANCHORED_CYCLES 0.5F
 /* But a cylinder, a hull or a compound may rock on points that lie close together, which is a slow
  * wave too. Its contacts have this share of that stiffness, and so the same as any other. */
