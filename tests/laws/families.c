@@ -5,6 +5,8 @@
 const family families[FAMILY_COUNT] = {
     {"linkages", linkage_run}, {"heaps", heap_run},           {"masonry", masonry_run},
     {"tumblers", tumbler_run}, {"elastic", elastic_room_run}, {"scale", scale_run},
+    {"pistons", piston_run},   {"vehicles", vehicle_run},     {"rings", ring_run},
+    {"bends", bend_run},
 };
 
 const family *family_find(const char *name)

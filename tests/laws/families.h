@@ -11,7 +11,7 @@ typedef struct family {
     void (*run)(trial *scene);
 } family;
 
-enum { FAMILY_COUNT = 6 };
+enum { FAMILY_COUNT = 10 };
 extern const family families[FAMILY_COUNT];
 
 /* NULL if there is none of that name. */
@@ -31,5 +31,9 @@ void tumbler_run(trial *scene);
 room elastic_room_build(trial *scene);
 void elastic_room_run(trial *scene);
 void scale_run(trial *scene);
+void piston_run(trial *scene);
+void vehicle_run(trial *scene);
+void ring_run(trial *scene);
+void bend_run(trial *scene);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "laws/families.h"
+#include "laws/costs.h"
 
 _Noreturn static void usage(void)
 {
@@ -18,6 +18,7 @@ _Noreturn static void usage(void)
           "  COUNT        seeds a family: 1000\n"
           "  FIRST_SEED   1\n"
           "  --replay     prints one scene's bodies, and its figures over time\n"
+          "  --costs      lists the scenes that take ten times the median time a contact\n"
           "  --every N    steps between the lines of a replay: 6\n"
           "  --divide N   cuts each step into N\n"
           "OMP_NUM_THREADS limits the cores.\n",
@@ -76,14 +77,17 @@ static bool survey(const family *kind, int count, uint64_t first, trial_options 
 int main(int argc, char **argv)
 {
     static const struct option known[] = {{"replay", no_argument, NULL, 'r'},
+                                          {"costs", no_argument, NULL, 'c'},
                                           {"every", required_argument, NULL, 'e'},
                                           {"divide", required_argument, NULL, 'd'},
                                           {0}};
     trial_options options = {.scale = 1, .divisions = 1, .trace_interval = 6};
-    bool replaying = false;
+    bool replaying = false, costing = false;
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (option == 'r')
             replaying = true;
+        else if (option == 'c')
+            costing = true;
         else if (option == 'e')
             options.trace_interval = parse_number(optarg, 1);
         else if (option == 'd')
@@ -106,6 +110,6 @@ int main(int argc, char **argv)
     bool held = true;
     for (const family *kind = families; kind < families + FAMILY_COUNT; kind++)
         if (!chosen || kind == chosen)
-            held &= survey(kind, count, (uint64_t)first, options);
+            held &= (costing ? costs_survey : survey)(kind, count, (uint64_t)first, options);
     return !held;
 }

@@ -56,6 +56,31 @@ static void scaled_scenes_end_alike(void **state)
     sample("scale", 12);
 }
 
+static void nothing_gets_behind_a_piston(void **state)
+{
+    (void)state;
+    sample("pistons", 4);
+}
+
+static void vehicles_keep_their_wheels(void **state)
+{
+    (void)state;
+    sample("vehicles", 8);
+}
+
+static void rings_stay_on_their_bars(void **state)
+{
+    (void)state;
+    sample("rings", 12);
+}
+
+static void balls_keep_their_speed_in_bends(void **state)
+{
+    (void)state;
+    test_open_fault("a ball that passes several pieces of a bend in one step is braked");
+    sample("bends", 12);
+}
+
 /* An impulse J on a body at rest does work J . v / 2, where v is the velocity that it gives its
  * point. That holds only if the judge's mass, centre and inertia are the engine's. */
 static void the_judge_finds_the_work_of_an_impulse_in_any_solid(void **state)
@@ -89,6 +114,10 @@ int main(void)
         cmocka_unit_test(nothing_leaves_a_tumbler),
         cmocka_unit_test(elastic_rooms_keep_their_energy),
         cmocka_unit_test(scaled_scenes_end_alike),
+        cmocka_unit_test(nothing_gets_behind_a_piston),
+        cmocka_unit_test(vehicles_keep_their_wheels),
+        cmocka_unit_test(rings_stay_on_their_bars),
+        cmocka_unit_test(balls_keep_their_speed_in_bends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include "laws/draw.h"
 
-enum { MAX_HULL_POINTS = 30, MAX_HULL_CORNERS = 6 * MAX_HULL_POINTS, MAX_PARTS = 4 };
+enum { MAX_HULL_POINTS = 30, MAX_HULL_CORNERS = 6 * MAX_HULL_POINTS, MAX_CLUSTER_PARTS = 4 };
 
 /* Makes shapes for bodies of one scale. */
 typedef struct workshop {
@@ -162,7 +162,7 @@ static solid compound(workshop shop, const char *name, const solid *parts, const
 {
     solid form = {.name = name, .length = length, .thickness = length, .axis = Y_AXIS};
     const vector axes[] = {X_AXIS, Y_AXIS, Z_AXIS};
-    scree_compound_part placed[MAX_PARTS];
+    scree_compound_part placed[SOLID_MAX_PARTS];
     for (int i = 0; i < count; i++) {
         scree_quat rotation = poses[i].rotation;
         placed[i] = (scree_compound_part){
@@ -205,9 +205,9 @@ static solid draw_dumbbell(workshop shop, double length, double thickness)
 /* Convex parts that all hold the origin, and stick out from it. */
 static solid draw_cluster(workshop shop, double length, double thickness)
 {
-    solid parts[MAX_PARTS];
-    scree_pose poses[MAX_PARTS];
-    int count = draw_integer(shop.scene, 2, MAX_PARTS);
+    solid parts[MAX_CLUSTER_PARTS];
+    scree_pose poses[MAX_CLUSTER_PARTS];
+    int count = draw_integer(shop.scene, 2, MAX_CLUSTER_PARTS);
     double part_length = 0.6 * length;
     for (int i = 0; i < count; i++) {
         solid_kind kind = (solid_kind)draw_integer(shop.scene, 0, SOLID_HULL);
@@ -247,6 +247,26 @@ solid solid_brick(trial *scene, vector size, bool as_hull)
         corners[i] = (vector){size.x * ((i & 1) - 0.5), size.y * ((i >> 1 & 1) - 0.5),
                               size.z * ((i >> 2) - 0.5)};
     return hull((workshop){scene, 1}, corners, 8, fmax(size.x, fmax(size.y, size.z)));
+}
+
+solid solid_ring(trial *scene, double radius, double wire, int links)
+{
+    assert(links <= SOLID_MAX_PARTS);
+    workshop shop = {scene, 1};
+    solid parts[SOLID_MAX_PARTS];
+    scree_pose poses[SOLID_MAX_PARTS];
+    solid link = capsule(shop, wire, 2 * radius * sin(M_PI / links) + wire);
+    for (int i = 0; i < links; i++) {
+        scree_quat around = rotation_about(Y_AXIS, 2 * M_PI * i / links);
+        parts[i] = link;
+        poses[i].position = vector_rotate(around, (vector){radius * cos(M_PI / links), 0, 0});
+        poses[i].rotation = rotation_after(around, rotation_about(X_AXIS, M_PI / 2));
+    }
+    solid form = compound(shop, "ring", parts, poses, links, 2 * radius + wire);
+    form.body_scale = 1;
+    form.axis = X_AXIS;
+    form.reach = radius + wire / 2;
+    return form;
 }
 
 double solid_spin_energy(const solid *form, vector spin)

@@ -6,6 +6,8 @@
 
 struct trial;
 
+enum { SOLID_MAX_PARTS = 16 };
+
 /* The convex kinds come first. */
 typedef enum solid_kind {
     SOLID_SPHERE,
@@ -38,6 +40,9 @@ solid solid_draw(struct trial *scene, solid_kind kind, double length, double thi
 
 solid solid_sphere(struct trial *scene, double diameter);
 solid solid_brick(struct trial *scene, vector size, bool as_hull);
+
+/* Capsules `wire` thick, joined at corners that lie `radius` from its Y axis. */
+solid solid_ring(struct trial *scene, double radius, double wire, int links);
 
 /* The kinetic energy of a spin, given in the solid's axes, at a density of 1. */
 double solid_spin_energy(const solid *form, vector spin);

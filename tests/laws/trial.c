@@ -120,7 +120,7 @@ static void shake(trial *scene)
 {
     const shaker *drive = &scene->shaker;
     double root = sqrt(scene->options.scale);
-    double phase = drive->frequency * (trial_time(scene) + scene->dt / 2);
+    double phase = drive->frequency * (trial_time(scene) - drive->start + scene->dt / 2);
     scree_vec3 velocity = vector_round(vector_scale(drive->velocity, cos(phase) * root));
     scree_vec3 spin = vector_round(vector_scale(drive->spin, 1 / root));
     check(scene, scree_body_set_velocity(scene->world, drive->handle, velocity, spin) == SCREE_OK);
@@ -149,6 +149,18 @@ static void check_for_frozen_bodies(trial *scene)
                  trial_time(scene));
 }
 
+static void add_effort(trial *scene, double seconds)
+{
+    scree_stats stats = scree_world_stats(scene->world);
+    effort *spent = &scene->result->spent;
+    spent->steps++;
+    spent->seconds += seconds;
+    spent->bodies += (double)stats.awake_count;
+    spent->contacts += (double)stats.contact_count;
+    spent->substeps += stats.most_substeps;
+    spent->put_back += (double)stats.put_back_count;
+}
+
 bool trial_step(trial *scene, double duration)
 {
     if (scene->options.trace && scene->steps % scene->options.trace_interval == 0)
@@ -159,7 +171,10 @@ bool trial_step(trial *scene, double duration)
         shake(scene);
     float dt = (float)(scene->dt * sqrt(scene->options.scale) / scene->options.divisions);
     for (int i = 0; i < scene->options.divisions; i++) {
+        double started = scene->options.clock ? scene->options.clock() : 0;
         check(scene, scree_world_step(scene->world, dt) == SCREE_OK);
+        if (scene->options.clock)
+            add_effort(scene, scene->options.clock() - started);
         check_for_frozen_bodies(scene);
     }
     scene->steps++;

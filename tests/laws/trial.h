@@ -20,7 +20,8 @@ typedef struct trial_options {
     double scale;
     int divisions; /* each step is cut into this many, to tell the engine's faults from a law's */
     FILE *trace;   /* NULL: none */
-    int trace_interval; /* steps */
+    int trace_interval;    /* steps */
+    double (*clock)(void); /* s; NULL: steps are not timed */
 } trial_options;
 
 /* A dynamic body. */
@@ -41,6 +42,7 @@ typedef struct shaker {
     scree_body handle;
     vector velocity, spin;
     double frequency; /* rad/s */
+    double start;     /* s, from which that time counts */
 } shaker;
 
 typedef struct trial {

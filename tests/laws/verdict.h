@@ -15,11 +15,18 @@ typedef struct law {
     double time; /* s, of the worst figure */
 } law;
 
+/* Sums over a scene's steps. */
+typedef struct effort {
+    double steps, seconds;
+    double bodies, contacts, substeps, put_back; /* from the statistics */
+} effort;
+
 typedef struct verdict {
     char scene[VERDICT_TEXT_SIZE];
     char error[VERDICT_TEXT_SIZE]; /* the first call that the engine refused */
     law laws[VERDICT_MAX_LAWS];
     int law_count;
+    effort spent; /* zero unless the trial has a clock */
 } verdict;
 
 /* Adds a phrase to the scene's description. */
