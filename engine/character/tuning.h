@@ -17,6 +17,8 @@
 /* On the ground, rising counts this many times less than turning aside, so that a slope does not
  * change its heading or its speed over the map. */
 #define SCREE_RISE_EASE 100.0
+/* On stairs it takes strides of this many inner radii, which is less than a tread. */
+#define SCREE_STRIDE_PER_SIZE 0.5F
 /* An edge holds it up only along a normal that rises by this much. */
 #define SCREE_LEAST_LEDGE_RISE 0.01F
 
@@ -29,6 +31,11 @@
 #define SCREE_MOST_KICK 8.0F
 
 /* Bounds on the work. A move that needs more ends early. */
-enum { SCREE_MOST_ADVANCES = 32, SCREE_MOST_BARRIERS = 12, SCREE_MOST_HALVINGS = 6 };
+enum {
+    SCREE_MOST_ADVANCES = 32,
+    SCREE_MOST_BARRIERS = 12,
+    SCREE_MOST_HALVINGS = 6,
+    SCREE_MOST_STRIDES = 8
+};
 
 #endif

@@ -200,26 +200,44 @@ static bool settle(const scree_walker *self, scree_vec3 *place, float drop, floa
     return true;
 }
 
-/* Along the ground whose height is `feet`. A wall may be a step, so it also tries the way over. */
+static slide_result slide_along(const scree_walker *self, scree_vec3 from, scree_vec3 travel)
+{
+    return slide(self, (scree_move){.from = from, .to = vec3_add(from, travel)}, GAIT_WALKING,
+                 SCREE_SLOPE_STRETCH * vec3_length(travel));
+}
+
+/* A wall may be a step, so it also tries the way over. `feet` is the height of its ground. */
 static void stride(scree_walker *self, scree_vec3 travel, float feet)
 {
-    float length = vec3_length(travel);
-    float longest = SCREE_SLOPE_STRETCH * length;
     float step = self->def.step_height + SCREE_SKIN_GIVE * self->around.skin;
     scree_vec3 start = self->place;
-    slide_result low = slide(self, (scree_move){.from = start, .to = vec3_add(start, travel)},
-                             GAIT_WALKING, longest);
+    slide_result low = slide_along(self, start, travel);
     self->place = low.place;
-    if (low.wall_row != SCREE_NONE && self->def.step_height > 0) {
-        scree_vec3 raised = lift(self, start, step);
-        scree_vec3 high = slide(self, (scree_move){.from = raised, .to = vec3_add(raised, travel)},
-                                GAIT_WALKING, longest)
-                              .place;
+    if (low.wall_row != SCREE_NONE) {
+        scree_vec3 high = slide_along(self, lift(self, start, step), travel).place;
         float drop = walker_height(self, vec3_sub(high, start));
-        if (vec3_dot(vec3_sub(high, low.place), travel) > 0.01F * length * length &&
+        if (vec3_dot(vec3_sub(high, low.place), travel) > 0.01F * vec3_dot(travel, travel) &&
             settle(self, &high, drop, feet, step)) {
             self->place = high;
         }
+    }
+}
+
+/* Where a wall is in the way it goes in short strides, so as to take stairs one at a time. */
+static void cross(scree_walker *self, scree_vec3 travel, float feet)
+{
+    slide_result low = slide_along(self, self->place, travel);
+    if (low.wall_row == SCREE_NONE || self->def.step_height == 0) {
+        self->place = low.place;
+        return;
+    }
+    float size = self->around.search.bodies->rows.surface[self->around.row].size;
+    float strides = vec3_length(travel) / (SCREE_STRIDE_PER_SIZE * size);
+    int count = 1 + (int)float_min(strides, SCREE_MOST_STRIDES - 1);
+    for (int left = count; left > 0; left--) {
+        stride(self, vec3_scale(travel, 1 / (float)count), feet);
+        support ground = left > 1 ? find_support(self, self->place, false) : no_support;
+        feet = ground.row != SCREE_NONE ? walker_height(self, ground.point) : feet;
     }
 }
 
@@ -241,7 +259,7 @@ static support cross_and_drop(scree_walker *self, support ground, scree_vec3 tra
 {
     if (ground.row != SCREE_NONE && height <= 0) {
         float feet = walker_height(self, vec3_add(ground.point, self->place));
-        stride(self, travel, feet);
+        cross(self, travel, feet);
         if (settle(self, &self->place, reach, feet, reach)) {
             return no_support;
         }

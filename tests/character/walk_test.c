@@ -67,6 +67,23 @@ static void it_climbs_and_descends_stairs_without_leaving_them(void **state)
     }
 }
 
+static void it_takes_several_stairs_in_one_long_step(void **state)
+{
+    (void)state;
+    for (build kind = 0; kind < BUILD_COUNT; kind++) {
+        test_context("build %d", kind);
+        scree_world *world = scene_create();
+        scene_add_ground(world);
+        add_stairs(world, 0.25, false);
+        walker self = walker_add(world, kind, origin);
+        walker_land(&self);
+        walker_go(&self, 48, 0, 5);
+        assert_near(self.feet.x, 4, 0.1);
+        assert_between(self.feet.y - STAIRS * 0.25, 0, HOVER);
+        scree_world_destroy(world);
+    }
+}
+
 static void a_step_above_its_step_height_is_a_wall_and_a_drop(void **state)
 {
     (void)state;
@@ -636,6 +653,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_climbs_and_descends_stairs_without_leaving_them),
+        cmocka_unit_test(it_takes_several_stairs_in_one_long_step),
         cmocka_unit_test(a_step_above_its_step_height_is_a_wall_and_a_drop),
         cmocka_unit_test(it_keeps_its_heading_on_gentle_slopes_and_stands_still_there),
         cmocka_unit_test(a_steep_slope_stops_it_and_gives_no_footing),
