@@ -197,14 +197,9 @@ static uint32_t bound(const rebuilding *job, scree_tree *tree, scree_range items
             wide3_from_origin(job->bodies->other.position, old, broadphase->order.centre);
         scree_lanes half_margin =
             wide_half_margin(gather_surface(rows, at).size, ahead.velocity.radius);
-        /* A joint may whip a body off its course within the step, about as fast as it was going.
-         * Were it put back for want of a contact, the joint would be torn open. */
         scree_lanes travel = wide3_length(coast) + wide3_length(fall);
-        scree_lanes stray = lanes_keep(ints_have(flags, SCREE_HAS_JOINTS),
-                                       lanes_min(travel, ahead.velocity.radius));
         scree_wide3 half = turning_half_extents(job, at, flags, &ahead);
         half = wide3_add(half, (scree_wide3){half_margin, half_margin, half_margin});
-        half = wide3_add(half, (scree_wide3){stray, stray, stray});
         half = wide3_add_scaled(half, wide3_abs(centre), lanes_splat(2 * FLT_EPSILON));
         scree_wide3 back = wide3_min(wide3_zero(), wide3_min(coast, both));
         scree_wide3 forth = wide3_max(wide3_zero(), wide3_max(coast, both));
@@ -212,7 +207,6 @@ static uint32_t bound(const rebuilding *job, scree_tree *tree, scree_range items
                                 wide3_add(centre, wide3_add(forth, half))};
         tree_set_item_boxes(tree, first, items.end - first, &boxes);
 
-        travel += stray;
         scree_lanes reach = ahead.velocity.radius + travel + half_margin;
         SCREE_UNROLL
         for (int i = 0; i < SCREE_LANES; i++) {

@@ -25,7 +25,7 @@ typedef struct journey {
     scree_path leg; /* to the end of the step */
     float time;     /* the share of the step at which the leg starts */
     scree_vec3 turn_so_far;
-    bool whole;
+    scree_strictness rule;
     bool pushed;      /* it has met something that moves */
     uint32_t carrier; /* the row that it rides on, or SCREE_NONE */
     wall walls[MOST_LEGS];
@@ -50,8 +50,9 @@ static bool try_slot(void *context, uint32_t slot, scree_box box)
     uint32_t row = bodies_row(bodies, slot);
     if (row != job->carrier && scree_sweep_may_meet(job->scene, job->leg.row, row)) {
         scree_path obstacle = path_from_now(job, row);
-        bool whole = job->whole || vec3_length(obstacle.turn) > SCREE_LINEAR_TURN;
-        scree_meeting met = scree_paths_meet(bodies, &job->leg, &obstacle, whole);
+        scree_strictness rule = job->rule;
+        rule.whole |= vec3_length(obstacle.turn) > SCREE_LINEAR_TURN;
+        scree_meeting met = scree_paths_meet(bodies, &job->leg, &obstacle, rule);
         if (met.time < job->met.time || (met.time == job->met.time && slot < job->slot)) {
             job->met = met;
             job->slot = slot;
@@ -66,23 +67,14 @@ static bool try_row(void *context, uint32_t row)
     return try_slot(context, job->scene->bodies->rows.tag[row].slot, box_empty());
 }
 
-static void search_kinematic(journey *job)
-{
-    const scree_broadphase *broadphase = job->scene->broadphase;
-    scree_box box = scree_sweep_path_box(job->scene, &job->leg, broadphase->order.centre);
-    scree_tree subtree = broadphase->tree;
-    for (size_t i = broadphase_dynamic_blocks(broadphase); i < subtree.blocks.count; i++) {
-        subtree.root = subtree.blocks.items[i].nodes.first;
-        SCREE_WIDE(scree_tree_visit)(&subtree, box, try_row, job);
-    }
-}
-
 /* Goes along the leg to its first obstacle. Returns false if there is none. */
 static bool go_to_obstacle(journey *job, bool kinematic_too)
 {
     job->met.time = SCREE_NEVER;
     if (kinematic_too) {
-        search_kinematic(job);
+        scree_box box =
+            scree_sweep_path_box(job->scene, &job->leg, job->scene->broadphase->order.centre);
+        scree_sweep_visit_kinematic(job->scene, box, try_row, job);
     }
     if (!vec3_is_zero(job->leg.travel) || !vec3_is_zero(job->leg.turn)) {
         SCREE_WIDE(scree_forest_visit)
@@ -97,7 +89,7 @@ static bool go_to_obstacle(journey *job, bool kinematic_too)
     job->turn_so_far = vec3_add_scaled(job->turn_so_far, job->leg.turn, job->met.time);
     job->time += (1 - job->time) * job->met.time;
     job->leg = rest;
-    job->whole = true;
+    job->rule.whole = true;
     return true;
 }
 
@@ -160,9 +152,16 @@ static void start_next_leg(journey *job, bool last)
     job->pushed |= moves;
 }
 
+bool scree_sweep_meets_anchored(const scree_sweeping *scene, const scree_path *path,
+                                scree_strictness rule)
+{
+    journey job = {.scene = scene, .leg = *path, .rule = rule, .carrier = SCREE_NONE};
+    return go_to_obstacle(&job, true);
+}
+
 bool scree_sweep_anchored(const scree_sweeping *scene, scree_path *path, bool whole)
 {
-    journey job = {.scene = scene, .leg = *path, .whole = whole, .carrier = SCREE_NONE};
+    journey job = {.scene = scene, .leg = *path, .rule = {whole, 0}, .carrier = SCREE_NONE};
     while (job.wall_count < MOST_LEGS && go_to_obstacle(&job, true)) {
         start_next_leg(&job, job.wall_count == MOST_LEGS - 1);
     }

@@ -33,22 +33,17 @@ typedef struct search {
     uint32_t slot;
 } search;
 
-static void bound_paths(void *context, scree_tree *tree, scree_range items)
-{
-    const scree_sweeping *scene = context;
-    /* Kinematic bodies keep their predicted boxes, which are true. */
-    for (uint32_t row = items.first;
-         row < items.end && !(scene->bodies->rows.tag[row].flags & SCREE_IS_KINEMATIC); row++) {
-        scree_path path = scree_sweep_path_of(scene, row);
-        tree_set_item_box(tree, row,
-                          scree_sweep_path_box(scene, &path, scene->broadphase->order.centre));
-    }
-}
-
 static float surface_travel(const scree_rows *rows, const scree_path *path)
 {
     return vec3_length(path->turn) *
            (rows->velocity[path->row].radius - rows->extent[path->row].rounding);
+}
+
+/* Then their slices have swept them against each other, along truer paths. */
+static bool are_restepped(const scree_sweeping *scene, uint32_t bullet, uint32_t other)
+{
+    return other < scene->bodies->awake_count &&
+           scene->watched[bullet] & scene->watched[other] & SCREE_IS_RESTEPPED;
 }
 
 /* The smaller body is swept against the larger, so two bullets agree on when they meet. */
@@ -60,7 +55,8 @@ static bool try_row(void *context, uint32_t row)
     const scree_path *own = job->path;
     if ((rows->tag[row].flags & job->mask) != job->wanted ||
         rows->surface[row].size >= job->size_limit ||
-        !scree_sweep_may_meet(job->scene, own->row, row)) {
+        !scree_sweep_may_meet(job->scene, own->row, row) ||
+        are_restepped(job->scene, own->row, row)) {
         return true;
     }
     scree_path other = scree_sweep_path_of(job->scene, row);
@@ -71,11 +67,12 @@ static bool try_row(void *context, uint32_t row)
     if (travel <= 0.5F * float_min(own_size, other_size)) {
         return true;
     }
+    const scree_strictness rule = {.whole = true};
     uint32_t slot = rows->tag[row].slot;
     bool smaller =
         own_size < other_size || (own_size == other_size && rows->tag[own->row].slot < slot);
-    float time = smaller ? scree_paths_meet(bodies, own, &other, true).time
-                         : scree_paths_meet(bodies, &other, own, true).time;
+    float time = smaller ? scree_paths_meet(bodies, own, &other, rule).time
+                         : scree_paths_meet(bodies, &other, own, rule).time;
     if (time < job->time || (time == job->time && slot < job->slot)) {
         job->time = time;
         job->slot = slot;
@@ -87,7 +84,10 @@ static bool try_sleeper(void *context, uint32_t slot, scree_box box)
 {
     (void)box;
     const search *job = context;
-    return try_row(context, bodies_row(job->scene->bodies, slot));
+    const scree_bodies *bodies = job->scene->bodies;
+    /* One that has woken in this step is in the tree. */
+    return !(bodies->locations.items[slot] & SCREE_RESTING) ||
+           try_row(context, bodies_row(bodies, slot));
 }
 
 typedef enum obstacles { ALL_DYNAMIC, ONLY_BULLETS, NO_BULLETS } obstacles;
@@ -122,6 +122,12 @@ static uint32_t cut_at_first(const scree_sweeping *scene, scree_path *path, obst
     return other.row;
 }
 
+bool scree_bullet_meets(const scree_sweeping *scene, uint32_t row)
+{
+    scree_path path = scree_sweep_settle_path(scene, row);
+    return cut_at_first(scene, &path, ALL_DYNAMIC, INFINITY) != SCREE_NONE;
+}
+
 /* A bullet that is crushed between two bodies must go into one. The thinner has the last word,
  * since the thicker will push it out again on the side where it went in. */
 static bool cut_bullet(const scree_sweeping *scene, scree_path *path, obstacles among)
@@ -154,9 +160,10 @@ static scree_status cut_block(void *context, size_t index, int worker)
     block_cuts *cuts = &job->cuts[index];
     cuts->paths.count = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
-        if (scene->watched[row] && scene->watched[row] != SCREE_HELD &&
-            scene->bodies->rows.tag[row].flags & SCREE_IS_BULLET) {
-            scree_path path = scree_sweep_path_of(scene, row);
+        if (scene->watched[row] && !(scene->watched[row] & SCREE_IS_HELD) &&
+            (scene->bodies->rows.tag[row].flags & (SCREE_IS_BULLET | SCREE_IS_SENSOR)) ==
+                SCREE_IS_BULLET) {
+            scree_path path = scree_sweep_settle_path(scene, row);
             if (job->holding ? hold_bullet(scene, &path) : cut_bullet(scene, &path, ALL_DYNAMIC)) {
                 scree_sweep_anchored(scene, &path, true);
                 SCREE_TRY(SCREE_EXTEND(scene->step->arenas->all.items, &cuts->paths, 1));
@@ -175,7 +182,7 @@ static void adopt_block(void *context, scree_range blocks)
         const scree_path *path = &cuts->paths.items[i];
         cuts->put_back_count += scree_sweep_adopt(job->scene, path);
         if (job->holding) {
-            job->scene->watched[path->row] = SCREE_HELD;
+            job->scene->watched[path->row] |= SCREE_IS_HELD;
         }
     }
 }
@@ -190,7 +197,7 @@ scree_status scree_sweep_bullets(const scree_sweeping *scene, size_t *put_back_c
     size_t cut_count = 1;
     for (int round = 0; cut_count > 0; round++) {
         job.holding = round >= ROUNDS;
-        SCREE_WIDE(scree_tree_refit)(&scene->broadphase->tree, team, bound_paths, (void *)scene);
+        scree_sweep_bound_paths(scene);
         SCREE_TRY(scree_parallel_for(team, block_count, cut_block, &job));
         cut_count = 0;
         for (uint32_t i = 0; i < block_count; i++) {

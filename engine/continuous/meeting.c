@@ -1,6 +1,7 @@
 #include "continuous/meeting.h"
 
 #include "bodies/state.h"
+#include "geometry/convex.h"
 #include "geometry/passage.h"
 #include "shapes/find.h"
 
@@ -12,8 +13,6 @@
 #define SAFE_OVERLAP 0.75F
 /* In slops: the room that pieces which are already deeper than that get, for rounding. */
 #define LEAST_ROOM 0.01F
-/* Putting a body back opens its joints, so a contact is trusted this much longer with one. */
-#define JOINTED_LEEWAY 4.0F
 /* A normal within about 25 degrees of a triangle's is its face's. */
 #define FACE_COSINE 0.9F
 
@@ -28,7 +27,7 @@ typedef struct search {
     scree_passage way;         /* of that centre */
     float radius;              /* of the piece about it */
     float clearance, slop;
-    float leeway; /* in clearances: how much deeper a shape with a contact may go */
+    float end_depth;
     bool whole, had_contact;
     uint32_t visited; /* the obstacle's piece */
     scree_meeting first;
@@ -88,7 +87,7 @@ static void sweep_shape(search *job, const scree_piece *obstacle, const scree_mo
 {
     scree_gap gap = gap_at_start(obstacle, motion, &job->piece, &job->mover, job->slop);
     float overlap = float_max(-gap.distance, 0);
-    float further = job->had_contact ? job->leeway * job->clearance : job->slop;
+    float further = job->had_contact ? job->clearance : job->slop;
     scree_vec3 normal =
         quat_unrotate(motion->start.rotation, quat_rotate(job->mover.start.rotation, gap.normal));
     if (obstacle->kind != SCREE_PIECE_TRIANGLE ||
@@ -101,6 +100,38 @@ static void sweep_shape(search *job, const scree_piece *obstacle, const scree_mo
     if (reaches(job, obstacle, motion, &job->piece, -(overlap + further), 0.25F * further,
                 &impact)) {
         note(job, &impact);
+    }
+}
+
+/* No less than the piece reaches through the triangle's plane, from the side that its centre is on.
+ */
+static float depth_past_plane(const scree_piece *piece, const scree_triangle *triangle,
+                              scree_transform triangle_in_form)
+{
+    scree_vec3 corner = transform_apply(triangle_in_form, triangle->corners[0]);
+    scree_vec3 down = quat_rotate(triangle_in_form.rotation, triangle->normal);
+    down =
+        vec3_dot(vec3_sub(corner, scree_piece_centre(piece)), down) < 0 ? vec3_negate(down) : down;
+    scree_convex convex;
+    convex_at(&convex, piece, piece->transform);
+    return vec3_dot(vec3_sub(convex_support(&convex, down).point, corner), down) + convex.radius;
+}
+
+/* What it has sunk from the start is the doing of its turn, and what it had before is its load's.
+ */
+static void check_end(search *job, const scree_piece *obstacle, const scree_motion *motion)
+{
+    scree_manifold_hint hint = {0};
+    scree_transform pose = transform_mul(transform_invert(scree_motion_at(&job->mover, 1)),
+                                         scree_motion_at(motion, 1));
+    if (obstacle->kind == SCREE_PIECE_TRIANGLE &&
+        depth_past_plane(&job->piece, &obstacle->triangle, pose) <= job->end_depth) {
+        return;
+    }
+    float depth = -SCREE_WIDE(scree_piece_gap)(obstacle, &job->piece, pose, 0, &hint).distance;
+    if (depth > job->end_depth &&
+        depth + gap_at_start(obstacle, motion, &job->piece, &job->mover, 0).distance > job->slop) {
+        job->first = (scree_meeting){.time = 0, .piece = job->visited};
     }
 }
 
@@ -173,6 +204,9 @@ static float visit_piece(void *context, uint32_t index)
         obstacle.kind == SCREE_PIECE_TRIANGLE ? least_height(job, &obstacle.triangle) : -SCREE_HUGE;
     scree_motion motion = recentre(job, &obstacle);
     job->visited = index;
+    if (job->end_depth > 0 && job->radius - height > job->end_depth) {
+        check_end(job, &obstacle, &motion);
+    }
     if (job->whole &&
         job->radius - height > 0.5F * (job->had_contact ? job->clearance : job->slop)) {
         sweep_shape(job, &obstacle, &motion);
@@ -202,7 +236,7 @@ static scree_box follow_piece(search *job, scree_vec3 travel)
     job->way.straying += turn * vec3_length(vec3_sub(centre, mover->pivot)) +
                          8 * FLT_EPSILON * (vec3_length(hub) + vec3_length(travel));
 
-    const scree_piece *piece = job->whole ? &job->piece : &job->centre;
+    const scree_piece *piece = job->whole || job->end_depth > 0 ? &job->piece : &job->centre;
     float radius = scree_piece_outer_radius(piece, mover->pivot);
     scree_box box = box_pad(scree_piece_bounds(piece, pose), turn * radius);
     scree_box ball = box_around(hub, vec3_splat(radius));
@@ -211,7 +245,7 @@ static scree_box follow_piece(search *job, scree_vec3 travel)
 }
 
 scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
-                               const scree_path *obstacle, bool whole)
+                               const scree_path *obstacle, scree_strictness rule)
 {
     const scree_rows *rows = &bodies->rows;
     search job = {.form = bodies_form(bodies, obstacle->row),
@@ -219,10 +253,10 @@ scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mov
                   .obstacle = scree_path_motion(bodies, obstacle, mover->start),
                   .mover = scree_path_motion(bodies, mover, mover->start),
                   .slop = slop_for(rows->surface[mover->row].size, bodies->fall),
-                  .leeway = rows->tag[mover->row].flags & SCREE_HAS_JOINTS ? JOINTED_LEEWAY : 1,
-                  .whole = whole,
+                  .end_depth = rule.end_depth,
+                  .whole = rule.whole,
                   .had_contact =
-                      whole && scree_had_contact(rows, mover->row, obstacle->row, SCREE_NONE),
+                      rule.whole && scree_had_contact(rows, mover->row, obstacle->row, SCREE_NONE),
                   .first.time = SCREE_NEVER};
     job.origin = transform_unapply(job.obstacle.start, vec3_splat(0));
     scree_vec3 travel =

@@ -14,11 +14,16 @@ typedef struct scree_meeting {
     uint32_t piece;    /* of the obstacle */
 } scree_meeting;
 
-/* The centre of each of the mover's pieces is always kept out. With `whole` its shape is too: to a
- * slop if the pair had no contact to stop it, and otherwise to half its inner radius, or more
- * if it has joints. */
+/* What counts as a meeting. The centre of each of the mover's pieces is always kept out. */
+typedef struct scree_strictness {
+    /* So is its shape: to a slop if the pair had no contact to stop it, and otherwise to half its
+     * inner radius. */
+    bool whole;
+    float end_depth; /* unless 0, it may not have sunk deeper than this by the end of the path */
+} scree_strictness;
+
 scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
-                               const scree_path *obstacle, bool whole);
+                               const scree_path *obstacle, scree_strictness rule);
 
 /* Whether the solver had a contact between two rows: with one piece of `anchored`, or with any if
  * `piece` is SCREE_NONE. */

@@ -36,6 +36,39 @@ scree_box scree_sweep_path_box(const scree_sweeping *scene, const scree_path *pa
     return scree_box_shift(box_sweep(box, path->travel), point_sub(path->start, origin));
 }
 
+scree_box scree_sweep_reach_box(const scree_sweeping *scene, uint32_t row)
+{
+    scree_path path = scree_sweep_path_of(scene, row);
+    return box_union(tree_item_box(&scene->broadphase->tree, row),
+                     scree_sweep_path_box(scene, &path, scene->broadphase->order.centre));
+}
+
+static void bound_paths(void *context, scree_tree *tree, scree_range items)
+{
+    const scree_sweeping *scene = context;
+    /* Kinematic bodies keep their predicted boxes, which are true. */
+    for (uint32_t row = items.first;
+         row < items.end && !(scene->bodies->rows.tag[row].flags & SCREE_IS_KINEMATIC); row++) {
+        tree_set_item_box(tree, row, scree_sweep_reach_box(scene, row));
+    }
+}
+
+void scree_sweep_bound_paths(const scree_sweeping *scene)
+{
+    SCREE_WIDE(scree_tree_refit)
+    (&scene->broadphase->tree, scene->step->team, bound_paths, (void *)scene);
+}
+
+void scree_sweep_visit_kinematic(const scree_sweeping *scene, scree_box box,
+                                 scree_item_visitor visit, void *context)
+{
+    scree_tree subtree = scene->broadphase->tree;
+    for (size_t i = broadphase_dynamic_blocks(scene->broadphase); i < subtree.blocks.count; i++) {
+        subtree.root = subtree.blocks.items[i].nodes.first;
+        SCREE_WIDE(scree_tree_visit)(&subtree, box, visit, context);
+    }
+}
+
 bool scree_sweep_may_meet(const scree_sweeping *scene, uint32_t a, uint32_t b)
 {
     const scree_bodies *bodies = scene->bodies;
@@ -96,8 +129,9 @@ bool scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
     rows->rotation[row] = rotation;
     scene->shifts[row].linear = travel;
     scene->shifts[row].angular = turn;
-    bool first = scene->watched[row] == SCREE_WATCHED;
-    scene->watched[row] = first ? SCREE_PUT_BACK : scene->watched[row];
+    bool first = !(scene->watched[row] & SCREE_IS_PUT_BACK);
+    scene->watched[row] &= (uint8_t)~SCREE_IS_RESTEPPED;
+    scene->watched[row] |= SCREE_IS_PUT_BACK;
     return first;
 }
 
@@ -111,8 +145,14 @@ static float felt_turn(const scree_rows *rows, const scree_path *path, scree_vec
     return kind == SCREE_FORM_SPHERE ? 0 : vec3_length(turn);
 }
 
-/* Whether the contacts that were made for it can have failed it. */
-static bool has_strayed(const scree_sweeping *scene, const scree_path *path)
+float scree_sweep_swing(const scree_sweeping *scene, const scree_path *path)
+{
+    const scree_rows *rows = &scene->bodies->rows;
+    return felt_turn(rows, path, path->turn) *
+           (rows->velocity[path->row].radius - rows->extent[path->row].rounding);
+}
+
+bool scree_sweep_has_strayed(const scree_sweeping *scene, const scree_path *path)
 {
     const scree_rows *rows = &scene->bodies->rows;
     const scree_velocity *before = &scene->bodies->other.velocity[old_row(scene, path->row)];
@@ -125,21 +165,25 @@ static bool has_strayed(const scree_sweeping *scene, const scree_path *path)
            off_course > margin_for(rows->surface[path->row].size);
 }
 
-uint32_t scree_sweep_block(const scree_sweeping *scene, scree_range block)
+scree_path scree_sweep_settle_path(const scree_sweeping *scene, uint32_t row)
 {
     const scree_rows *rows = &scene->bodies->rows;
+    scree_path path = scree_sweep_path_of(scene, row);
+    if (rows->tag[row].flags & SCREE_IS_ANISOTROPIC) {
+        path.turn = scree_turn_between(path.rotation, rows->rotation[row], path.turn);
+    }
+    return path;
+}
+
+uint32_t scree_put_back_block(const scree_sweeping *scene, scree_range block)
+{
     uint32_t put_back_count = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
-        if (!scene->watched[row]) {
+        if (!(scene->watched[row] & SCREE_IS_UNSOUND)) {
             continue;
         }
-        scree_path path = scree_sweep_path_of(scene, row);
-        if (rows->tag[row].flags & SCREE_IS_ANISOTROPIC) {
-            /* It tumbles, and the path must end as the body does. */
-            path.turn = scree_turn_between(path.rotation, rows->rotation[row], path.turn);
-            scene->shifts[row].angular = path.turn;
-        }
-        if (scree_sweep_anchored(scene, &path, has_strayed(scene, &path))) {
+        scree_path path = scree_sweep_settle_path(scene, row);
+        if (scree_sweep_anchored(scene, &path, scree_sweep_has_strayed(scene, &path))) {
             put_back_count += scree_sweep_adopt(scene, &path);
         }
     }

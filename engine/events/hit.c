@@ -81,6 +81,7 @@ static scree_hit hit_of_manifold(const body_motion *a, const body_motion *b, con
     float time = speed > 0 ? float_clamp(gap / speed, 0, dt) : 0;
     arm =
         vec3_add_scaled(vec3_add_scaled(arm, b->velocity.linear, time), normal, speed * time - gap);
+    speed = manifold->approach > 0 ? manifold->approach : speed;
     return (scree_hit){
         .point = point_add(b->position, arm), .normal = normal, .speed = speed, .time = time};
 }

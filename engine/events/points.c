@@ -155,14 +155,6 @@ static void spread_of_manifold(const scree_bodies *bodies, scree_bond bond, floa
     }
 }
 
-static scree_vec3 mean_force_of(const scree_link *link)
-{
-    const void *record = link_record(link);
-    return code_kind(link->code) == SCREE_CONTACT_SPHERES
-               ? ((const scree_cached_spheres *)record)->mean_force
-               : ((const scree_cached_manifold *)record)->mean_force;
-}
-
 bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_link *link,
                      scree_bond *bond)
 {
@@ -199,12 +191,13 @@ int scree_bond_points(const scree_bodies *bodies, scree_bond bond,
         scree_vec3 arm = vec3_add_scaled(points.arms[k], points.normal,
                                          -float_max(separation, 0.5F * separation));
         scree_contact *contact = &out[count++];
-        *contact = (scree_contact){.a = bodies_handle(bodies, rows->tag[bond.a].slot),
-                                   .b = bodies_handle(bodies, rows->tag[bond.b].slot),
-                                   .point = point_add(rows->position[bond.b], arm),
-                                   .normal = points.normal,
-                                   .separation = separation,
-                                   .force = vec3_scale(mean_force_of(bond.link), points.shares[k])};
+        *contact =
+            (scree_contact){.a = bodies_handle(bodies, rows->tag[bond.a].slot),
+                            .b = bodies_handle(bodies, rows->tag[bond.b].slot),
+                            .point = point_add(rows->position[bond.b], arm),
+                            .normal = points.normal,
+                            .separation = separation,
+                            .force = vec3_scale(*link_mean_force(bond.link), points.shares[k])};
         if (bond.link->code & SCREE_LINK_PIECES) {
             const scree_pieces *pieces = record_pieces(link_record(bond.link));
             contact->part_a = scree_form_part(bodies_form(bodies, bond.a), pieces->a);

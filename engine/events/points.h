@@ -24,17 +24,6 @@ static inline scree_bond bond_of(const scree_bodies *bodies, uint32_t owner, con
 bool scree_bond_find(const scree_bodies *bodies, uint32_t owner, const scree_link *link,
                      scree_bond *bond);
 
-/* How hard the bodies pushed each other in the last step that moved them, in newtons. */
-static inline float link_load(const scree_link *link)
-{
-    if (code_kind(link->code) == SCREE_CONTACT_SPHERES) {
-        const scree_cached_spheres *record = link_record(link);
-        return vec3_largest(vec3_abs(record->mean_force));
-    }
-    const float *forces = ((const scree_cached_manifold *)link_record(link))->mean_forces;
-    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
-}
-
 /* Writes the points that pushed in that step or lie within a slop, and returns their count. Each
  * is on A's surface, or midway through an overlap. */
 int scree_bond_points(const scree_bodies *bodies, scree_bond bond,

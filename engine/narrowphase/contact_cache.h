@@ -35,6 +35,9 @@ typedef struct scree_link {
     uint32_t code;  /* the bits above, then the record's offset from this link, in links */
 } scree_link;
 
+/* A link's offset reaches this far. */
+#define SCREE_MOST_LINK_BYTES (sizeof(scree_link) << (32 - SCREE_LINK_OFFSET_SHIFT))
+
 /* Kernels read whole vectors, so this many bytes after the last record must be readable. */
 enum { SCREE_CACHE_PADDING = 128 };
 
@@ -68,7 +71,7 @@ typedef struct scree_cached_manifold {
     scree_vec3 friction; /* in world axes, at the centre of the points */
     float twist;
     scree_vec3 mean_force; /* of all the points, friction included, in world axes */
-    float unused;
+    float approach;        /* m/s, in a slice; see continuous/splice.c. Any solve makes it 0 */
     float forces[SCREE_MAX_POINTS], mean_forces[SCREE_MAX_POINTS]; /* along the normal */
     scree_cached_point points[SCREE_MAX_POINTS];
 } scree_cached_manifold;
@@ -133,6 +136,43 @@ static inline scree_pieces *record_pieces(const void *record)
 static inline scree_rolling *record_rolling(const void *record, scree_contact_kind kind)
 {
     return (scree_rolling *)((char *)record + code_record_size(kind));
+}
+
+/* How hard the bodies pushed each other in the last step that moved them, in newtons. */
+static inline float link_load(const scree_link *link)
+{
+    if (code_kind(link->code) == SCREE_CONTACT_SPHERES) {
+        const scree_cached_spheres *record = link_record(link);
+        return vec3_largest(vec3_abs(record->mean_force));
+    }
+    const float *forces = ((const scree_cached_manifold *)link_record(link))->mean_forces;
+    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
+}
+
+/* Of a manifold that bore a load: from B's position to the centre of that, in B's axes. */
+static inline scree_vec3 link_load_arm(const scree_link *link)
+{
+    const scree_cached_manifold *manifold = link_record(link);
+    scree_vec3 arm = vec3_splat(0);
+    for (int k = 0; k < kind_points(code_kind(link->code)); k++) {
+        arm = vec3_add_scaled(arm, manifold->points[k].arm,
+                              manifold->mean_forces[k] / link_load(link));
+    }
+    return arm;
+}
+
+/* On B. */
+static inline scree_vec3 *link_mean_force(const scree_link *link)
+{
+    void *record = link_record(link);
+    return code_kind(link->code) == SCREE_CONTACT_SPHERES
+               ? &((scree_cached_spheres *)record)->mean_force
+               : &((scree_cached_manifold *)record)->mean_force;
+}
+
+static inline bool link_bore_load(const scree_link *link)
+{
+    return code_kind(link->code) != SCREE_CONTACT_GAP && link_load(link) > 0;
 }
 
 static inline void link_point_to(scree_link *link, uint32_t code, const void *record)

@@ -2,9 +2,6 @@
 #include "core/error.h"
 #include "narrowphase/narrowphase.h"
 
-/* A link's offset has 26 bits. */
-#define MAX_BLOCK_BYTES (sizeof(scree_link) << (32 - SCREE_LINK_OFFSET_SHIFT))
-
 enum { PREFETCH_AHEAD = 1024 }; /* bytes */
 
 /* It may write a little past the record, where the next one or the padding goes. */
@@ -48,7 +45,7 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
     for (size_t i = 0; i < count; i++) {
         size += sizes[all[i].link.code];
     }
-    if (size >= MAX_BLOCK_BYTES) {
+    if (size >= SCREE_MOST_LINK_BYTES) {
         return SCREE_TOO_DENSE;
     }
     *stored_bytes = size;

@@ -3,9 +3,6 @@
 #include "snapshot/contact_records.h"
 #include "snapshot/sections.h"
 
-/* A link's offset reaches this far. */
-#define MOST_BYTES_PER_BODY (sizeof(scree_link) << (32 - SCREE_LINK_OFFSET_SHIFT))
-
 /* A piece's number depends on how its shape's tree was built, so the caller's number goes with it.
  */
 typedef struct part_pair {
@@ -142,7 +139,7 @@ static scree_status survey_links(scree_reader *in, const scree_bodies *bodies, u
                      other);
         in->position += sizes->stored[code];
         size += sizeof(scree_link) + code_size(code);
-        SCREE_EXPECT(in->position <= in->size && size < MOST_BYTES_PER_BODY,
+        SCREE_EXPECT(in->position <= in->size && size < SCREE_MOST_LINK_BYTES,
                      "slot %u claims %u contacts, which do not fit", tag->slot, count);
     }
     *total += size;

@@ -97,6 +97,13 @@ enum {
     SCREE_MAX_SPIN_PIECES = 16    /* into which a free turn is cut, to keep each linear */
 };
 
+/* ---- Stepping again -------------------------------------------------------------------------- */
+
+enum {
+    SCREE_SLICES = 4,      /* into which a step is cut for bodies whose paths were unsound */
+    SCREE_SLICE_DEPTH = 3, /* how often a slice is cut again, before a body is put back */
+};
+
 /* ---- Spin ------------------------------------------------------------------------------------ */
 
 /* rad a step: an anisotropic body that turns further has its rotation followed in each sub-step. */

@@ -6,7 +6,7 @@ void scree_lap(scree_stepping *run, double *account, scree_phase next)
     double now = scree_clock_ms();
     *account += now - run->lap_start;
     run->lap_start = now;
-    run->world->log.phase = next;
+    run->world->log.phase = run->depth == 0 ? next : SCREE_PHASE_CONTINUOUS;
 }
 
 void scree_lap_collision(scree_stepping *run)
@@ -16,7 +16,7 @@ void scree_lap_collision(scree_stepping *run)
     double pair = 0;
     double collide = 0;
     double prepare = 0;
-    for (uint32_t i = 0; i < run->world->solver.block_count; i++) {
+    for (uint32_t i = 0; i < run->solver->block_count; i++) {
         pair += run->reports[i].pair_ms;
         collide += run->reports[i].collide_ms;
         prepare += run->reports[i].prepare_ms;
@@ -40,13 +40,12 @@ static size_t estimate_traffic(const scree_world *world, size_t record_bytes, si
 
 void scree_sum_reports(scree_stepping *run)
 {
-    const scree_world *world = run->world;
-    const scree_solver *solver = &world->solver;
+    const scree_solver *solver = run->solver;
     scree_stats *stats = &run->stats;
     size_t record_bytes = 0;
     size_t joint_count = 0;
     scree_block_report *total = &run->total;
-    stats->block_count = world->broadphase.tree.blocks.count;
+    stats->block_count = run->broadphase->tree.blocks.count;
     for (size_t i = 0; i < stats->block_count; i++) {
         total->outcome.flags |= run->reports[i].outcome.flags;
         total->outcome.moving_count += run->reports[i].outcome.moving_count;
@@ -69,5 +68,5 @@ void scree_sum_reports(scree_stepping *run)
     stats->refined_count = tally.refined_count;
     stats->mean_overlap = tally.overlaps.sum / (float)index_max(tally.overlaps.count, 1);
     stats->max_overlap = tally.overlaps.most;
-    stats->bytes_moved = estimate_traffic(world, record_bytes, tally.batch_traffic);
+    stats->bytes_moved = estimate_traffic(run->world, record_bytes, tally.batch_traffic);
 }

@@ -3,6 +3,9 @@
 #include "world/edits.h"
 #include "world/stepping.h"
 
+/* For so many steps after a body was last stepped again, the memory for that waits for the next. */
+enum { SLICE_SPACE_KEPT = 256 };
+
 static scree_status list_frozen(scree_stepping *run)
 {
     scree_world *world = run->world;
@@ -51,6 +54,11 @@ void scree_commit(scree_stepping *run)
     scree_events_commit(&world->events);
     for (size_t i = 0; i < world->frozen.count; i++) {
         scree_retype_body(world, world->frozen.items[i], SCREE_STATIC);
+    }
+    for (int depth = 0; depth < SCREE_SLICE_DEPTH; depth++) {
+        if (++world->slices[depth].idle_steps == SLICE_SPACE_KEPT) {
+            scree_slice_space_free(&world->slices[depth], &world->memory);
+        }
     }
     scree_bodies_end_step(&world->bodies);
     world->time += (double)run->step.dt;

@@ -1,7 +1,8 @@
 /* The step. Start at advance(), which names the stages in order. */
-#include "continuous/sweep.h"
+#include "continuous/doubt.h"
 #include "continuous/watch.h"
 #include "islands/levels.h"
+#include "narrowphase/landings.h"
 #include "sleep/stillness.h"
 #include "world/checks.h"
 #include "world/stepping.h"
@@ -48,12 +49,11 @@ static scree_status rebuild(scree_stepping *run)
 static scree_status take_block(scree_stepping *run, size_t index,
                                const scree_pending_contacts *contacts, scree_arena *scratch)
 {
-    scree_world *world = run->world;
-    scree_solver *solver = &world->solver;
-    scree_range block = world->broadphase.tree.blocks.items[index].items;
-    scree_arena *arena = arenas_for_block(&world->arenas, index, solver->block_count);
+    scree_solver *solver = run->solver;
+    scree_range block = run->broadphase->tree.blocks.items[index].items;
+    scree_arena *arena = arenas_for_block(run->step.arenas, index, solver->block_count);
     scree_constraints constraints;
-    SCREE_TRY(WIDE(scree_list_constraints)(&constraints, &world->bodies, block, contacts, scratch));
+    SCREE_TRY(WIDE(scree_list_constraints)(&constraints, run->bodies, block, contacts, scratch));
     SCREE_TRY(scree_block_joints_find(&run->reports[index].block_joints, &constraints, &run->scene,
                                       block, solver->tiers->pass.split_weights, arena, scratch));
     return WIDE(scree_solver_take_block)(solver, (uint32_t)index, &constraints, scratch,
@@ -66,19 +66,20 @@ static scree_status collide_block(void *context, size_t index, int worker)
     scree_stepping *run = context;
     scree_world *world = run->world;
     scree_block_report *report = &run->reports[index];
-    scree_range block = world->broadphase.tree.blocks.items[index].items;
+    scree_range block = run->broadphase->tree.blocks.items[index].items;
     scree_arena *scratch = scree_arenas_scratch(&world->scratch, worker);
-    scree_arena *links = arenas_for_block(&world->links[1], index, world->solver.block_count);
+    scree_arena *links = arenas_for_block(run->links, index, run->solver->block_count);
     scree_pairs pairs;
     scree_pending_contacts contacts;
 
     double start = scree_clock_ms();
-    SCREE_TRY(WIDE(scree_find_pairs)(&pairs, &world->broadphase, &world->bodies, &run->step, block,
+    SCREE_TRY(WIDE(scree_find_pairs)(&pairs, run->broadphase, run->bodies, &run->step, block,
                                      SCREE_AWAKE_AND_STATIC, scratch));
     report->pair_count = pairs.others.count;
     double paired = scree_clock_ms();
     SCREE_TRY(WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch));
-    SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &world->bodies.rows, block, links, scratch,
+    scree_merge_landings(&contacts, run->bodies);
+    SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &run->bodies->rows, block, links, scratch,
                                          &report->record_bytes));
     double collided = scree_clock_ms();
     SCREE_TRY(take_block(run, index, &contacts, scratch));
@@ -92,22 +93,24 @@ static scree_status collide_block(void *context, size_t index, int worker)
 static size_t bodies_in_block(const void *context, size_t index)
 {
     const scree_stepping *run = context;
-    scree_range block = run->world->broadphase.tree.blocks.items[index].items;
+    scree_range block = run->broadphase->tree.blocks.items[index].items;
     return block.end - block.first;
 }
 
 static scree_status collide(scree_stepping *run)
 {
     scree_world *world = run->world;
-    size_t blocks = world->broadphase.tree.blocks.count;
-    SCREE_TRY(scree_arenas_open_step(&world->arenas, &world->memory, world->threads, blocks));
-    SCREE_TRY(scree_arenas_open_step(&world->links[1], &world->memory, world->threads, blocks));
-    SCREE_TAKE(world->arenas.all.items, run->reports, blocks);
-    SCREE_TAKE(world->arenas.all.items, run->untaken, blocks);
-    SCREE_TRY(WIDE(scree_solver_begin)(&world->solver, &world->bodies, &world->broadphase,
-                                       &run->step, world->pace, world->joints.count > 0));
+    size_t blocks = run->broadphase->tree.blocks.count;
+    SCREE_TRY(scree_arenas_open_step(run->step.arenas, &world->memory, world->threads, blocks));
+    if (run->depth == 0) {
+        SCREE_TRY(scree_arenas_open_step(run->links, &world->memory, world->threads, blocks));
+    }
+    SCREE_TAKE(run->step.arenas->all.items, run->reports, blocks);
+    SCREE_TAKE(run->step.arenas->all.items, run->untaken, blocks);
+    SCREE_TRY(WIDE(scree_solver_begin)(run->solver, run->bodies, run->broadphase, &run->step,
+                                       run->pace, world->joints.count > 0));
     scree_ready_jointed_bodies(&run->scene);
-    SCREE_TRY(scree_parallel_weighted(run->step.team, world->solver.block_count, collide_block,
+    SCREE_TRY(scree_parallel_weighted(run->step.team, run->solver->block_count, collide_block,
                                       bodies_in_block, run));
     scree_lap_collision(run);
     return SCREE_OK;
@@ -127,7 +130,7 @@ static scree_status retake_block(void *context, size_t index, int worker)
 /* Where islands of different levels have met, they are evened out and their blocks taken again. */
 static scree_status even_levels(scree_stepping *run)
 {
-    uint32_t block_count = run->world->solver.block_count;
+    uint32_t block_count = run->solver->block_count;
     if (!memchr(run->untaken, true, block_count)) {
         return SCREE_OK;
     }
@@ -138,16 +141,16 @@ static scree_status even_levels(scree_stepping *run)
 
 static bool holds_review(const scree_stepping *run)
 {
-    return run->world->bodies.steps % SCREE_STEPS_PER_REVIEW == 0;
+    return run->bodies->steps % SCREE_STEPS_PER_REVIEW == 0;
 }
 
 /* Moves a block's bodies, and finds what the later stages must do for them. */
 static void finish_block(void *context, scree_range blocks)
 {
     scree_stepping *run = context;
-    const scree_solver *solver = &run->world->solver;
-    const scree_bodies *bodies = &run->world->bodies;
-    scree_range rows = run->world->broadphase.tree.blocks.items[blocks.first].items;
+    const scree_solver *solver = run->solver;
+    const scree_bodies *bodies = run->bodies;
+    scree_range rows = run->broadphase->tree.blocks.items[blocks.first].items;
     scree_block_report *report = &run->reports[blocks.first];
     report->outcome = WIDE(scree_solver_finish_block)(solver, blocks.first);
     if (blocks.first >= solver->block_count) {
@@ -156,6 +159,11 @@ static void finish_block(void *context, scree_range blocks)
     const scree_velocity *shifts = solver->shifts.items;
     report->watched_count =
         WIDE(scree_watch_block)(&run->scene, shifts, rows, solver->watched.items);
+    if (run->depth > 0) {
+        report->trouble = (scree_trouble){0};
+        report->drowsy_count = 0;
+        return;
+    }
     report->trouble = scree_block_trouble(bodies, solver->needs.items, rows, &run->step);
     report->drowsy_count =
         run->step.settings.sleeping
@@ -166,9 +174,8 @@ static void finish_block(void *context, scree_range blocks)
 static scree_status solve(scree_stepping *run)
 {
     SCREE_TRY(even_levels(run));
-    SCREE_TRY(WIDE(scree_solver_solve)(&run->world->solver));
-    scree_parallel_ranges(run->step.team, run->world->broadphase.tree.blocks.count, 1, finish_block,
-                          run);
+    SCREE_TRY(WIDE(scree_solver_solve)(run->solver));
+    scree_parallel_ranges(run->step.team, run->broadphase->tree.blocks.count, 1, finish_block, run);
     scree_sum_reports(run);
     return SCREE_OK;
 }
@@ -178,39 +185,69 @@ static scree_status refine(scree_stepping *run)
     scree_trouble trouble = run->total.trouble;
     if (trouble.urgent || (trouble.due && holds_review(run))) {
         SCREE_TRY(scree_find_islands(&run->islands, &run->scene));
-        SCREE_TRY(scree_review_levels(&run->islands, &run->scene, run->world->solver.needs.items,
+        SCREE_TRY(scree_review_levels(&run->islands, &run->scene, run->solver->needs.items,
                                       holds_review(run)));
     }
     scree_lap(run, &run->stats.solver_ms, SCREE_PHASE_CONTINUOUS);
     return SCREE_OK;
 }
 
-static void sweep_block(void *context, scree_range blocks)
+static void doubt_block(void *context, scree_range blocks)
 {
     scree_stepping *run = context;
     scree_block_report *report = &run->reports[blocks.first];
-    report->put_back_count = 0;
-    if (report->watched_count > 0) {
-        scree_sweeping scene = sweeping_of(run);
-        report->put_back_count =
-            scree_sweep_block(&scene, run->world->broadphase.tree.blocks.items[blocks.first].items);
+    scree_sweeping scene = sweeping_of(run);
+    scree_range rows = run->broadphase->tree.blocks.items[blocks.first].items;
+    report->unsound_count = report->watched_count > 0 ? WIDE(scree_find_unsound)(&scene, rows) : 0;
+}
+
+static void put_back_block(void *context, scree_range blocks)
+{
+    scree_stepping *run = context;
+    scree_block_report *report = &run->reports[blocks.first];
+    scree_sweeping scene = sweeping_of(run);
+    scree_range rows = run->broadphase->tree.blocks.items[blocks.first].items;
+    report->put_back_count = report->unsound_count > 0 ? scree_put_back_block(&scene, rows) : 0;
+}
+
+/* Finds the paths that were unsound, and has them taken again. What that leaves is put back. */
+static scree_status mend_paths(scree_stepping *run)
+{
+    scree_sweeping scene = sweeping_of(run);
+    uint32_t block_count = run->solver->block_count;
+    bool has_bullets = run->total.outcome.flags & SCREE_IS_BULLET;
+    if (has_bullets) {
+        scree_sweep_bound_paths(&scene);
     }
+    scree_parallel_ranges(run->step.team, block_count, 1, doubt_block, run);
+    for (uint32_t i = 0; i < block_count; i++) {
+        run->total.unsound_count += run->reports[i].unsound_count;
+    }
+    if (run->total.unsound_count == 0) {
+        return SCREE_OK;
+    }
+    SCREE_TRY(run->depth < SCREE_SLICE_DEPTH ? scree_restep(run) : SCREE_OK);
+    scree_parallel_ranges(run->step.team, block_count, 1, put_back_block, run);
+    for (uint32_t i = 0; i < block_count; i++) {
+        run->stats.put_back_count += run->reports[i].put_back_count;
+    }
+    return has_bullets ? scree_sweep_bullets(&scene, &run->stats.put_back_count) : SCREE_OK;
 }
 
 static scree_status sweep(scree_stepping *run)
 {
-    if (run->total.watched_count > 0) {
-        scree_parallel_ranges(run->step.team, run->world->solver.block_count, 1, sweep_block, run);
-        for (uint32_t i = 0; i < run->world->solver.block_count; i++) {
-            run->stats.put_back_count += run->reports[i].put_back_count;
-        }
-    }
-    if (run->total.watched_count > 0 && run->total.outcome.flags & SCREE_IS_BULLET) {
-        scree_sweeping scene = sweeping_of(run);
-        SCREE_TRY(scree_sweep_bullets(&scene, &run->stats.put_back_count));
-    }
+    SCREE_TRY(run->total.watched_count > 0 ? mend_paths(run) : SCREE_OK);
     scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_EVENTS);
     return SCREE_OK;
+}
+
+scree_status scree_take_slice(scree_stepping *run)
+{
+    SCREE_TRY(WIDE(scree_broadphase_sort)(run->broadphase, run->bodies, &run->step));
+    SCREE_TRY(WIDE(scree_broadphase_rebuild)(run->broadphase, run->bodies, &run->step));
+    SCREE_TRY(collide(run));
+    SCREE_TRY(solve(run));
+    return sweep(run);
 }
 
 static scree_status find_sleepers(scree_stepping *run)
@@ -272,7 +309,14 @@ static scree_status run_step(scree_world *world, float dt)
     log->jobs.count = 0;
     scree_team team = team_for(world);
     team.log = log;
-    scree_stepping run = {.world = world, .last_fall = world->bodies.fall, .lap_start = start};
+    scree_stepping run = {.world = world,
+                          .bodies = &world->bodies,
+                          .broadphase = &world->broadphase,
+                          .solver = &world->solver,
+                          .links = &world->links[1],
+                          .pace = world->pace,
+                          .last_fall = world->bodies.fall,
+                          .lap_start = start};
     run.step = (scree_step){.settings = world->settings,
                             .dt = dt,
                             .gravity = unit_gravity(&world->settings),

@@ -4,6 +4,7 @@
 
 #include "solver/finish.h"
 #include "solver/joints/block_joints.h"
+#include "world/joint_tallies.h"
 #include "world/world.h"
 
 typedef struct scree_block_report {
@@ -11,6 +12,7 @@ typedef struct scree_block_report {
     scree_trouble trouble;
     uint32_t drowsy_count;  /* bodies that have been still for long enough to sleep */
     uint32_t watched_count; /* bodies that the sweep must check */
+    uint32_t unsound_count; /* those of them that it must see to */
     scree_block_joints block_joints;
     scree_indices broken; /* slots of the block joints's joints */
     size_t pair_count, record_bytes, put_back_count;
@@ -21,6 +23,13 @@ typedef struct scree_stepping {
     scree_world *world;
     scree_step step;
     scree_colliding scene;
+    /* The world's own, or those of a group that is stepped again; see restep.h. */
+    uint32_t depth; /* 0, or how often the step has been sliced */
+    scree_bodies *bodies;
+    scree_broadphase *broadphase;
+    scree_solver *solver;
+    scree_arenas *links;
+    scree_pace pace;
     bool permuted; /* the bodies' buffers are swapped */
 
     scree_block_report *reports; /* for each block of the tree */
@@ -34,14 +43,19 @@ typedef struct scree_stepping {
 
 static inline scree_sweeping sweeping_of(scree_stepping *run)
 {
-    scree_world *world = run->world;
-    return (scree_sweeping){&world->bodies,
-                            &world->broadphase,
+    return (scree_sweeping){run->bodies,
+                            run->broadphase,
                             &run->step,
-                            world->solver.watched.items,
-                            world->solver.shifts.items,
-                            &world->joints};
+                            run->solver->watched.items,
+                            run->solver->shifts.items,
+                            run->scene.joints};
 }
+
+/* The stages that move the bodies, for a step at a depth. */
+scree_status scree_take_slice(scree_stepping *run);
+
+/* Steps the unsound bodies again with their neighbours, and marks all those as such. */
+scree_status scree_restep(scree_stepping *run);
 
 /* Adds the time since the last lap to `account`, and names the phase of the loops that follow. */
 void scree_lap(scree_stepping *run, double *account, scree_phase next);

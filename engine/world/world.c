@@ -100,6 +100,9 @@ void scree_world_free(scree_world *world)
     scree_arenas_free(&world->links[0], memory);
     scree_arenas_free(&world->links[1], memory);
     scree_solver_free(&world->solver, memory);
+    for (int depth = 0; depth < SCREE_SLICE_DEPTH; depth++) {
+        scree_slice_space_free(&world->slices[depth], memory);
+    }
     scree_sleep_free(&world->sleep, memory);
     scree_events_free(&world->events, memory);
     SCREE_WIDE(scree_broadphase_free)(&world->broadphase, memory);

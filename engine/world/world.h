@@ -7,6 +7,7 @@
 #include "queries/index.h"
 #include "sleep/sleep.h"
 #include "solver/solver.h"
+#include "world/restep.h"
 
 #include <scree/scree.h>
 
@@ -31,6 +32,7 @@ struct scree_world {
     /* What a step works in. */
     scree_solver solver;
     scree_arenas scratch, arenas;
+    scree_slice_space slices[SCREE_SLICE_DEPTH];
     scree_indices frozen; /* the slots that the last step froze, in order of row */
     scree_indices places; /* what creating bodies works in */
 

@@ -117,7 +117,7 @@ typedef struct scree_stats {
     double broadphase_ms;       /**< Sorting bodies, building the tree and finding pairs. */
     double narrowphase_ms;      /**< Turning pairs into contacts. */
     double solver_ms;           /**< Solving contacts and joints, and moving bodies. */
-    double continuous_ms;       /**< Sweeping the bodies that left their predicted paths. */
+    double continuous_ms;       /**< Checking paths, and stepping bodies again. */
     double serial_ms;           /**< The part of `step_ms` in which only one thread could work. */
     int sync_points;            /**< How often the threads waited for each other's work. */
     double sort_ms;             /**< The part of `broadphase_ms` that sorts bodies by place. */
@@ -137,7 +137,10 @@ typedef struct scree_stats {
     float mean_overlap; /**< Of loaded contacts, as a share of the thinner dynamic body's thickness.
                          */
     float max_overlap;  /**< The largest such share. */
-    size_t put_back_count; /**< Bodies that the sweep put back, since no contact held them. */
+    size_t put_back_count; /**< Bodies put back at an obstacle, as a last resort. */
+    /** Bodies that took the step again in shorter ones, since their contacts or a neighbour's could
+     * not be trusted for all of it. */
+    size_t restepped_count;
 } scree_stats;
 
 /** The statistics of the last step. */

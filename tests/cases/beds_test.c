@@ -285,8 +285,6 @@ static void boulder_rests_on_a_bed(void **state)
 static void dense_gas_hardly_overlaps(void **state)
 {
     (void)state;
-    test_open_fault(
-        "a disc that is struck onto a new course has no pairs there until the next step");
     enum { SIDE = 40 };
     test_context("%d elastic discs", SIDE * SIDE);
     const double pitch = 1.6;

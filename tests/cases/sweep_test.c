@@ -99,25 +99,33 @@ static void a_rolling_wheel_is_never_put_back(void **state)
     }
 }
 
-/* A resting bullet is knocked at a wall that it had no contact with. Its striker stops dead. */
+/* A resting bullet is knocked at a sleeper, which no slice can wake. Its striker stops dead. */
 static void the_statistics_count_a_bullet_that_is_put_back(void **state)
 {
     (void)state;
-    scree_world *world = scene_create_weightless();
-    scree_body_def def = scene_ball(world, 0.05);
+    scree_world_def settings = scene_weightless_def();
+    settings.sleeping = true;
+    scree_world *world = scene_create_from(settings);
+    scree_body_def def = scene_box(world, (vector){0.01, 1, 1});
+    def.category = 2;
+    scree_body sleeper = scene_add(world, def, (vector){0.5, 0, 0});
+    scene_step(world, 2 * STEPS_PER_SECOND);
+    assert_that(!scree_body_is_awake(world, sleeper));
+    def = scene_ball(world, 0.05);
     def.ccd = SCREE_CCD_BULLET;
-    scene_add(world, def, (vector){0, 0, 0});
-    scene_add_static(world, scene_box(world, (vector){0.01, 1, 1}), (vector){0.5, 0, 0});
+    scree_body bullet = scene_add(world, def, (vector){0, 0, 0});
     def.linear_velocity.x = 100;
     def.material.restitution = 1;
+    def.mask = 1;
     scene_add(world, def, (vector){-0.2, 0, 0});
     scene_step(world, 1);
     assert_near(scree_world_stats(world).put_back_count, 1, 0);
+    assert_below(scene_read(world, bullet).position.x, 0.5);
     scree_world_destroy(world);
 }
 
 /* A row of bullets, which ignore all but each other and their own strikers, are all knocked along
- * it in one step. The first is stopped by a wall, and each round of the sweep stops one more. */
+ * it in one step. The first is stopped by a wall, and each of the others by the one before. */
 static void a_long_train_of_bullets_keeps_its_order(void **state)
 {
     (void)state;
@@ -139,7 +147,8 @@ static void a_long_train_of_bullets_keeps_its_order(void **state)
     }
     scene_add_static(world, scene_box(world, (vector){0.01, 1, 1}), (vector){0.5, 0, 0});
     scene_step(world, 1);
-    assert_near(scree_world_stats(world).put_back_count, COUNT, 0);
+    assert_above(scree_world_stats(world).restepped_count, COUNT - 0.5);
+    assert_below(scene_read(world, bullets[0]).position.x, 0.5);
     for (int i = 1; i < COUNT; i++) {
         test_context("bullet %d", i);
         assert_below(scene_read(world, bullets[i]).position.x,

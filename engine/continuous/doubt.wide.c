@@ -1,0 +1,148 @@
+#include "continuous/doubt.h"
+
+#include "bodies/state.h"
+
+/* Normals that are nearer than this, about half a degree, are of one plane. */
+#define FLAT_COSINE 0.99996F
+
+/* A contact that was looked ahead for lies on a straight path. It is in the wrong place if another
+ * has bent that path. */
+static bool met_a_bend(const scree_sweeping *scene, uint32_t row)
+{
+    const scree_rows *rows = &scene->bodies->rows;
+    const scree_history *history = &rows->history[row];
+    scree_vec3 first = vec3_splat(0);
+    bool looked = false;
+    bool bends = false;
+    for (uint32_t i = 0; i < history->link_count; i++) {
+        const scree_link *link = &history->links[i];
+        if (code_kind(link->code) == SCREE_CONTACT_SPHERES || !link_bore_load(link)) {
+            continue;
+        }
+        uint32_t other = bodies_row(scene->bodies, link->other);
+        if (rows->tag[other].flags & SCREE_IS_ANCHORED) {
+            const scree_cached_manifold *manifold = link_record(link);
+            scree_vec3 normal =
+                quat_rotate(scree_sweep_path_of(scene, other).rotation, manifold->normal);
+            first = vec3_is_zero(first) ? normal : first;
+            bends |= vec3_dot(first, normal) < FLAT_COSINE;
+            looked |= manifold->distance <= SCREE_ONE_STEP;
+        }
+    }
+    return looked && bends;
+}
+
+/* ---- A body that has bounced out of its box -------------------------------------------------- */
+
+typedef struct straying {
+    const scree_sweeping *scene;
+    uint32_t row;
+    bool nears_anchored;
+} straying;
+
+/* Returns false if the two have run into each other with no contact. */
+static bool misses_row(void *context, uint32_t row)
+{
+    straying *job = context;
+    const scree_sweeping *scene = job->scene;
+    const scree_rows *rows = &scene->bodies->rows;
+    uint32_t own = job->row;
+    if (row == own) {
+        return true;
+    }
+    if (rows->tag[row].flags & SCREE_IS_KINEMATIC) {
+        job->nears_anchored = true;
+        return true;
+    }
+    float depth =
+        struck_depth(scene->step) * float_min(rows->surface[own].size, rows->surface[row].size);
+    float radii = rows->velocity[own].radius + rows->velocity[row].radius - depth;
+    scree_vec3 offset = rows_offset(rows, own, row);
+    uint32_t either = rows->tag[own].flags | rows->tag[row].flags;
+    if (vec3_dot(offset, offset) > radii * radii || scree_had_contact(rows, own, row, SCREE_NONE) ||
+        !scree_sweep_may_meet(scene, own, row)) {
+        return true;
+    }
+    if (!(either & SCREE_KIND_BITS)) {
+        return false;
+    }
+    scree_path path = scree_sweep_settle_path(scene, own);
+    scree_path other = scree_sweep_settle_path(scene, row);
+    scree_strictness rule = {.end_depth = depth};
+    return scree_paths_meet(scene->bodies, &path, &other, rule).time >= 1;
+}
+
+/* Of two that have both left their boxes, the one that is further out finds the other. */
+static bool met_a_stranger(straying *job)
+{
+    const scree_broadphase *broadphase = job->scene->broadphase;
+    const scree_rows *rows = &job->scene->bodies->rows;
+    scree_box box = box_around(point_sub(rows->position[job->row], broadphase->order.centre),
+                               vec3_splat(rows->velocity[job->row].radius));
+    scree_box predicted = tree_item_box(&broadphase->tree, job->row);
+    float out = vec3_largest(
+        vec3_max(vec3_sub(box.upper, predicted.upper), vec3_sub(predicted.lower, box.lower)));
+    box = box_pad(box, float_max(out, 0));
+    return !SCREE_WIDE(scree_tree_visit)(&broadphase->tree, box, misses_row, job);
+}
+
+static bool stop_at_any(void *context, uint32_t slot, scree_box box)
+{
+    (void)context;
+    (void)slot;
+    (void)box;
+    return false;
+}
+
+/* ---- Any body -------------------------------------------------------------------------------- */
+
+/* Most bodies are in the open, where no more than this is asked of them. */
+static bool nears_static(const scree_sweeping *scene, uint32_t row)
+{
+    const scree_rows *rows = &scene->bodies->rows;
+    scree_box box = box_around(vec3_splat(0), vec3_splat(rows->velocity[row].radius));
+    box = scree_box_shift(box_sweep(box, vec3_negate(scene->shifts[row].linear)),
+                          point_sub(rows->position[row], (scree_point){0, 0, 0}));
+    return !SCREE_WIDE(scree_forest_visit)(&scene->broadphase->statics, scene->bodies, box,
+                                           stop_at_any, NULL);
+}
+
+static bool met_anchored(const scree_sweeping *scene, uint32_t row)
+{
+    uint32_t reasons = scene->watched[row];
+    scree_path path = scree_sweep_settle_path(scene, row);
+    float depth =
+        sunk_depth(scene->step, scene->bodies->rows.surface[row].size, scene->bodies->fall);
+    bool strayed =
+        reasons & (SCREE_IS_FAST | SCREE_HAS_LEFT_BOX) && scree_sweep_has_strayed(scene, &path);
+    scree_strictness rule = {strayed,
+                             strayed || scree_sweep_swing(scene, &path) > depth ? depth : 0};
+    return (reasons & SCREE_IS_FAST && met_a_bend(scene, row)) ||
+           scree_sweep_meets_anchored(scene, &path, rule);
+}
+
+static bool is_unsound(const scree_sweeping *scene, uint32_t row)
+{
+    uint32_t reasons = scene->watched[row];
+    straying job = {scene, row, false};
+    if (reasons & SCREE_HAS_LEFT_BOX && met_a_stranger(&job)) {
+        return true;
+    }
+    if (reasons != SCREE_HAS_LEFT_BOX) {
+        job.nears_anchored = scene->broadphase->awake_flags & SCREE_IS_KINEMATIC;
+    }
+    return ((job.nears_anchored || nears_static(scene, row)) && met_anchored(scene, row)) ||
+           (scene->bodies->rows.tag[row].flags & SCREE_IS_BULLET && scree_bullet_meets(scene, row));
+}
+
+uint32_t SCREE_WIDE(scree_find_unsound)(const scree_sweeping *scene, scree_range block)
+{
+    uint32_t count = 0;
+    for (uint32_t row = block.first; row < block.end; row++) {
+        if (scene->watched[row] && is_unsound(scene, row)) {
+            scene->watched[row] |= SCREE_IS_UNSOUND;
+            count++;
+        }
+    }
+    return count;
+}

@@ -1,0 +1,40 @@
+/* The bodies that are stepped again with those whose paths were unsound. A group reaches only a few
+ * bodies from each of those, so it stays local in a pile of any size. */
+#ifndef SCREE_CONTINUOUS_GROUP_H
+#define SCREE_CONTINUOUS_GROUP_H
+
+#include "continuous/sweep.h"
+
+/* That one unsound body brings: a ragdoll, a vehicle or two rings of a pile fit. A body with as
+ * many partners is never a member, since it could only follow them. */
+enum { SCREE_MOST_MEMBERS = 64 };
+
+/* Bits, of which the first has the last word. */
+enum scree_role {
+    SCREE_MEMBER = 1,  /* it is solved again */
+    SCREE_BOUNDARY = 2 /* it follows the path that it has, as a kinematic body */
+};
+
+/* All of a step's groups together. */
+typedef struct scree_group {
+    uint32_t *rows; /* members and boundary, in rising order */
+    uint32_t count, member_count;
+    _Atomic uint8_t *roles; /* by awake row */
+} scree_group;
+
+scree_status scree_gather_group(scree_group *group, const scree_sweeping *scene);
+
+/* Adds to `push` the mean forces on a member of the bodies that have no role. Returns whether there
+ * are any. */
+bool scree_push_from_outside(const scree_group *group, const scree_sweeping *scene, uint32_t row,
+                             scree_push *push);
+
+/* For any row. */
+static inline bool group_has_member(const scree_group *group, const scree_bodies *bodies,
+                                    uint32_t row)
+{
+    return row < bodies->awake_count &&
+           atomic_load_explicit(&group->roles[row], memory_order_relaxed) & SCREE_MEMBER;
+}
+
+#endif
