@@ -172,6 +172,36 @@ static void a_body_that_rocks_on_close_points_sleeps(void **state)
     }
 }
 
+/* Two slabs lie in a static V, and a ball is placed a fifth of its width deep in both. Their
+ * friction would hold it there under any force. It must come out to within the tenth that a heap
+ * may keep. */
+static void a_dent_comes_out_of_a_wedge(void **state)
+{
+    (void)state;
+    const double radius = 0.1, half_thickness = 0.15, depth = 0.4 * radius;
+    for (int degrees = 12; degrees <= 24; degrees += 4) {
+        test_context("%d degrees from upright", degrees);
+        scree_world *world = scene_create_weightless();
+        for (int side = -1; side <= 1; side += 2) {
+            scree_body_def slab = scene_box(world, (vector){0.3, half_thickness, 0.3});
+            scree_body_def wall = scene_body(scree_shape_create_plane(world));
+            slab.material.friction = wall.material.friction = 1;
+            slab.rotation = wall.rotation =
+                rotation_about((vector){0, 0, 1}, side * (90 - degrees) * DEGREE);
+            vector out = vector_rotate(slab.rotation, (vector){0, -1, 0});
+            scene_add(world, slab, vector_scale(out, radius - depth + half_thickness));
+            scene_add_static(world, wall, vector_scale(out, radius - depth + 2 * half_thickness));
+        }
+        scree_body_def def = scene_ball(world, radius);
+        def.material.friction = 1;
+        scree_body ball = scene_add(world, def, (vector){0, 0, 0});
+        scene_step(world, STEPS_PER_SECOND);
+        assert_above(scene_read(world, ball).position.y * sin(degrees * DEGREE),
+                     depth - 0.2 * radius);
+        scree_world_destroy(world);
+    }
+}
+
 /* A static body's position is its origin, and a dynamic one's its centre of mass. In one step the
  * ball comes as near to the first as it was to the second, so its old gap would seem to hold. The
  * hull is turned, so that their boxes meet and the gap is remembered. */
@@ -215,6 +245,7 @@ int main(void)
         cmocka_unit_test(sixty_discs_in_a_bin_sleep),
         cmocka_unit_test(scanned_objects_sleep),
         cmocka_unit_test(a_body_that_rocks_on_close_points_sleeps),
+        cmocka_unit_test(a_dent_comes_out_of_a_wedge),
         cmocka_unit_test(a_hull_that_is_made_static_is_still_met),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
