@@ -22,10 +22,10 @@ typedef struct scree_shares {
     uint32_t height; /* the level of the root; the shares are level 0 */
 } scree_shares;
 
-/* Both counts are at least 1. No share is empty. */
+/* No share is empty, unless there is no job. */
 static inline scree_shares shares_for(uint32_t job_count, uint32_t threads)
 {
-    uint32_t count = index_min(index_min(job_count, threads), SCREE_MAX_SHARES);
+    uint32_t count = index_max(1, index_min(index_min(job_count, threads), SCREE_MAX_SHARES));
     return (scree_shares){job_count, count, 1 + highest_bit((count - 1) | 1) / SCREE_BRANCH_BITS};
 }
 
