@@ -5,6 +5,10 @@
 /* Normals that are nearer than this, about half a degree, are of one plane. */
 #define FLAT_COSINE 0.99996F
 
+/* A body that tumbles fast in a drum meets a bend in every slice, however short. So bends are
+ * followed only to a sixteenth of a step, which is enough for a radian a step. */
+enum { BEND_DEPTH = 2 };
+
 /* A contact that was looked ahead for lies on a straight path. It is in the wrong place if another
  * has bent that path. */
 static bool met_a_bend(const scree_sweeping *scene, uint32_t row)
@@ -117,7 +121,7 @@ static bool met_anchored(const scree_sweeping *scene, uint32_t row)
         reasons & (SCREE_IS_FAST | SCREE_HAS_LEFT_BOX) && scree_sweep_has_strayed(scene, &path);
     scree_strictness rule = {strayed,
                              strayed || scree_sweep_swing(scene, &path) > depth ? depth : 0};
-    return (reasons & SCREE_IS_FAST && met_a_bend(scene, row)) ||
+    return (reasons & SCREE_IS_FAST && scene->depth < BEND_DEPTH && met_a_bend(scene, row)) ||
            scree_sweep_meets_anchored(scene, &path, rule);
 }
 

@@ -16,6 +16,7 @@ typedef struct scree_sweeping {
     uint8_t *watched;       /* by row: bits of scree_sweep_mark */
     scree_velocity *shifts; /* by row: how far each dynamic body moved and turned */
     const scree_joints *joints;
+    uint32_t depth; /* how often the step has been sliced */
 } scree_sweeping;
 
 /* Grows the awake tree's boxes to hold the paths that the bodies have taken. */

@@ -48,7 +48,8 @@ static inline scree_sweeping sweeping_of(scree_stepping *run)
                             &run->step,
                             run->solver->watched.items,
                             run->solver->shifts.items,
-                            run->scene.joints};
+                            run->scene.joints,
+                            run->depth};
 }
 
 /* The stages that move the bodies, for a step at a depth. */

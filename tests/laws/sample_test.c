@@ -77,7 +77,8 @@ static void rings_stay_on_their_bars(void **state)
 static void balls_keep_their_speed_in_bends(void **state)
 {
     (void)state;
-    test_open_fault("a ball that passes several pieces of a bend in one step is braked");
+    test_open_fault(
+        "a ball in a mesh bend whose facets are much shorter than it is loses too much speed");
     sample("bends", 12);
 }
 
