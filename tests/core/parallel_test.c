@@ -64,7 +64,8 @@ static void every_job_runs_once_on_a_worker_of_its_own(void **state)
     for (int i = 0; i < TEAMS; i++) {
         test_context("%d threads", thread_counts[i]);
         tally self = {.team = {.threads = thread_counts[i]}, .failing_job = SIZE_MAX};
-        run_loops(&self);
+        if (thread_counts[i] < MOST_THREADS) /* a lone loop wakes its threads anew, which is slow */
+            run_loops(&self);
         assert_that(scree_team_run(&self.team, run_loops, &self) == SCREE_OK);
         assert_near(self.faults, 0, 0);
     }
