@@ -57,6 +57,7 @@ void scree_bodies_free(scree_bodies *bodies, scree_memory *memory)
     SCREE_FREE(memory, &bodies->slots);
     SCREE_FREE(memory, &bodies->locations);
     SCREE_FREE(memory, &bodies->pushes);
+    scree_trait_pool_free(&bodies->traits, memory);
 }
 
 static uint32_t capacity_for(uint32_t capacity, size_t wanted, size_t spare)
@@ -158,6 +159,13 @@ void scree_bodies_retire_slot(scree_bodies *bodies, uint32_t slot)
     }
 }
 
+void scree_bodies_give_shape_back(scree_bodies *bodies, scree_shape_store *shapes,
+                                  scree_memory *memory, uint32_t shape)
+{
+    scree_shape_store_release(shapes, memory, tagged_shape(bodies, shape), 1);
+    scree_trait_pool_give_back(&bodies->traits, shape);
+}
+
 void scree_bodies_end_step(scree_bodies *bodies)
 {
     while (bodies->first_retired != SCREE_NONE) {
@@ -176,6 +184,11 @@ void scree_bodies_vacate_row(scree_bodies *bodies, uint32_t location)
     tag->shape = SCREE_NONE;
     tag->slot =
         location & SCREE_RESTING ? SCREE_RESTING | --bodies->resting_count : --bodies->awake_count;
+    if (location & SCREE_RESTING) {
+        uint32_t last = bodies->resting_count;
+        uint32_t gap = bodies->first_moved <= last ? location ^ SCREE_RESTING : last;
+        bodies->first_moved = index_min(bodies->first_moved, index_min(gap, last));
+    }
 }
 
 /* Each place is given up once, so the trails from two gaps never meet. */
@@ -217,6 +230,24 @@ void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resti
         scree_bodies_vacate_row(bodies, fill.set | rows[i]);
     }
     scree_parallel_ranges(team, count, ROWS_PER_JOB, fill_rows, &fill);
+}
+
+static void clear_moves(void *context, scree_range range)
+{
+    scree_tag *tags = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        tags[i].flags &= ~(uint32_t)SCREE_HAS_MOVED;
+    }
+}
+
+void scree_bodies_forget_moves(scree_bodies *bodies, scree_team *team)
+{
+    if (bodies->first_moved < bodies->resting_count) {
+        scree_parallel_ranges(team, bodies->resting_count - bodies->first_moved, ROWS_PER_JOB,
+                              clear_moves,
+                              bodies->rows.tag + bodies->rows.first_resting + bodies->first_moved);
+    }
+    bodies->first_moved = bodies->resting_count;
 }
 
 void scree_bodies_swap_buffers(scree_bodies *bodies)

@@ -4,7 +4,7 @@
 #define SCREE_BODIES_BODIES_H
 
 #include "bodies/rows.h"
-#include "shapes/store.h"
+#include "bodies/traits.h"
 #include "step/step.h"
 
 typedef struct scree_slot {
@@ -18,6 +18,7 @@ typedef struct scree_slot {
     scree_material material;
     float linear_damping, angular_damping, gravity_scale;
     scree_vec3 still_motion; /* while its still_time is above zero; see sleep/stillness.h */
+    uint32_t group;
     uint64_t category, mask, user_data;
 } scree_slot;
 
@@ -28,6 +29,13 @@ typedef struct scree_push {
 
 /* A location is an index among the awake rows, or this bit and an index among the resting ones. */
 #define SCREE_RESTING 0x80000000U
+
+/* The first resting rows, while they are as a saved state has them; see snapshot/level.c. */
+typedef struct scree_level {
+    uint64_t digest;
+    uint32_t count;    /* 0: no rows are known to be */
+    uint32_t slot_end; /* their slots are all below this */
+} scree_level;
 
 typedef struct scree_bodies {
     /* Each field is one array: two buffers of awake rows, then the resting rows. A step permutes
@@ -42,6 +50,11 @@ typedef struct scree_bodies {
     /* Chains of dead slots. One that a contact may still name is retired until the next step ends.
      */
     uint32_t first_free, first_retired;
+    scree_trait_pool traits;
+
+    uint32_t first_moved; /* no resting row before this one has SCREE_HAS_MOVED */
+    scree_level level;
+    scree_lock level_lock; /* saves may note the level side by side */
 
     uint32_t steps, stamp;
     float fall; /* m: g dt^2 of the step in progress, or else of the last; see slop_for() */
@@ -61,6 +74,10 @@ scree_status scree_bodies_reserve_pushes(scree_bodies *bodies, scree_memory *mem
 uint32_t scree_bodies_take_slot(scree_bodies *bodies);
 void scree_bodies_retire_slot(scree_bodies *bodies, uint32_t slot);
 
+/* A body no longer has this for its row's `shape`. */
+void scree_bodies_give_shape_back(scree_bodies *bodies, scree_shape_store *shapes,
+                                  scree_memory *memory, uint32_t shape);
+
 /* Rows are removed in two passes. Vacate each in turn, which moves none. Then fill each, on any
  * thread, which closes its gap with a row from the set's end. */
 void scree_bodies_vacate_row(scree_bodies *bodies, uint32_t location);
@@ -68,6 +85,9 @@ void scree_bodies_fill_row(scree_bodies *bodies, uint32_t location);
 /* Both passes, for the rows of one set with these indices. */
 void scree_bodies_remove_rows(scree_bodies *bodies, scree_team *team, bool resting,
                               const uint32_t *rows, uint32_t count);
+
+/* Takes SCREE_HAS_MOVED from the resting rows, as a step ends. */
+void scree_bodies_forget_moves(scree_bodies *bodies, scree_team *team);
 
 void scree_bodies_swap_buffers(scree_bodies *bodies);
 /* Undoes a step's permutation. */
@@ -96,9 +116,54 @@ static inline scree_slot *bodies_slot_of(const scree_bodies *bodies, uint32_t ro
     return &bodies->slots.items[bodies->rows.tag[row].slot];
 }
 
+/* These three take a row's `shape`. The first gives NULL for a body without traits. */
+static inline const scree_traits *tagged_traits(const scree_bodies *bodies, uint32_t shape)
+{
+    return shape & SCREE_IN_TRAITS ? &bodies->traits.all.items[shape ^ SCREE_IN_TRAITS] : NULL;
+}
+
+static inline uint32_t tagged_shape(const scree_bodies *bodies, uint32_t shape)
+{
+    return shape & SCREE_IN_TRAITS ? bodies->traits.all.items[shape ^ SCREE_IN_TRAITS].shape
+                                   : shape;
+}
+
+static inline const scree_form *tagged_form(const scree_bodies *bodies, uint32_t shape)
+{
+    return SCREE_RARELY(shape & SCREE_IN_TRAITS)
+               ? &bodies->traits.all.items[shape ^ SCREE_IN_TRAITS].form
+               : shape_store_form(bodies->shapes, shape);
+}
+
 static inline const scree_form *bodies_form(const scree_bodies *bodies, uint32_t row)
 {
-    return shape_store_form(bodies->shapes, bodies->rows.tag[row].shape);
+    return tagged_form(bodies, bodies->rows.tag[row].shape);
+}
+
+/* Its index in the shape store. */
+static inline uint32_t bodies_shape(const scree_bodies *bodies, uint32_t row)
+{
+    return tagged_shape(bodies, bodies->rows.tag[row].shape);
+}
+
+/* For a body that has some. */
+static inline const scree_traits *bodies_traits(const scree_bodies *bodies, uint32_t row)
+{
+    return &bodies->traits.all.items[bodies->rows.tag[row].shape ^ SCREE_IN_TRAITS];
+}
+
+/* The SCREE_LOCK_ bits that act on it. */
+static inline uint32_t bodies_locks(const scree_bodies *bodies, uint32_t row)
+{
+    return bodies->rows.tag[row].flags & SCREE_HAS_LOCKS ? bodies_traits(bodies, row)->locks : 0;
+}
+
+/* A body is about to be changed or removed. */
+static inline void bodies_note_edit(scree_bodies *bodies, uint32_t slot)
+{
+    if ((bodies->locations.items[slot] ^ SCREE_RESTING) < bodies->level.count) {
+        bodies->level.count = 0;
+    }
 }
 
 static inline bool bodies_slot_lives(const scree_bodies *bodies, uint32_t slot)
@@ -123,10 +188,11 @@ static inline bool bodies_contain(const scree_bodies *bodies, scree_body body)
            bodies->slots.items[slot].generation == body.id >> 32;
 }
 
-/* Whether categories and masks let two bodies meet. */
+/* Whether categories, masks and groups let two bodies meet. */
 static inline bool slots_meet(const scree_slot *a, const scree_slot *b)
 {
-    return (a->category & b->mask) != 0 && (b->category & a->mask) != 0;
+    return (a->category & b->mask) != 0 && (b->category & a->mask) != 0 &&
+           (a->group != b->group || a->group == 0);
 }
 
 #endif

@@ -37,16 +37,25 @@ enum scree_body_flags {
     SCREE_IS_UNSWEPT = 1 << 6, /* speculative or discrete */
     SCREE_IS_DISCRETE = 1 << 7,
     SCREE_IS_SENSOR = 1 << 8,
-    SCREE_IS_ANISOTROPIC = 1 << 9, /* its principal moments differ */
+    SCREE_IS_ANISOTROPIC = 1 << 9, /* its principal moments differ, and it may tumble */
     SCREE_IS_FROZEN = 1 << 10,     /* only within the step that finds it so */
     /* Each of these sends the step to the body's slot. Without them it never goes there. */
     SCREE_HAS_EVENTS = 1 << 11,
-    SCREE_HAS_FILTER = 1 << 12, /* a category or mask other than the default */
-    SCREE_IS_DAMPED = 1 << 13,  /* damping, or a gravity scale other than 1 */
+    SCREE_HAS_FILTER = 1 << 12, /* a category, mask or group other than the default */
+    SCREE_IS_DAMPED = 1 << 13,  /* damping, a gravity scale other than 1, or a locked axis */
     SCREE_HAS_FORCE = 1 << 14,
     SCREE_HAS_ROLLING = 1 << 15,
     SCREE_HAS_JOINTS = 1 << 16,
     SCREE_HAS_BOUNCE = 1 << 17,
+    /* These send it to the body's traits; see traits.h. */
+    SCREE_HAS_INERTIA = 1 << 18, /* other than its shape's */
+    SCREE_HAS_LOCKS = 1 << 19,   /* and is dynamic */
+    SCREE_IS_ONE_WAY = 1 << 20,
+    SCREE_IS_OFF_CENTRE = 1 << 21, /* dynamic, with a centre of mass that was given */
+    /* A sphere with any of these is more than the kernel for two spheres knows of. */
+    SCREE_IS_NO_PLAIN_BALL = SCREE_KIND_BITS | SCREE_IS_ANCHORED | SCREE_HAS_INERTIA |
+                             SCREE_HAS_LOCKS | SCREE_IS_ONE_WAY,
+    SCREE_HAS_MOVED = 1 << 22, /* in the last step */
     /* A dynamic body's refinement; see islands/refinement.h. */
     SCREE_LEVEL_SHIFT = 23,
     SCREE_LEVELS = 16,
@@ -60,9 +69,12 @@ enum scree_body_flags {
 typedef struct scree_tag {
     uint32_t slot; /* the body's lasting identity */
     uint32_t flags;
-    uint32_t shape; /* an index in the shape store */
+    uint32_t shape; /* an index in the shape store, or SCREE_IN_TRAITS and one among those */
     float reach;    /* radius + travel + half the margin: bodies further apart cannot meet */
 } scree_tag;
+
+/* The still_time of a body that was put to sleep by hand. */
+#define SCREE_NEVER_STILL (-1.0F)
 
 /* What a body remembers from step to step. */
 typedef struct scree_history {
@@ -102,6 +114,15 @@ SCREE_INLINE void rows_copy(const scree_rows *to, size_t at, const scree_rows *f
 #define FIELD(type, name) to->name[at] = from->name[row];
     SCREE_BODY_FIELDS(FIELD)
 #undef FIELD
+}
+
+static inline scree_row rows_read(const scree_rows *from, size_t at)
+{
+    scree_row row;
+#define FIELD(type, name) row.name = from->name[at];
+    SCREE_BODY_FIELDS(FIELD)
+#undef FIELD
+    return row;
 }
 
 static inline void rows_write(const scree_rows *to, size_t at, const scree_row *row)

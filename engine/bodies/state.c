@@ -1,5 +1,7 @@
 #include "bodies/state.h"
 
+#include "bodies/inertia.h"
+
 #include <float.h>
 
 /* A plane's extent: past every coordinate, yet its square is finite. */
@@ -32,9 +34,9 @@ static uint32_t mode_flags(const scree_body_def *def)
 static uint32_t feature_flags(const scree_body_def *def)
 {
     bool damped = def->linear_damping != 0 || def->angular_damping != 0 || def->gravity_scale != 1;
-    bool filters = def->category != 1 || def->mask != UINT64_MAX;
+    bool filters = def->category != 1 || def->mask != UINT64_MAX || def->group != 0;
     return (def->contact_events ? SCREE_HAS_EVENTS : 0U) | (filters ? SCREE_HAS_FILTER : 0U) |
-           (damped ? SCREE_IS_DAMPED : 0U) |
+           (damped ? SCREE_IS_DAMPED : 0U) | (vec3_is_zero(def->one_way) ? 0U : SCREE_IS_ONE_WAY) |
            (def->material.rolling_resistance > 0 ? SCREE_HAS_ROLLING : 0U) |
            (def->material.restitution > 0 ? SCREE_HAS_BOUNCE : 0U);
 }
@@ -43,6 +45,17 @@ static bool is_anisotropic(const scree_form *form)
 {
     float largest = vec3_largest(form->mass.inertia);
     return largest - vec3_smallest(form->mass.inertia) > 1e-5F * largest;
+}
+
+/* A body with a locked turn does not tumble, as that would take a torque about the locked axis. */
+static uint32_t dynamic_flags(const scree_body_def *def, const scree_form *form)
+{
+    bool has_inertia = def->mass_properties.mass > 0 && !vec3_is_zero(def->mass_properties.inertia);
+    bool off_centre = def->mass_properties.mass > 0 && !vec3_is_zero(def->mass_properties.centre);
+    bool tumbles = is_anisotropic(form) && !(def->locks & SCREE_LOCKS_ABOUT);
+    return (has_inertia ? SCREE_HAS_INERTIA : 0U) | (tumbles ? SCREE_IS_ANISOTROPIC : 0U) |
+           (off_centre ? SCREE_IS_OFF_CENTRE : 0U) | (def->locks != 0 ? SCREE_HAS_LOCKS : 0U) |
+           (def->locks & SCREE_LOCKS_ALONG ? SCREE_IS_DAMPED : 0U);
 }
 
 /* The extent and the outer radius about `centre`, at scale 1. */
@@ -60,7 +73,7 @@ static scree_extent extent_about(const scree_form *form, scree_vec3 centre, floa
         vec3_max(vec3_sub(form->bounds.upper, centre), vec3_sub(centre, form->bounds.lower)), 0};
 }
 
-void scree_body_launch(scree_velocity *velocity, uint32_t flags, scree_vec3 linear,
+void scree_body_launch(scree_velocity *velocity, uint32_t flags, uint32_t locks, scree_vec3 linear,
                        scree_vec3 angular, bool planar)
 {
     if (flags & SCREE_IS_STATIC) {
@@ -68,8 +81,8 @@ void scree_body_launch(scree_velocity *velocity, uint32_t flags, scree_vec3 line
     } else if (planar && !(flags & SCREE_IS_KINEMATIC)) {
         linear.z = angular.x = angular.y = 0;
     }
-    velocity->linear = linear;
-    velocity->angular = angular;
+    velocity->linear = vec3_unlocked(linear, locks);
+    velocity->angular = spin_unlocked(angular, locks);
 }
 
 scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t shape,
@@ -90,12 +103,11 @@ scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t 
     row.tag =
         (scree_tag){slot, (uint32_t)form->kind | mode_flags(def) | feature_flags(def), shape, 0};
     if (dynamic) {
-        row.velocity.inverse_mass =
-            1.0F / (def->material.density * (form->mass.volume * scale * scale * scale));
-        row.tag.flags |= is_anisotropic(form) ? SCREE_IS_ANISOTROPIC : 0U;
+        row.velocity.inverse_mass = 1.0F / def_mass(def, form);
+        row.tag.flags |= dynamic_flags(def, form);
     }
-    scree_body_launch(&row.velocity, row.tag.flags, def->linear_velocity, def->angular_velocity,
-                      planar);
+    scree_body_launch(&row.velocity, row.tag.flags, dynamic ? def->locks : 0, def->linear_velocity,
+                      def->angular_velocity, planar);
     row_set_resting_reach(&row.tag, &row.surface, row.velocity.radius);
     return row;
 }
@@ -107,6 +119,7 @@ void scree_slot_from_def(scree_slot *slot, const scree_body_def *def)
     slot->linear_damping = def->linear_damping;
     slot->angular_damping = def->angular_damping;
     slot->gravity_scale = def->gravity_scale;
+    slot->group = def->group;
     slot->category = def->category;
     slot->mask = def->mask;
     slot->user_data = def->user_data;
@@ -133,23 +146,31 @@ scree_body_def scree_body_to_def(const scree_bodies *bodies, uint32_t row)
     const scree_tag *tag = &bodies->rows.tag[row];
     const scree_slot *slot = bodies_slot_of(bodies, row);
     scree_pose pose = body_pose(bodies, row);
-    return (scree_body_def){.type = type_of(tag->flags),
-                            .shape = shape_store_handle(bodies->shapes, tag->shape),
-                            .scale = slot->scale,
-                            .position = pose.position,
-                            .rotation = pose.rotation,
-                            .linear_velocity = bodies->rows.velocity[row].linear,
-                            .angular_velocity = bodies->rows.velocity[row].angular,
-                            .material = slot->material,
-                            .linear_damping = slot->linear_damping,
-                            .angular_damping = slot->angular_damping,
-                            .gravity_scale = slot->gravity_scale,
-                            .ccd = ccd_of(tag->flags),
-                            .category = slot->category,
-                            .mask = slot->mask,
-                            .sensor = (tag->flags & SCREE_IS_SENSOR) != 0,
-                            .contact_events = (tag->flags & SCREE_HAS_EVENTS) != 0,
-                            .user_data = slot->user_data};
+    scree_body_def def = {.type = type_of(tag->flags),
+                          .shape = shape_store_handle(bodies->shapes, bodies_shape(bodies, row)),
+                          .scale = slot->scale,
+                          .position = pose.position,
+                          .rotation = pose.rotation,
+                          .linear_velocity = bodies->rows.velocity[row].linear,
+                          .angular_velocity = bodies->rows.velocity[row].angular,
+                          .material = slot->material,
+                          .linear_damping = slot->linear_damping,
+                          .angular_damping = slot->angular_damping,
+                          .gravity_scale = slot->gravity_scale,
+                          .ccd = ccd_of(tag->flags),
+                          .category = slot->category,
+                          .mask = slot->mask,
+                          .sensor = (tag->flags & SCREE_IS_SENSOR) != 0,
+                          .contact_events = (tag->flags & SCREE_HAS_EVENTS) != 0,
+                          .user_data = slot->user_data,
+                          .group = slot->group};
+    const scree_traits *traits = tagged_traits(bodies, tag->shape);
+    if (traits) {
+        def.mass_properties = traits->mass_properties;
+        def.locks = traits->locks;
+        def.one_way = traits->one_way;
+    }
+    return def;
 }
 
 void scree_body_place(scree_bodies *bodies, uint32_t row, scree_pose pose)
@@ -163,6 +184,14 @@ void scree_body_place(scree_bodies *bodies, uint32_t row, scree_pose pose)
 scree_vec3 scree_body_spin_from(const scree_bodies *bodies, uint32_t row, scree_vec3 impulse,
                                 bool planar)
 {
+    if (bodies_locks(bodies, row) & SCREE_LOCKS_ABOUT) {
+        const uint32_t at[SCREE_LANES] = {row, row, row, row, row, row, row, row};
+        scree_wide_velocity velocity = gather_velocity(bodies->rows.velocity, at);
+        scree_wide_symmetric inverse = gather_inverse_inertia(
+            bodies, at, SCREE_GATHER(bodies->rows.rotation, at), &velocity, planar);
+        scree_wide3 spin = symmetric_apply(&inverse, wide3_splat(impulse));
+        return wide3_lane(&spin, 0);
+    }
     const scree_form_mass *mass = &bodies_form(bodies, row)->mass;
     float scale = bodies_slot_of(bodies, row)->scale;
     float factor = bodies->rows.velocity[row].inverse_mass / (scale * scale);
@@ -195,6 +224,7 @@ scree_acceleration scree_body_acceleration(const scree_bodies *bodies, uint32_t 
             vec3_add_scaled(result.linear, push.force, bodies->rows.velocity[row].inverse_mass);
         result.angular = scree_body_spin_from(bodies, row, push.torque, settings->planar);
     }
+    result.linear = vec3_unlocked(result.linear, bodies_locks(bodies, row));
     return result;
 }
 

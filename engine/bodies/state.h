@@ -4,11 +4,21 @@
 
 #include "bodies/bodies.h"
 
-/* The row and the slot's settings for a checked definition. Neither is placed in the store. */
+/* The row and the slot's settings for a checked definition. Neither is placed in the store. `shape`
+ * is as in the row, and `form` is what it names. */
 scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t shape,
                              const scree_form *form, bool planar);
 void scree_slot_from_def(scree_slot *slot, const scree_body_def *def);
 scree_body_def scree_body_to_def(const scree_bodies *bodies, uint32_t row);
+
+/* kg, if the body is dynamic. */
+static inline float def_mass(const scree_body_def *def, const scree_form *form)
+{
+    float scale = def->scale;
+    return def->mass_properties.mass > 0
+               ? def->mass_properties.mass
+               : def->material.density * (form->mass.volume * scale * scale * scale);
+}
 
 /* From the shape's origin to the row's position, in the body's axes. */
 static inline scree_vec3 body_centre(const scree_bodies *bodies, uint32_t row)
@@ -29,7 +39,7 @@ static inline scree_pose body_pose(const scree_bodies *bodies, uint32_t row)
 }
 
 void scree_body_place(scree_bodies *bodies, uint32_t row, scree_pose pose);
-void scree_body_launch(scree_velocity *velocity, uint32_t flags, scree_vec3 linear,
+void scree_body_launch(scree_velocity *velocity, uint32_t flags, uint32_t locks, scree_vec3 linear,
                        scree_vec3 angular, bool planar);
 
 /* Of any finite, non-zero length. One that is already of unit length keeps its bits. */

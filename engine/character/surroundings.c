@@ -4,6 +4,7 @@
 #include "character/tuning.h"
 #include "core/error.h"
 #include "geometry/triangle.h"
+#include "narrowphase/one_way.h"
 #include "queries/shortlist.h"
 
 /* ---- Gaps ------------------------------------------------------------------------------------ */
@@ -119,6 +120,18 @@ static scree_box places_near(const scree_obstacle *obstacle, float room)
                    room);
 }
 
+/* As for contacts, but with no memory: a character is never inside what holds it. */
+static bool lets_through(const scree_surroundings *around, const scree_obstacle *obstacle)
+{
+    const scree_bodies *bodies = around->search.bodies;
+    if (!((obstacle->flags | bodies->rows.tag[around->row].flags) & SCREE_IS_ONE_WAY)) {
+        return false;
+    }
+    scree_approach now = scree_obstacle_approach(obstacle, obstacle->shift);
+    return now.gap < -around->skin ||
+           !scree_sides_face(bodies, obstacle->row, around->row, now.normal);
+}
+
 static void note_pair(void *context, const scree_piece_pair *pair)
 {
     gathering *job = context;
@@ -142,6 +155,9 @@ static void note_pair(void *context, const scree_piece_pair *pair)
     if (job->flags & SCREE_IS_KINEMATIC) {
         obstacle.shift = scree_surroundings_shift(
             around, job->row, scree_obstacle_approach(&obstacle, vec3_splat(0)).point);
+    }
+    if (lets_through(around, &obstacle)) {
+        return;
     }
     job->status = SCREE_RESERVE_MORE(around->memory, &around->obstacles, 1);
     if (job->status == SCREE_OK) {

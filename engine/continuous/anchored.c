@@ -136,6 +136,8 @@ static void start_next_leg(journey *job, bool last)
     if (job->scene->step->settings.planar) {
         normal = vec3_unit_or(vec3(normal.x, normal.y, 0), vec3_splat(0));
     }
+    uint32_t locks = bodies_locks(bodies, job->leg.row) & SCREE_LOCKS_ALONG;
+    normal = locks != 0 ? vec3_unit_or(vec3_unlocked(normal, locks), vec3_splat(0)) : normal;
     float least = vec3_dot(scree_path_shift(&riding, job->met.point), normal);
     job->walls[job->wall_count++] =
         (wall){normal, job->met.point, least / (1 - job->time + SCREE_TINY)};

@@ -3,6 +3,7 @@
 #include "bodies/state.h"
 #include "geometry/convex.h"
 #include "geometry/passage.h"
+#include "narrowphase/one_way.h"
 #include "shapes/find.h"
 
 /* The centre is stopped this share of the inner radius from a surface, give or take a tenth of it.
@@ -244,8 +245,8 @@ static scree_box follow_piece(search *job, scree_vec3 travel)
     return box_pad(box, way.straying + 2 * job->clearance);
 }
 
-scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
-                               const scree_path *obstacle, scree_strictness rule)
+static scree_meeting solids_meet(const scree_bodies *bodies, const scree_path *mover,
+                                 const scree_path *obstacle, scree_strictness rule)
 {
     const scree_rows *rows = &bodies->rows;
     search job = {.form = bodies_form(bodies, obstacle->row),
@@ -274,4 +275,17 @@ scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mov
         (job.form, job.scale, box, job.way.chord, visit_piece, &job);
     }
     return job.first;
+}
+
+scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
+                               const scree_path *obstacle, scree_strictness rule)
+{
+    scree_meeting met = solids_meet(bodies, mover, obstacle, rule);
+    uint32_t either = bodies->rows.tag[mover->row].flags | bodies->rows.tag[obstacle->row].flags;
+    if (either & SCREE_IS_ONE_WAY && met.time < 1 &&
+        (!scree_sides_face(bodies, obstacle->row, mover->row, met.normal) ||
+         scree_passes_through(bodies, obstacle->row, mover->row))) {
+        met.time = SCREE_NEVER;
+    }
+    return met;
 }

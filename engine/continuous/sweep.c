@@ -105,8 +105,8 @@ bool scree_sweep_adopt(const scree_sweeping *scene, const scree_path *path)
     const scree_rows *rows = &scene->bodies->rows;
     uint32_t row = path->row;
     scree_velocity *velocity = &rows->velocity[row];
-    scree_vec3 travel = path->travel;
-    scree_vec3 turn = path->turn;
+    scree_vec3 travel = vec3_unlocked(path->travel, bodies_locks(scene->bodies, row));
+    scree_vec3 turn = spin_unlocked(path->turn, bodies_locks(scene->bodies, row));
     if (scene->step->settings.planar) {
         travel.z = turn.x = turn.y = 0;
     }

@@ -9,6 +9,7 @@ typedef struct finding {
     _Atomic uint32_t *parents;
     uint32_t *roots;
     bool *driven;
+    bool edited;
 } finding;
 
 static uint32_t find_root(_Atomic uint32_t *parents, uint32_t row)
@@ -46,10 +47,13 @@ static void start_sets(void *context, scree_range range)
 static void connect(const finding *job, uint32_t row, uint32_t other_slot)
 {
     const scree_rows *rows = &job->bodies->rows;
+    if (job->edited && !bodies_slot_lives(job->bodies, other_slot)) {
+        return;
+    }
     uint32_t other = bodies_row(job->bodies, other_slot);
     if (rows->tag[other].flags & SCREE_IS_ANCHORED) {
         job->driven[row] |= !velocity_is_zero(&rows->velocity[other]);
-    } else {
+    } else if (!job->edited || other < job->bodies->awake_count) {
         SCREE_ASSERT(other < job->bodies->awake_count);
         unite(job->parents, row, other);
     }
@@ -92,7 +96,7 @@ static void label(void *context, scree_range range)
     }
 }
 
-scree_status scree_find_islands(scree_islands *islands, const scree_colliding *scene)
+static scree_status find_islands(scree_islands *islands, const scree_colliding *scene, bool edited)
 {
     if (islands->roots) {
         return SCREE_OK;
@@ -100,7 +104,7 @@ scree_status scree_find_islands(scree_islands *islands, const scree_colliding *s
     scree_arena *store = scene->step->arenas->all.items;
     scree_team *team = scene->step->team;
     uint32_t total = scene->bodies->awake_count;
-    finding job = {.bodies = scene->bodies, .joints = scene->joints};
+    finding job = {.bodies = scene->bodies, .joints = scene->joints, .edited = edited};
     SCREE_TAKE(store, job.parents, total);
     SCREE_TAKE(store, job.roots, total);
     SCREE_TAKE(store, job.driven, total);
@@ -109,4 +113,14 @@ scree_status scree_find_islands(scree_islands *islands, const scree_colliding *s
     scree_parallel_ranges(team, total, SCREE_ISLAND_ROWS_PER_JOB, label, &job);
     *islands = (scree_islands){job.roots, job.driven};
     return SCREE_OK;
+}
+
+scree_status scree_find_islands(scree_islands *islands, const scree_colliding *scene)
+{
+    return find_islands(islands, scene, false);
+}
+
+scree_status scree_find_edited_islands(scree_islands *islands, const scree_colliding *scene)
+{
+    return find_islands(islands, scene, true);
 }

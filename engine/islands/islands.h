@@ -17,4 +17,7 @@ typedef struct scree_islands {
 /* From this step's cached contacts. Does nothing if they are already found. */
 scree_status scree_find_islands(scree_islands *islands, const scree_colliding *scene);
 
+/* The same between steps, when a link may name a body that has been destroyed since. */
+scree_status scree_find_edited_islands(scree_islands *islands, const scree_colliding *scene);
+
 #endif

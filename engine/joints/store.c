@@ -49,6 +49,31 @@ static float first_angle(scree_joint_limit limit)
                                                     : float_clamp(0, limit.lower, limit.upper);
 }
 
+static void set_def(scree_joint_slot *joint, const scree_joint_def *def)
+{
+    joint->def = *def;
+    joint->def.frame_a.rotation = scree_unit_rotation(def->frame_a.rotation);
+    joint->def.frame_b.rotation = scree_unit_rotation(def->frame_b.rotation);
+}
+
+static float present_length(const scree_joint_def *def, const scree_bodies *bodies)
+{
+    return vec3_length(
+        point_sub(scree_joint_origin(def, 1, bodies), scree_joint_origin(def, 0, bodies)));
+}
+
+static void start_angles(scree_joint_slot *joint)
+{
+    joint->state.drives[0].angle = first_angle(joint->def.limit);
+    joint->state.drives[1].angle =
+        joint->def.type == SCREE_JOINT_WHEEL ? 0 : first_angle(joint->def.twist);
+}
+
+static bool is_breakable(const scree_joint_def *def)
+{
+    return def->break_force > 0 || def->break_torque > 0;
+}
+
 scree_status scree_joints_add(scree_joints *joints, scree_bodies *bodies, scree_memory *memory,
                               const scree_joint_def *def, uint32_t *slot)
 {
@@ -60,13 +85,10 @@ scree_status scree_joints_add(scree_joints *joints, scree_bodies *bodies, scree_
     *slot = joints->first_free - 1;
     scree_joint_slot *joint = &joints->slots.items[*slot];
     joints->first_free = joint->next_free;
-    *joint = (scree_joint_slot){.generation = joint->generation + 1, .def = *def};
-    joint->def.frame_a.rotation = scree_unit_rotation(def->frame_a.rotation);
-    joint->def.frame_b.rotation = scree_unit_rotation(def->frame_b.rotation);
-    joint->length = vec3_length(
-        point_sub(scree_joint_origin(def, 1, bodies), scree_joint_origin(def, 0, bodies)));
-    joint->state.drives[0].angle = first_angle(def->limit);
-    joint->state.drives[1].angle = first_angle(def->twist);
+    *joint = (scree_joint_slot){.generation = joint->generation + 1,
+                                .length = present_length(def, bodies)};
+    set_def(joint, def);
+    start_angles(joint);
     scree_joints_attach(joints, bodies, *slot);
     return SCREE_OK;
 }
@@ -76,8 +98,9 @@ static scree_joint_kind kind_of(const scree_joint_def *def)
     bool held_or_free = !def->limit.enabled && def->spring.hertz == 0;
     switch (def->type) {
     case SCREE_JOINT_BALL:
-        return held_or_free && !def->twist.enabled && def->break_force == 0 ? SCREE_KIND_PIN
-                                                                            : SCREE_KIND_BALL;
+        return held_or_free && !def->twist.enabled && def->friction == 0 && !is_breakable(def)
+                   ? SCREE_KIND_PIN
+                   : SCREE_KIND_BALL;
     case SCREE_JOINT_HINGE:
         return SCREE_KIND_HINGE;
     case SCREE_JOINT_SLIDER:
@@ -86,6 +109,8 @@ static scree_joint_kind kind_of(const scree_joint_def *def)
         return held_or_free || (def->limit.enabled && def->limit.lower == def->limit.upper)
                    ? SCREE_KIND_ROD
                    : SCREE_KIND_TETHER;
+    case SCREE_JOINT_WHEEL:
+        return SCREE_KIND_WHEEL;
     default:
         return SCREE_KIND_WELD;
     }
@@ -131,7 +156,7 @@ void scree_joints_attach(scree_joints *joints, scree_bodies *bodies, uint32_t sl
     *tie = (scree_tie){.bodies = {joint_body(def, 0), joint_body(def, 1)},
                        .kind = kind_of(def),
                        .parts = !def->collide_connected,
-                       .breakable = def->break_force > 0};
+                       .breakable = is_breakable(def)};
     joints->count++;
     joints->parting_count += tie->parts;
     if (tie->bodies[0] != SCREE_NONE) {
@@ -140,7 +165,7 @@ void scree_joints_attach(scree_joints *joints, scree_bodies *bodies, uint32_t sl
     chain(joints, bodies, 2 * slot + 1);
 }
 
-void scree_joints_remove(scree_joints *joints, scree_bodies *bodies, uint32_t slot)
+static void detach(scree_joints *joints, scree_bodies *bodies, uint32_t slot)
 {
     const scree_tie *tie = &joints->ties.items[slot];
     joints->count--;
@@ -149,12 +174,112 @@ void scree_joints_remove(scree_joints *joints, scree_bodies *bodies, uint32_t sl
         unchain(joints, bodies, 2 * slot);
     }
     unchain(joints, bodies, 2 * slot + 1);
+}
+
+static bool same_origin(scree_pose a, scree_pose b)
+{
+    return vec3_is_zero(point_sub(a.position, b.position));
+}
+
+/* A part that is off has no force, whatever other joints it is solved with. */
+static void clear_unused_forces(scree_joint_slot *joint)
+{
+    const scree_joint_def *def = &joint->def;
+    scree_drive_state *drives = joint->state.drives;
+    drives[0].spring = def->spring.hertz > 0 ? drives[0].spring : 0;
+    drives[0].limit = def->limit.enabled ? drives[0].limit : 0;
+    drives[1].limit = def->twist.enabled ? drives[1].limit : 0;
+    joint->state.friction = def->friction > 0 ? joint->state.friction : vec3_splat(0);
+}
+
+void scree_joints_change(scree_joints *joints, scree_bodies *bodies, uint32_t slot,
+                         const scree_joint_def *def)
+{
+    scree_joint_slot *joint = &joints->slots.items[slot];
+    const scree_joint_def old = joint->def;
+    bool same_joint = old.type == def->type && old.a.id == def->a.id && old.b.id == def->b.id;
+    detach(joints, bodies, slot);
+    set_def(joint, def);
+    if (!same_joint || kind_of(&old) != kind_of(def) || old.limit.enabled != def->limit.enabled ||
+        !same_origin(old.frame_a, def->frame_a) || !same_origin(old.frame_b, def->frame_b)) {
+        joint->length = present_length(def, bodies);
+    }
+    /* A ball joint counts its twist only while that is limited. */
+    if (!same_joint || (def->type == SCREE_JOINT_BALL && !old.twist.enabled)) {
+        start_angles(joint);
+    }
+    clear_unused_forces(joint);
+    scree_joints_attach(joints, bodies, slot);
+}
+
+void scree_joints_remove(scree_joints *joints, scree_bodies *bodies, uint32_t slot)
+{
+    detach(joints, bodies, slot);
     scree_joint_slot *joint = &joints->slots.items[slot];
     /* A slot that has run through its generations stays dead, so that no handle comes back. */
     if (++joint->generation != 0) {
         joint->next_free = joints->first_free;
         joints->first_free = slot + 1;
     }
+}
+
+/* Takes `count` slots off the chain at `*rest`, and returns them as a sorted chain. */
+static uint32_t take_sorted(scree_joint_slot *slots, uint32_t *rest, uint32_t count)
+{
+    uint32_t first = *rest;
+    if (count == 1) {
+        *rest = slots[first - 1].next_free;
+        slots[first - 1].next_free = 0;
+        return first;
+    }
+    uint32_t halves[2];
+    halves[0] = take_sorted(slots, rest, count / 2);
+    halves[1] = take_sorted(slots, rest, count - count / 2);
+    uint32_t *end = &first;
+    while (halves[0] != 0 && halves[1] != 0) {
+        uint32_t *lower = &halves[halves[1] < halves[0]];
+        *end = *lower;
+        end = &slots[*lower - 1].next_free;
+        *lower = *end;
+    }
+    *end = halves[0] | halves[1];
+    return first;
+}
+
+void scree_joints_sort_freed(scree_joints *joints, uint32_t count)
+{
+    if (count > 1) {
+        uint32_t rest = joints->first_free;
+        uint32_t *end = &joints->first_free;
+        *end = take_sorted(joints->slots.items, &rest, count);
+        while (*end != 0) {
+            end = &joints->slots.items[*end - 1].next_free;
+        }
+        *end = rest;
+    }
+}
+
+static void set_hooks(const scree_joints *joints, scree_bodies *bodies, bool hooked)
+{
+    for (uint32_t end = 0; joints->count > 0 && end < 2 * joints->slots.count; end++) {
+        const scree_tie *tie = joints_tie(joints, end);
+        if (joint_slot_lives(joints_at_end(joints, end)) && tie->bodies[end % 2] != SCREE_NONE &&
+            tie->previous[end % 2] == SCREE_NONE) {
+            uint32_t *flags = &bodies->rows.tag[bodies_row(bodies, tie->bodies[end % 2])].flags;
+            *flags = (*flags & ~(uint32_t)SCREE_HAS_JOINTS) | (hooked ? SCREE_HAS_JOINTS : 0U);
+            bodies->slots.items[tie->bodies[end % 2]].first_joint = hooked ? end : SCREE_NONE;
+        }
+    }
+}
+
+void scree_joints_unhook(const scree_joints *joints, scree_bodies *bodies)
+{
+    set_hooks(joints, bodies, false);
+}
+
+void scree_joints_rehook(const scree_joints *joints, scree_bodies *bodies)
+{
+    set_hooks(joints, bodies, true);
 }
 
 static bool parts_from(const scree_joints *joints, uint32_t end, uint32_t body)

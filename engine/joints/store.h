@@ -8,7 +8,7 @@
 #include <scree/joint.h>
 
 enum {
-    SCREE_JOINT_TYPES = SCREE_JOINT_WELD + 1,
+    SCREE_JOINT_TYPES = SCREE_JOINT_WHEEL + 1,
     SCREE_MAX_JOINTS = 1 << 28,
     SCREE_MAX_LOCKS = 6, /* directions in which a joint allows no motion */
     SCREE_MAX_DRIVES = 2 /* those with a limit, motor or spring: its coordinate, then its twist */
@@ -20,29 +20,32 @@ typedef struct scree_drive_state {
 } scree_drive_state;
 
 /* What a step changes: floats alone. Forces, unlike impulses, outlast a change of dt. */
-typedef struct scree_joint_state {
+typedef struct scree_joint_memory {
     scree_vec3 force;             /* on b, over the last step */
     float locks[SCREE_MAX_LOCKS]; /* N or N m, in the last sub-step */
     scree_drive_state drives[SCREE_MAX_DRIVES];
-} scree_joint_state;
+    scree_vec3 torque;   /* on b about its frame's origin, over the last step */
+    scree_vec3 friction; /* N m on b, in the last sub-step */
+} scree_joint_memory;
 
 typedef struct scree_joint_slot {
     uint32_t generation; /* odd while the joint lives */
     uint32_t next_free;  /* of a dead slot: the next one + 1, or 0 */
     scree_joint_def def; /* with rotations of unit length */
     float length;        /* m: between the frames' origins at creation */
-    scree_joint_state state;
+    scree_joint_memory state;
 } scree_joint_slot;
 
 /* The types, split where that changes the solver's work. */
 typedef enum scree_joint_kind {
-    SCREE_KIND_PIN, /* a ball joint with no limit, spring or break force */
+    SCREE_KIND_PIN, /* a ball joint with no limit, spring or friction, that never breaks */
     SCREE_KIND_BALL,
     SCREE_KIND_HINGE,
     SCREE_KIND_SLIDER,
     SCREE_KIND_ROD,    /* a distance joint of one length */
     SCREE_KIND_TETHER, /* any other */
     SCREE_KIND_WELD,
+    SCREE_KIND_WHEEL,
     SCREE_JOINT_KINDS
 } scree_joint_kind;
 
@@ -74,9 +77,19 @@ scree_status scree_joints_reserve(scree_joints *joints, scree_memory *memory, si
 /* Adds a joint for a checked definition. A failure changes nothing. */
 scree_status scree_joints_add(scree_joints *joints, scree_bodies *bodies, scree_memory *memory,
                               const scree_joint_def *def, uint32_t *slot);
+/* Gives a living joint another checked definition. Its forces stay as they are. */
+void scree_joints_change(scree_joints *joints, scree_bodies *bodies, uint32_t slot,
+                         const scree_joint_def *def);
 /* Counts a filled slot, chains it to its bodies, and gives them SCREE_HAS_JOINTS. */
 void scree_joints_attach(scree_joints *joints, scree_bodies *bodies, uint32_t slot);
 void scree_joints_remove(scree_joints *joints, scree_bodies *bodies, uint32_t slot);
+
+/* Once this many joints have just been removed: puts their slots in rising order of reuse. */
+void scree_joints_sort_freed(scree_joints *joints, uint32_t count);
+
+/* Makes the bodies forget all these joints, which keep their chains; and the reverse. */
+void scree_joints_unhook(const scree_joints *joints, scree_bodies *bodies);
+void scree_joints_rehook(const scree_joints *joints, scree_bodies *bodies);
 
 /* Whether a joint keeps the bodies in two rows from colliding. */
 bool scree_joints_part(const scree_joints *joints, const scree_bodies *bodies, uint32_t row_a,
@@ -143,6 +156,14 @@ static inline bool joint_is_idle(const scree_joint_def *def, const scree_bodies 
 {
     return joint_body_is_anchored(bodies, joint_body(def, 0)) &&
            joint_body_is_anchored(bodies, joint_body(def, 1));
+}
+
+/* frame_a's rotation on its body, turned as a wheel is steered. */
+static inline scree_quat joint_steered_frame(const scree_joint_def *def)
+{
+    return def->type == SCREE_JOINT_WHEEL
+               ? quat_mul(def->frame_a.rotation, quat_from_turn(vec3(0, def->steering, 0)))
+               : def->frame_a.rotation;
 }
 
 /* Where a frame's origin is now, in world coordinates. */

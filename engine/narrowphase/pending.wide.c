@@ -1,6 +1,7 @@
 /* Sifts a block's pairs, and matches each with what it was in the last step. */
 #include "core/error.h"
 #include "narrowphase/candidates.h"
+#include "narrowphase/one_way.h"
 
 /* Bits of a sifted pair's code that no link keeps. */
 enum { MAY_BE_JOINED = 1 << 8, ARE_CLUMPS = 1 << 9 };
@@ -10,7 +11,7 @@ typedef struct sifted {
     uint32_t *slots; /* of the others */
     uint32_t *codes;
     size_t count;
-    bool may_have_clumps;
+    bool may_have_clumps, may_be_one_way;
     scree_clump_pair *clumps; /* for each pair whose code has ARE_CLUMPS */
 } sifted;
 
@@ -23,7 +24,7 @@ SCREE_INLINE scree_ints code_pairs(const scree_wide_tag *owner, const scree_wide
                                                                ints_less(other->slot, owner->slot));
     scree_mask owner_is_b = ints_have(other->flags, SCREE_IS_ANCHORED) |
                             (by_order & ~ints_have(owner->flags, SCREE_IS_ANCHORED));
-    return (~ints_have(either, SCREE_KIND_BITS | SCREE_IS_ANCHORED) & SCREE_CONTACT_SPHERES) |
+    return (~ints_have(either, SCREE_IS_NO_PLAIN_BALL) & SCREE_CONTACT_SPHERES) |
            (owner_is_b & SCREE_LINK_OWNER_IS_B) |
            (ints_have(either, SCREE_HAS_ROLLING) & SCREE_LINK_ROLLING) |
            (ints_have(either, SCREE_HAS_JOINTS) & MAY_BE_JOINED);
@@ -40,6 +41,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     ints_store(others + total, ints_splat(others[0]));
     size_t count = 0;
     scree_mask compounds = ints_splat(0);
+    scree_ints flags = ints_splat(0);
     for (size_t i = 0; i < total; i += SCREE_LANES) {
         scree_wide_tag owner = gather_tag(&rows, owners + i);
         scree_wide_tag other = gather_tag(&rows, others + i);
@@ -56,6 +58,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
                         bits_first(total - i);
         compounds |= ints_equal((owner.flags | other.flags) & SCREE_KIND_BITS,
                                 ints_splat(SCREE_FORM_COMPOUND));
+        flags |= owner.flags | other.flags;
         ints_append(kept->codes + count, code_pairs(&owner, &other), near);
         ints_append(kept->slots + count, other.slot, near);
         ints_append(owners + count, ints_load(owners + i), near);
@@ -63,6 +66,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     }
     kept->count = count;
     kept->may_have_clumps = mask_any(compounds);
+    kept->may_be_one_way = mask_any(ints_have(flags, SCREE_IS_ONE_WAY));
 }
 
 /* Finds the pairs of clumps, and which of their spheres may meet. */
@@ -213,5 +217,9 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
         }
     }
     *contacts = work.contacts;
-    return SCREE_WIDE(scree_make_manifolds)(&work);
+    SCREE_TRY(SCREE_WIDE(scree_make_manifolds)(&work));
+    if (kept.may_be_one_way) {
+        scree_let_through(contacts, scene);
+    }
+    return SCREE_OK;
 }

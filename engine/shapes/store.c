@@ -1,6 +1,7 @@
 #include "shapes/store.h"
 
 #include "core/error.h"
+#include "shapes/digest.h"
 
 #include <inttypes.h>
 
@@ -50,6 +51,7 @@ scree_status scree_shape_store_add(scree_shape_store *store, scree_memory *memor
         store->slots.items[store->slots.count++] = (scree_shape_slot){.generation = 1};
     }
     store->slots.items[index].form = arena;
+    store->slots.items[index].digest = scree_form_digest(arena);
     store->first_free = index + 1;
     *shape = shape_store_handle(store, (uint32_t)index);
     return SCREE_OK;
@@ -65,17 +67,40 @@ scree_status scree_shape_store_restore(scree_shape_store *store, scree_memory *m
         if (!slot.form) {
             return SCREE_OUT_OF_MEMORY;
         }
+        slot.digest = scree_form_digest(slot.form);
     }
     SCREE_TRY(SCREE_RESERVE_MORE(memory, &store->slots, 1));
     store->slots.items[store->slots.count++] = slot;
     return SCREE_OK;
 }
 
+scree_status scree_shape_store_as_compound(scree_shape_store *store, scree_memory *memory,
+                                           uint32_t index, const scree_form **compound)
+{
+    scree_shape_slot *slot = &store->slots.items[index];
+    if (!slot->as_compound) {
+        scree_form form;
+        scree_placement part = {slot->form, transform_identity(), 0};
+        SCREE_TRY(scree_form_make_compound(&form, memory, &part, 1));
+        slot->as_compound = adopt(store, memory, &form, index);
+    }
+    *compound = slot->as_compound;
+    return *compound ? SCREE_OK : SCREE_OUT_OF_MEMORY;
+}
+
+static void release_form(scree_form *form, scree_memory *memory)
+{
+    if (form) {
+        scree_form_release(form, memory);
+        scree_release(memory, form, sizeof *form);
+    }
+}
+
 static void vacate(scree_shape_store *store, scree_memory *memory, size_t index)
 {
     scree_shape_slot *slot = &store->slots.items[index];
-    scree_form_release(slot->form, memory);
-    scree_release(memory, slot->form, sizeof *slot->form);
+    release_form(slot->as_compound, memory);
+    release_form(slot->form, memory);
     *slot = (scree_shape_slot){.generation = slot->generation + 1};
     store->first_free = size_min(store->first_free, index);
 }

@@ -5,8 +5,10 @@
 #include "shapes/form.h"
 
 typedef struct scree_shape_slot {
-    scree_form *form; /* NULL in a free slot; it never moves */
-    size_t users;     /* bodies */
+    scree_form *form;        /* NULL in a free slot; it never moves */
+    scree_form *as_compound; /* NULL until a body needs it */
+    uint64_t digest;         /* of what the form was made from */
+    size_t users;            /* bodies */
     uint32_t generation;
     bool destroyed; /* by the caller, while bodies still use it */
 } scree_shape_slot;
@@ -52,6 +54,10 @@ scree_status scree_shape_store_add(scree_shape_store *store, scree_memory *memor
  * free slot. */
 scree_status scree_shape_store_restore(scree_shape_store *store, scree_memory *memory,
                                        scree_form *form, uint32_t generation, bool destroyed);
+
+/* A convex shape's form as the one part of a compound, which lasts as long as the shape. */
+scree_status scree_shape_store_as_compound(scree_shape_store *store, scree_memory *memory,
+                                           uint32_t index, const scree_form **compound);
 
 void scree_shape_store_retain(scree_shape_store *store, uint32_t index, size_t count);
 void scree_shape_store_release(scree_shape_store *store, scree_memory *memory, uint32_t index,

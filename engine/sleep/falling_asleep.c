@@ -9,8 +9,9 @@ typedef struct finding {
     const scree_bodies *bodies;
     const scree_step *step;
     const scree_islands *islands;
-    atomic_bool *restless; /* by root */
-    uint32_t *places;      /* by job */
+    const scree_indices *chosen; /* NULL: stillness decides */
+    atomic_bool *restless;       /* by root */
+    uint32_t *places;            /* by job */
     scree_sort_item *sleepers;
 } finding;
 
@@ -23,7 +24,7 @@ static void clear_roots(void *context, scree_range range)
 {
     const finding *job = context;
     for (uint32_t row = range.first; row < range.end; row++) {
-        atomic_init(&job->restless[row], false);
+        atomic_init(&job->restless[row], job->chosen != NULL);
     }
 }
 
@@ -36,7 +37,8 @@ static void mark_restless_roots(void *context, scree_range range)
         uint32_t root = job->islands->roots[row];
         if (!is_restless(job, root) &&
             (rows->tag[row].flags & (SCREE_IS_ANCHORED | SCREE_IS_FROZEN) ||
-             job->islands->driven[row] || !body_is_drowsy(job->bodies, row, job->step))) {
+             job->islands->driven[row] ||
+             (!job->chosen && !body_is_drowsy(job->bodies, row, job->step)))) {
             atomic_store_explicit(&job->restless[root], true, memory_order_relaxed);
         }
     }
@@ -60,16 +62,20 @@ static void list_sleepers(void *context, scree_range range)
     *place = next;
 }
 
-scree_status scree_sleep_find_sleepers(scree_sleep *sleep, const scree_bodies *bodies,
-                                       const scree_islands *islands, const scree_step *step)
+scree_status scree_sleep_choose_sleepers(scree_sleep *sleep, const scree_bodies *bodies,
+                                         const scree_islands *islands, const scree_indices *chosen,
+                                         const scree_step *step)
 {
     scree_arena *store = step->arenas->all.items;
     uint32_t total = bodies->awake_count;
     size_t job_count = divide_up(total, BODIES_PER_JOB);
-    finding job = {.bodies = bodies, .step = step, .islands = islands};
+    finding job = {.bodies = bodies, .step = step, .islands = islands, .chosen = chosen};
     SCREE_TAKE(store, job.restless, total);
     SCREE_TAKE(store, job.places, job_count);
     scree_parallel_ranges(step->team, total, BODIES_PER_JOB, clear_roots, &job);
+    for (size_t i = 0; chosen && i < chosen->count; i++) {
+        atomic_init(&job.restless[islands->roots[chosen->items[i]]], false);
+    }
     scree_parallel_ranges(step->team, total, BODIES_PER_JOB, mark_restless_roots, &job);
     scree_parallel_ranges(step->team, total, BODIES_PER_JOB, list_sleepers, &job);
     uint32_t count = 0;
@@ -90,4 +96,10 @@ scree_status scree_sleep_find_sleepers(scree_sleep *sleep, const scree_bodies *b
         scree_sort(step->team, job.sleepers, sleep->sorting[1].items, count, sleep->counters.items);
     sleep->sleeper_count = count;
     return scree_sleep_make_slots(sleep, bodies, step);
+}
+
+scree_status scree_sleep_find_sleepers(scree_sleep *sleep, const scree_bodies *bodies,
+                                       const scree_islands *islands, const scree_step *step)
+{
+    return scree_sleep_choose_sleepers(sleep, bodies, islands, NULL, step);
 }

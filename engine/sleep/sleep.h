@@ -84,7 +84,11 @@ SCREE_WIDE_ENTRY(scree_status, scree_request_wake_touched,
  * slots. */
 scree_status scree_sleep_find_sleepers(scree_sleep *sleep, const scree_bodies *bodies,
                                        const scree_islands *islands, const scree_step *step);
-/* The second half of that, for `sleepers` sorted by island. */
+/* The same for the islands of the `chosen` rows, still or not, unless something drives them. */
+scree_status scree_sleep_choose_sleepers(scree_sleep *sleep, const scree_bodies *bodies,
+                                         const scree_islands *islands, const scree_indices *chosen,
+                                         const scree_step *step);
+/* The second half of those, for `sleepers` sorted by island. */
 scree_status scree_sleep_make_slots(scree_sleep *sleep, const scree_bodies *bodies,
                                     const scree_step *step);
 /* Copies a body's contacts to its sleep slot. */

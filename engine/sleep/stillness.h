@@ -11,9 +11,12 @@ static inline scree_vec3 motion_of(const scree_velocity *velocity)
     return vec3_add_scaled(velocity->linear, velocity->angular, velocity->radius);
 }
 
-/* m/s, since it became still. */
-static inline float motion_change(const scree_bodies *bodies, uint32_t row)
+/* m/s, since it became still. A world's own `sleep_speed` is the whole test, so there it is 0. */
+static inline float motion_change(const scree_bodies *bodies, uint32_t row, const scree_step *step)
 {
+    if (step->settings.sleep_speed > 0) {
+        return 0;
+    }
     return vec3_length(vec3_sub(motion_of(&bodies->rows.velocity[row]),
                                 bodies_slot_of(bodies, row)->still_motion));
 }
@@ -29,7 +32,7 @@ static inline bool has_waited(const scree_rows *rows, uint32_t row, const scree_
 static inline bool body_is_drowsy(const scree_bodies *bodies, uint32_t row, const scree_step *step)
 {
     return has_waited(&bodies->rows, row, step) &&
-           motion_change(bodies, row) <=
+           motion_change(bodies, row, step) <=
                SCREE_STILL_ACCELERATION * step->gravity * bodies->rows.history[row].still_time;
 }
 

@@ -11,6 +11,7 @@ SCREE_INLINE uint32_t slow_lanes(const scree_rows *rows, const scree_velocity *s
     scree_lanes travel = wide3_length(shift.linear) + wide3_length(shift.angular) * radius;
     scree_lanes limit = lanes_min(SCREE_STILL_SPEED * lanes_sqrt(step->gravity * radius),
                                   SCREE_STILL_RADII / step->dt * radius);
+    limit = step->settings.sleep_speed > 0 ? lanes_splat(step->settings.sleep_speed) : limit;
     return mask_bits(lanes_less(speed, limit) & lanes_less(travel, limit * step->dt));
 }
 
@@ -36,7 +37,7 @@ uint32_t SCREE_WIDE(scree_time_stillness)(const scree_bodies *bodies, const scre
             if (check && has_waited(rows, row, step)) {
                 float restart =
                     SCREE_RESTARTING_CHANGE * sqrtf(step->gravity * rows->velocity[row].radius);
-                *time = motion_change(bodies, row) > restart ? 0 : *time;
+                *time = motion_change(bodies, row, step) > restart ? 0 : *time;
                 drowsy += body_is_drowsy(bodies, row, step);
             }
         }

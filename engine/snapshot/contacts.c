@@ -59,7 +59,7 @@ static size_table tabulate_sizes(void)
 
 static scree_status count_contacts(scree_saving *save, size_t *count)
 {
-    *count = bodies_count(save->world.bodies);
+    *count = numbered_count(&save->world);
     return SCREE_OK;
 }
 
@@ -94,7 +94,7 @@ static void write_contacts(const scree_saving *save, scree_range items, scree_wr
     const size_table sizes = tabulate_sizes();
     scree_writer out = *writer; /* a copy that no stored byte can alias */
     for (uint32_t i = items.first; i < items.end; i++) {
-        uint32_t row = numbered_row(bodies, i);
+        uint32_t row = numbered_row(&save->world, i);
         const scree_history *history = &bodies->rows.history[row];
         scree_writer head = out;
         uint32_t count = 0;
@@ -115,8 +115,8 @@ static void write_contacts(const scree_saving *save, scree_range items, scree_wr
 static scree_status open_contacts(scree_loading *load, uint32_t count)
 {
     const scree_contents *world = &load->world;
-    SCREE_EXPECT(count == bodies_count(world->bodies), "there are %u lists for %zu bodies", count,
-                 bodies_count(world->bodies));
+    SCREE_EXPECT(count == numbered_count(world), "there are %u lists for %zu bodies", count,
+                 numbered_count(world));
     return scree_arenas_open_step(world->links, world->memory, load->team.threads,
                                   divide_up(count, SCREE_LARGE_ITEMS_PER_BLOCK));
 }
@@ -220,13 +220,14 @@ static scree_status read_contacts(scree_loading *load, scree_portion *portion)
     scree_reader in = portion->in;
     size_t size = SCREE_CACHE_PADDING;
     for (uint32_t i = items.first; i < items.end; i++) {
-        SCREE_TRY(survey_links(&portion->in, bodies, numbered_row(bodies, i), &sizes, &size));
+        SCREE_TRY(survey_links(&portion->in, bodies, numbered_row(&load->world, i), &sizes, &size));
     }
     char *place;
-    SCREE_TAKE(arenas_for_block(load->world.links, items.first, bodies_count(bodies)), place, size);
+    SCREE_TAKE(arenas_for_block(load->world.links, items.first, numbered_count(&load->world)),
+               place, size);
     memset(place, 0, size);
     for (uint32_t i = items.first; i < items.end; i++) {
-        place = get_links(&in, bodies, numbered_row(bodies, i), place);
+        place = get_links(&in, bodies, numbered_row(&load->world, i), place);
     }
     return SCREE_OK;
 }

@@ -7,6 +7,9 @@
 /* "\x89Scree\r\n" as a little-endian number. A transfer as text damages its first or last bytes. */
 #define SCREE_SNAPSHOT_MAGIC 0x0a0d656572635389ULL
 
+/* "\x89State\r\n" */
+#define SCREE_STATE_MAGIC 0x0a0d657461745389ULL
+
 enum {
     SCREE_SNAPSHOT_VERSION = 2,
     SCREE_SNAPSHOT_WORD = 8 /* bytes; each block is padded to whole words */
@@ -21,6 +24,19 @@ typedef struct scree_snapshot_header {
 #define SCREE_HEADER_FIELDS(FIELD)                                                                 \
     FIELD(u64, magic) FIELD(u64, version) FIELD(u64, size) FIELD(u64, checksum)
 SCREE_RECORD(header, scree_snapshot_header, SCREE_HEADER_FIELDS)
+
+/* In a state this follows the header, and is followed by the level's blocks. */
+typedef struct scree_level_head {
+    uint64_t digest; /* those blocks' share in the checksum */
+    size_t size;     /* of those blocks */
+    uint32_t count, slot_end;
+} scree_level_head;
+
+#define SCREE_LEVEL_HEAD_FIELDS(FIELD)                                                             \
+    FIELD(u64, digest) FIELD(count, size) FIELD(u32, count) FIELD(u32, slot_end)
+SCREE_RECORD(level_head, scree_level_head, SCREE_LEVEL_HEAD_FIELDS)
+
+enum { SCREE_LEVEL_OFFSET = SCREE_SIZE_header + SCREE_SIZE_level_head };
 
 /* A run of one section's items, which one job writes or reads. */
 typedef struct scree_snapshot_block {

@@ -10,9 +10,8 @@ SCREE_RECORD(limit, scree_joint_limit, LIMIT_FIELDS)
 #define DRIVE_FIELDS(FIELD) FIELD(f32, spring) FIELD(f32, motor) FIELD(f32, limit) FIELD(f32, angle)
 SCREE_RECORD(drive, scree_drive_state, DRIVE_FIELDS)
 
-/* Of a living joint, after its generation. */
+/* Of a living joint, after its generation and its type. */
 #define JOINT_FIELDS(FIELD)                                                                        \
-    FIELD(choice, def.type)                                                                        \
     FIELD(u64, def.a.id)                                                                           \
     FIELD(u64, def.b.id)                                                                           \
     FIELD(pose, def.frame_a)                                                                       \
@@ -40,7 +39,17 @@ SCREE_RECORD(drive, scree_drive_state, DRIVE_FIELDS)
     FIELD(drive, state.drives[1])
 SCREE_RECORD(joint, scree_joint_slot, JOINT_FIELDS)
 
-_Static_assert(sizeof(scree_joint_state) == 17 * sizeof(float), "Store the new field above.");
+/* These follow only if the type has this bit, which it has unless they are all zero. */
+enum { HAS_TORQUES = 0x80 };
+
+#define TORQUE_FIELDS(FIELD)                                                                       \
+    FIELD(f32, def.break_torque)                                                                   \
+    FIELD(f32, def.friction)                                                                       \
+    FIELD(f32, def.steering)                                                                       \
+    FIELD(vec3, state.torque)                                                                      \
+    FIELD(vec3, state.friction)
+
+_Static_assert(sizeof(scree_joint_memory) == 23 * sizeof(float), "Store the new field above.");
 
 /* The next_free of a slot that is not in the chain yet. */
 #define UNCLAIMED SCREE_NONE
@@ -51,13 +60,38 @@ static scree_status count_joints(scree_saving *save, size_t *count)
     return SCREE_OK;
 }
 
+static void put_living_joint(scree_writer *to, const scree_joint_slot *from)
+{
+    static const uint8_t zeros[SCREE_STORED_SIZE(TORQUE_FIELDS)] = {0};
+    uint8_t torques[sizeof zeros];
+    scree_writer *out = &(scree_writer){torques, 0};
+    TORQUE_FIELDS(SCREE_PUT_FIELD)
+    bool has_torques = memcmp(torques, zeros, sizeof zeros) != 0;
+    out = to;
+    put_u8(out, (uint8_t)(from->def.type | (has_torques ? HAS_TORQUES : 0U)));
+    put_joint(out, *from);
+    if (has_torques) {
+        TORQUE_FIELDS(SCREE_PUT_FIELD)
+    }
+}
+
+static void get_living_joint(scree_reader *in, scree_joint_slot *to)
+{
+    uint8_t type = get_u8(in);
+    *to = get_joint(in);
+    to->def.type = (scree_joint_type)(type % HAS_TORQUES);
+    if (type & HAS_TORQUES) {
+        TORQUE_FIELDS(SCREE_GET_FIELD)
+    }
+}
+
 static void write_joints(const scree_saving *save, scree_range items, scree_writer *out)
 {
     for (uint32_t slot = items.first; slot < items.end; slot++) {
         const scree_joint_slot *joint = &save->world.joints->slots.items[slot];
         put_u32(out, joint->generation);
         if (joint_slot_lives(joint)) {
-            put_joint(out, *joint);
+            put_living_joint(out, joint);
         }
     }
 }
@@ -100,7 +134,7 @@ static scree_status read_joints(scree_loading *load, scree_portion *portion)
         uint32_t generation = get_u32(&portion->in);
         *joint = (scree_joint_slot){.generation = generation, .next_free = UNCLAIMED};
         if (joint_slot_lives(joint)) {
-            *joint = get_joint(&portion->in);
+            get_living_joint(&portion->in, joint);
             joint->generation = generation;
             SCREE_TRY(check_joint(&load->world, joint));
         }

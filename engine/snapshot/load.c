@@ -9,12 +9,14 @@ enum {
     BYTES_PER_THREAD = 1 << 16, /* so that a small world never enters OpenMP */
     SUMMED_PER_JOB = 1 << 20,   /* bytes */
     SUMMED_PER_READ = 1 << 15,  /* bytes, on the stack */
+    SMALL_LEVEL = 1 << 16,      /* bytes; it is summed even if it is not read */
     MOST_ITEMS = INT32_MAX      /* in a section */
 };
 
 typedef struct reading {
-    scree_loading load;
+    scree_loading *load;
     const scree_medium *medium;
+    size_t first_summed; /* an offset */
     _Atomic uint64_t checksum;
     scree_fault fault;
 
@@ -33,7 +35,8 @@ static scree_status view(const scree_medium *medium, uint64_t offset, size_t siz
 
 /* ---- The frame ------------------------------------------------------------------------------- */
 
-static scree_status check_header(const scree_medium *medium, uint64_t *version, uint64_t *checksum)
+static scree_status check_header(const scree_medium *medium, bool is_state, uint64_t *version,
+                                 uint64_t *checksum)
 {
     size_t size = medium->size;
     SCREE_EXPECT(size >= SCREE_SIZE_header,
@@ -43,7 +46,11 @@ static scree_status check_header(const scree_medium *medium, uint64_t *version, 
     scree_reader in;
     SCREE_TRY(view(medium, 0, sizeof buffer, buffer, &in));
     scree_snapshot_header header = get_header(&in);
-    SCREE_EXPECT(header.magic == SCREE_SNAPSHOT_MAGIC,
+    SCREE_EXPECT(header.magic != (is_state ? SCREE_SNAPSHOT_MAGIC : SCREE_STATE_MAGIC),
+                 "the data is a %s",
+                 is_state ? "whole snapshot, not a state; scree_world_load() reads it"
+                          : "state, not a whole snapshot; scree_world_restore_state() reads it");
+    SCREE_EXPECT(header.magic == SCREE_SNAPSHOT_MAGIC || header.magic == SCREE_STATE_MAGIC,
                  "the data is not a snapshot, or is damaged: it lacks the magic number");
     SCREE_EXPECT(header.version <= SCREE_SNAPSHOT_VERSION,
                  "the snapshot is of a newer format, version %" PRIu64
@@ -65,7 +72,7 @@ static scree_status sum_part(void *context, size_t index, int worker)
 {
     (void)worker;
     reading *job = context;
-    size_t first = SCREE_SIZE_header + index * SUMMED_PER_JOB;
+    size_t first = job->first_summed + index * SUMMED_PER_JOB;
     size_t end = size_min(first + SUMMED_PER_JOB, job->medium->size);
     uint8_t buffer[SUMMED_PER_READ];
     uint64_t sum = 0;
@@ -79,12 +86,41 @@ static scree_status sum_part(void *context, size_t index, int worker)
     return SCREE_OK;
 }
 
+/* A large level that the world has already is never looked at: its digest stands for it. */
+static scree_status check_level_head(reading *job)
+{
+    scree_loading *load = job->load;
+    size_t size = job->medium->size;
+    scree_reader in = {job->medium->bytes, size, SCREE_SIZE_header};
+    scree_level_head head = get_level_head(&in);
+    SCREE_EXPECT(size >= SCREE_LEVEL_OFFSET && head.size <= size - SCREE_LEVEL_OFFSET &&
+                     head.size % SCREE_SNAPSHOT_WORD == 0 &&
+                     head.slot_end <= size / SCREE_SNAPSHOT_WORD,
+                 "the snapshot is damaged: its level does not fit in it");
+    scree_level known = load->world.bodies->level;
+    load->level = head;
+    load->world.level_count = head.count;
+    load->keeps_level =
+        head.count == known.count &&
+        (head.count == 0 || (head.digest == known.digest && head.slot_end == known.slot_end));
+    if (load->keeps_level && head.size > SMALL_LEVEL) {
+        job->first_summed = SCREE_LEVEL_OFFSET + head.size;
+        job->checksum = head.digest + checksum_share(job->medium->bytes + SCREE_SIZE_header,
+                                                     SCREE_SIZE_level_head, SCREE_SIZE_header);
+    }
+    return SCREE_OK;
+}
+
 static scree_status check_frame(reading *job)
 {
+    scree_loading *load = job->load;
     uint64_t stored = 0;
-    SCREE_TRY(check_header(job->medium, &job->load.version, &stored));
-    size_t part_count = divide_up(job->medium->size - SCREE_SIZE_header, SUMMED_PER_JOB);
-    (void)scree_parallel_for(&job->load.team, part_count, sum_part, job);
+    SCREE_TRY(check_header(job->medium, load->world.is_state, &load->version, &stored));
+    SCREE_TRY(load->world.is_state ? check_level_head(job) : SCREE_OK);
+    size_t size = job->medium->size - job->first_summed;
+    load->team = team_of_at_most(load->world.team, 1 + size / BYTES_PER_THREAD);
+    size_t part_count = divide_up(size, SUMMED_PER_JOB);
+    (void)scree_parallel_for(&job->load->team, part_count, sum_part, job);
     SCREE_TRY(fault_raise(&job->fault));
     uint64_t found = atomic_load(&job->checksum);
     SCREE_EXPECT(found == stored,
@@ -92,6 +128,11 @@ static scree_status check_frame(reading *job)
                  ", and its header says %016" PRIx64,
                  found, stored);
     return SCREE_OK;
+}
+
+scree_status scree_load_frame(scree_loading *load, const scree_medium *medium)
+{
+    return check_frame(&(reading){load, medium, .first_summed = SCREE_SIZE_header});
 }
 
 /* ---- Finding blocks -------------------------------------------------------------------------- */
@@ -151,7 +192,7 @@ static scree_status list_blocks(reading *job, uint32_t *item_count)
                          block.count <= MOST_ITEMS - *item_count,
                      "the snapshot is damaged: section %s claims %u items in %zu bytes",
                      name_of(block.tag).text, block.count, block.size);
-        SCREE_TRY(SCREE_EXTEND(loading_arena(&job->load), &job->blocks, 1));
+        SCREE_TRY(SCREE_EXTEND(loading_arena(job->load), &job->blocks, 1));
         block.first = *item_count;
         job->blocks.items[job->blocks.count++] = block;
         job->next += block_stored_size(&block);
@@ -164,14 +205,14 @@ static scree_status list_blocks(reading *job, uint32_t *item_count)
 static scree_status read_block(reading *job, const scree_snapshot_block *block, int worker)
 {
     scree_portion portion = {.items = {block->first, block->first + block->count},
-                             .scratch = scree_arenas_scratch(&job->load.scratch, worker)};
+                             .scratch = scree_arenas_scratch(&job->load->scratch, worker)};
     uint8_t *buffer = NULL;
     if (job->medium->path) {
         SCREE_TAKE(portion.scratch, buffer, block->size);
     }
     SCREE_TRY(
         view(job->medium, block->offset + SCREE_SIZE_block_head, block->size, buffer, &portion.in));
-    SCREE_TRY(job->section->read(&job->load, &portion));
+    SCREE_TRY(job->section->read(job->load, &portion));
     SCREE_EXPECT(portion.in.position == portion.in.size,
                  "a block has %zu bytes, and its items take %zu", portion.in.size,
                  portion.in.position);
@@ -189,10 +230,10 @@ static scree_status read_items(reading *job, uint32_t count)
     const scree_section *section = job->section;
     scree_team alone = {.threads = 1};
     SCREE_EXPECT(section->count || count == 1, "there are %u items; there must be one", count);
-    SCREE_TRY(section->open ? section->open(&job->load, count) : SCREE_OK);
-    SCREE_TRY(scree_parallel_for(section->is_serial ? &alone : &job->load.team, job->blocks.count,
+    SCREE_TRY(section->open ? section->open(job->load, count) : SCREE_OK);
+    SCREE_TRY(scree_parallel_for(section->is_serial ? &alone : &job->load->team, job->blocks.count,
                                  run_block, job));
-    return section->close ? section->close(&job->load) : SCREE_OK;
+    return section->close ? section->close(job->load) : SCREE_OK;
 }
 
 static scree_status read_section(reading *job, const scree_section *section)
@@ -202,41 +243,62 @@ static scree_status read_section(reading *job, const scree_section *section)
     SCREE_TRY(list_blocks(job, &count));
     (void)fault_note(&job->fault, read_items(job, count));
     scree_status status = job->fault.status;
-    SCREE_EXPECT(status == SCREE_OK || status == SCREE_OUT_OF_MEMORY || status == SCREE_IO_ERROR,
+    SCREE_EXPECT(status == SCREE_OK || status == SCREE_OUT_OF_MEMORY || status == SCREE_IO_ERROR ||
+                     atomic_load(&job->load->has_other_shapes),
                  "the snapshot is damaged: in section %s, %s", name_of(section->tag).text,
                  job->fault.cause);
     return fault_raise(&job->fault);
 }
 
-static scree_status read_all(reading *job)
+/* Once nothing can fail. */
+static void count_users(const scree_loading *load)
 {
-    static const scree_section *const sections[] = {SCREE_SECTIONS(SCREE_SECTION_ADDRESS) NULL};
-    scree_loading *load = &job->load;
-    SCREE_TRY(check_frame(job));
+    const scree_bodies *bodies = load->world.bodies;
+    scree_contents loaded = load->world;
+    loaded.level_count = load->keeps_level ? loaded.level_count : 0;
+    for (uint32_t i = 0; i < numbered_count(&loaded); i++) {
+        scree_shape_store_retain(loaded.shapes, bodies_shape(bodies, numbered_row(&loaded, i)), 1);
+    }
+}
+
+scree_status scree_load_sections(scree_loading *load, const scree_medium *medium)
+{
+    reading job = {load, medium,
+                   .next = load->world.is_state ? SCREE_LEVEL_OFFSET : SCREE_SIZE_header};
     SCREE_TRY(scree_arenas_open_scratch(&load->work, load->world.memory, 1));
     SCREE_TRY(scree_arenas_open_scratch(&load->scratch, load->world.memory, load->team.threads));
-    for (const scree_section *const *section = sections; *section; section++) {
-        SCREE_TRY(read_section(job, *section));
+    if (load->keeps_level) {
+        job.next += load->level.size;
+    } else if (load->world.is_state) {
+        SCREE_TRY(read_section(&job, &scree_level_section));
+    }
+    for (const scree_section *const *section = sections_of(&load->world); *section; section++) {
+        SCREE_TRY(read_section(&job, *section));
     }
     scree_snapshot_block block;
-    SCREE_TRY(peek_block(job, &block));
+    SCREE_TRY(peek_block(&job, &block));
     SCREE_EXPECT(
-        block.offset == job->medium->size,
+        block.offset == medium->size,
         "the snapshot is of a newer format, or damaged: section %s is unknown or misplaced",
         name_of(block.tag).text);
+    count_users(load);
     return SCREE_OK;
+}
+
+void scree_load_end(scree_loading *load)
+{
+    for (uint32_t i = 0; i < load->hull_count; i++) {
+        scree_form_release(&load->hulls[i], load->world.memory);
+    }
+    scree_arenas_free(&load->scratch, load->world.memory);
+    scree_arenas_free(&load->work, load->world.memory);
 }
 
 scree_status scree_snapshot_load(const scree_contents *contents, const scree_medium *medium)
 {
-    reading job = {.load.world = *contents, .medium = medium, .next = SCREE_SIZE_header};
-    size_t useful_threads = 1 + medium->size / BYTES_PER_THREAD;
-    job.load.team = team_of_at_most(contents->team, useful_threads);
-    scree_status status = read_all(&job);
-    for (uint32_t i = 0; i < job.load.hull_count; i++) {
-        scree_form_release(&job.load.hulls[i], contents->memory);
-    }
-    scree_arenas_free(&job.load.scratch, contents->memory);
-    scree_arenas_free(&job.load.work, contents->memory);
+    scree_loading load = {.world = *contents};
+    SCREE_TRY(scree_load_frame(&load, medium));
+    scree_status status = scree_load_sections(&load, medium);
+    scree_load_end(&load);
     return status;
 }

@@ -13,7 +13,7 @@ typedef struct writing {
     SCREE_ARRAY(planned_block) plan;
     size_t size;
     scree_arenas buffers; /* for blocks on their way to a file */
-    _Atomic uint64_t checksum;
+    _Atomic uint64_t checksum, level_digest;
     scree_fault fault;
 } writing;
 
@@ -47,15 +47,19 @@ static void measure_block(void *context, scree_range blocks)
 
 static scree_status make_plan(writing *job)
 {
-    static const scree_section *const sections[] = {SCREE_SECTIONS(SCREE_SECTION_ADDRESS) NULL};
-    for (const scree_section *const *section = sections; *section; section++) {
+    bool is_state = job->save.world.is_state;
+    SCREE_TRY(is_state ? plan_section(job, &scree_level_section) : SCREE_OK);
+    size_t level_blocks = job->plan.count;
+    for (const scree_section *const *section = sections_of(&job->save.world); *section; section++) {
         SCREE_TRY(plan_section(job, *section));
     }
     scree_parallel_ranges(&job->save.team, job->plan.count, 1, measure_block, job);
-    job->size = SCREE_SIZE_header;
+    job->size = is_state ? SCREE_LEVEL_OFFSET : SCREE_SIZE_header;
     for (size_t i = 0; i < job->plan.count; i++) {
         job->plan.items[i].block.offset = job->size;
         job->size += block_stored_size(&job->plan.items[i].block);
+        job->save.level.size =
+            i < level_blocks ? job->size - SCREE_LEVEL_OFFSET : job->save.level.size;
     }
     return SCREE_OK;
 }
@@ -76,7 +80,9 @@ static scree_status write_block(writing *job, const planned_block *planned, int 
     while (out.size < size) {
         put_u8(&out, 0);
     }
-    atomic_fetch_add(&job->checksum, checksum_share(out.bytes, size, offset));
+    uint64_t share = checksum_share(out.bytes, size, offset);
+    atomic_fetch_add(&job->checksum, share);
+    atomic_fetch_add(&job->level_digest, planned->section == &scree_level_section ? share : 0);
     return medium->path ? scree_file_write(medium, offset, out.bytes, size) : SCREE_OK;
 }
 
@@ -86,12 +92,27 @@ static scree_status run_block(void *context, size_t index, int worker)
     return fault_note(&job->fault, write_block(job, &job->plan.items[index], worker));
 }
 
+/* A state is always in memory. */
+static void write_level_head(writing *job)
+{
+    scree_level_head head = job->save.level;
+    head.digest = atomic_load(&job->level_digest);
+    scree_writer out = {job->medium->bytes + SCREE_SIZE_header, 0};
+    put_level_head(&out, head);
+    atomic_fetch_add(&job->checksum, checksum_share(out.bytes, out.size, SCREE_SIZE_header));
+    scree_bodies *bodies = job->save.world.bodies;
+    lock_acquire(&bodies->level_lock);
+    bodies->level = (scree_level){head.digest, head.count, head.slot_end};
+    lock_release(&bodies->level_lock);
+}
+
 static scree_status write_header(writing *job)
 {
+    uint64_t magic = job->save.world.is_state ? SCREE_STATE_MAGIC : SCREE_SNAPSHOT_MAGIC;
     uint8_t bytes[SCREE_SIZE_header];
     scree_writer out = {job->medium->path ? bytes : job->medium->bytes, 0};
-    put_header(&out, (scree_snapshot_header){SCREE_SNAPSHOT_MAGIC, SCREE_SNAPSHOT_VERSION,
-                                             job->size, atomic_load(&job->checksum)});
+    put_header(&out, (scree_snapshot_header){magic, SCREE_SNAPSHOT_VERSION, job->size,
+                                             atomic_load(&job->checksum)});
     return job->medium->path ? scree_file_write(job->medium, 0, bytes, sizeof bytes) : SCREE_OK;
 }
 
@@ -107,6 +128,9 @@ static scree_status write_all(writing *job)
     }
     (void)scree_parallel_for(&job->save.team, job->plan.count, run_block, job);
     SCREE_TRY(fault_raise(&job->fault));
+    if (job->save.world.is_state) {
+        write_level_head(job);
+    }
     return write_header(job);
 }
 

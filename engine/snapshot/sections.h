@@ -13,9 +13,18 @@ typedef struct scree_saving {
     scree_arena work; /* lasts for the save */
 
     struct scree_hull_list *hulls;
+    scree_level_head level;
+    scree_indices loose_slots;      /* of a state: those that are not its level's */
     const scree_sort_item *islands; /* value: an island; key: its first living member */
     scree_body_pair *touches, *overlaps;
 } scree_saving;
+
+/* A slot that a state lists, and what the world had there. */
+typedef struct scree_loose_slot {
+    uint32_t slot, generation;
+    uint32_t old_location;
+    scree_slot old;
+} scree_loose_slot;
 
 /* What the sections of one load hand on to later ones. */
 typedef struct scree_loading {
@@ -29,10 +38,17 @@ typedef struct scree_loading {
     _Atomic uint32_t living_slots;
     scree_form *hulls;
     uint32_t hull_count;
-    scree_lock pushes_lock;
+    scree_lock lock; /* for the stores that few bodies use */
     scree_sort_item *sleepers;
     scree_indices requested; /* a member of each asked to wake island */
     scree_body_pairs body_pairs;
+
+    /* For a state. */
+    scree_level_head level;
+    bool keeps_level; /* the world has it already, so it is not read */
+    atomic_bool has_other_shapes;
+    SCREE_ARRAY(scree_loose_slot) loose_slots;
+    size_t old_slot_count; /* 0 until the loose slots are overwritten */
 } scree_loading;
 
 static inline scree_arena *loading_arena(const scree_loading *load)
@@ -71,6 +87,13 @@ typedef struct scree_section {
     SECTION(hulls)                                                                                 \
     SECTION(shapes)                                                                                \
     SECTION(slots)                                                                                 \
+    SCREE_SHARED_SECTIONS(SECTION)
+
+/* Those of a state, after its level. */
+#define SCREE_STATE_SECTIONS(SECTION)                                                              \
+    SECTION(settings) SECTION(loose_slots) SCREE_SHARED_SECTIONS(SECTION)
+
+#define SCREE_SHARED_SECTIONS(SECTION)                                                             \
     SECTION(chains)                                                                                \
     SECTION(bodies)                                                                                \
     SECTION(body_states)                                                                           \
@@ -85,6 +108,40 @@ typedef struct scree_section {
 #define SCREE_DECLARE_SECTION(name) extern const scree_section scree_##name##_section;
 #define SCREE_SECTION_ADDRESS(name) &scree_##name##_section,
 SCREE_SECTIONS(SCREE_DECLARE_SECTION)
+SCREE_DECLARE_SECTION(level)
+SCREE_DECLARE_SECTION(loose_slots)
+
+/* It ends with NULL. */
+static inline const scree_section *const *sections_of(const scree_contents *world)
+{
+    static const scree_section *const of_snapshot[] = {SCREE_SECTIONS(SCREE_SECTION_ADDRESS) NULL};
+    static const scree_section *const of_state[] = {SCREE_STATE_SECTIONS(SCREE_SECTION_ADDRESS)
+                                                        NULL};
+    return world->is_state ? of_state : of_snapshot;
+}
+
+/* The parts of a load, in order. The first allocates nothing, and the last must follow the second.
+ */
+scree_status scree_load_frame(scree_loading *load, const scree_medium *medium);
+scree_status scree_load_sections(scree_loading *load, const scree_medium *medium);
+void scree_load_end(scree_loading *load);
+
+/* One body of BODY or LEVL. */
+enum { SCREE_LEAST_BODY_SIZE = 145 };
+void scree_put_body(const scree_contents *world, uint32_t row, scree_writer *out);
+scree_status scree_get_body(scree_loading *load, scree_reader *in, uint32_t location);
+
+/* The listing of a slot that no body or chain has taken yet. */
+#define SCREE_UNCLAIMED (SCREE_NONE - 1)
+
+static inline void start_slot(scree_bodies *bodies, uint32_t slot, uint32_t generation)
+{
+    bodies->slots.items[slot] = (scree_slot){.generation = generation,
+                                             .listing = SCREE_UNCLAIMED,
+                                             .island = SCREE_NONE,
+                                             .first_joint = SCREE_NONE};
+    bodies->locations.items[slot] = 0;
+}
 
 /* Returns from the enclosing function with this message, unless the condition holds. */
 #define SCREE_EXPECT(condition, ...)                                                               \
@@ -98,15 +155,22 @@ SCREE_SECTIONS(SCREE_DECLARE_SECTION)
 /* Items of a few words, and of a few hundred bytes, that make a block worth a job. */
 enum { SCREE_SMALL_ITEMS_PER_BLOCK = 16384, SCREE_LARGE_ITEMS_PER_BLOCK = 1024 };
 
-/* Bodies are numbered in the order of their rows: the awake ones, then the resting ones. */
-static inline uint32_t numbered_location(const scree_bodies *bodies, uint32_t number)
+/* Bodies are numbered in the order of their rows: the awake ones, then the resting ones that are
+ * not of a state's level. */
+static inline size_t numbered_count(const scree_contents *world)
 {
-    return number < bodies->awake_count ? number : SCREE_RESTING | (number - bodies->awake_count);
+    return bodies_count(world->bodies) - world->level_count;
 }
 
-static inline uint32_t numbered_row(const scree_bodies *bodies, uint32_t number)
+static inline uint32_t numbered_location(const scree_contents *world, uint32_t number)
 {
-    return bodies_row_at(bodies, numbered_location(bodies, number));
+    uint32_t awake = world->bodies->awake_count;
+    return number < awake ? number : SCREE_RESTING | (world->level_count + number - awake);
+}
+
+static inline uint32_t numbered_row(const scree_contents *world, uint32_t number)
+{
+    return bodies_row_at(world->bodies, numbered_location(world, number));
 }
 
 static inline bool slot_holds_body(const scree_bodies *bodies, uint32_t slot)

@@ -51,6 +51,9 @@ static void write_settings(const scree_saving *save, scree_range items, scree_wr
                                   world->bodies->awake_count, *world->stats, *world->pace});
     put_accuracy(out, (stored_accuracy){world->settings->max_substeps, world->settings->tolerance,
                                         world->bodies->fall});
+    if (world->settings->sleep_speed > 0) {
+        put_f32(out, world->settings->sleep_speed);
+    }
 }
 
 static scree_status read_settings(scree_loading *load, scree_portion *portion)
@@ -61,6 +64,7 @@ static scree_status read_settings(scree_loading *load, scree_portion *portion)
         load->version > 1 ? get_accuracy(&portion->in) : default_accuracy(&stored);
     stored.settings.max_substeps = accuracy.max_substeps;
     stored.settings.tolerance = accuracy.tolerance;
+    stored.settings.sleep_speed = reader_remaining(&portion->in) > 0 ? get_f32(&portion->in) : 0;
     SCREE_TRY(world->check_settings(&stored.settings));
     SCREE_EXPECT(stored.time >= 0 && stored.time <= DBL_MAX,
                  "time is %g; it must be finite and at least 0", stored.time);

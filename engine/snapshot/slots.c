@@ -2,9 +2,6 @@
  * which empty slots are used again. */
 #include "snapshot/sections.h"
 
-/* The listing of a slot that no chain or forest has taken yet. */
-#define UNCLAIMED (SCREE_NONE - 1)
-
 static scree_status count_slots(scree_saving *save, size_t *count)
 {
     *count = save->world.bodies->slots.count;
@@ -31,11 +28,7 @@ static scree_status read_slots(scree_loading *load, scree_portion *portion)
     scree_bodies *bodies = load->world.bodies;
     uint32_t living = 0;
     for (uint32_t slot = portion->items.first; slot < portion->items.end; slot++) {
-        bodies->slots.items[slot] = (scree_slot){.generation = get_u32(&portion->in),
-                                                 .listing = UNCLAIMED,
-                                                 .island = SCREE_NONE,
-                                                 .first_joint = SCREE_NONE};
-        bodies->locations.items[slot] = 0;
+        start_slot(bodies, slot, get_u32(&portion->in));
         living += bodies_slot_lives(bodies, slot);
     }
     atomic_fetch_add(&load->living_slots, living);
@@ -65,7 +58,7 @@ static scree_status get_chain(scree_reader *in, scree_bodies *bodies, uint32_t *
 {
     for (uint32_t slot; (slot = get_u32(in)) != SCREE_NONE;) {
         SCREE_EXPECT(slot < bodies->slots.count && !bodies_slot_lives(bodies, slot) &&
-                         bodies->slots.items[slot].listing == UNCLAIMED,
+                         bodies->slots.items[slot].listing == SCREE_UNCLAIMED,
                      "slot %u is missing, in use or listed twice", slot);
         *last = slot;
         last = &bodies->slots.items[slot].listing;

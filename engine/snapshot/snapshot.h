@@ -21,6 +21,10 @@ typedef struct scree_contents {
     scree_joints *joints;
     scree_events *events;
 
+    /* A state has no shapes, and keeps the first resting rows apart, as its level; see level.c. */
+    bool is_state;
+    uint32_t level_count;
+
     scree_memory *memory;
     scree_team team;
 
@@ -31,7 +35,7 @@ typedef struct scree_contents {
     scree_status (*check_joint)(const scree_world *world, const scree_joint_def *def);
 } scree_contents;
 
-/* Both record their errors, but for SCREE_OUT_OF_MEMORY. */
+/* These record their errors, but for SCREE_OUT_OF_MEMORY. */
 
 /* Finds the snapshot's size, and writes it if the medium has room. */
 scree_status scree_snapshot_save(const scree_contents *contents, const scree_medium *medium,
@@ -39,5 +43,9 @@ scree_status scree_snapshot_save(const scree_contents *contents, const scree_med
 
 /* The contents must be empty. After a failure they are fit only to be freed. */
 scree_status scree_snapshot_load(const scree_contents *contents, const scree_medium *medium);
+
+/* Replaces the contents by a state's, or changes nothing. `links` must be spare ones, which then
+ * become the awake bodies'. */
+scree_status scree_snapshot_restore(const scree_contents *contents, const scree_medium *medium);
 
 #endif

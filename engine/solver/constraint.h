@@ -8,7 +8,7 @@ enum scree_constraint_flags {
     SCREE_CONSTRAINT_ANCHORED = 1, /* A is static or kinematic */
     SCREE_CONSTRAINT_BOUNCES = 2,
     SCREE_CONSTRAINT_ROLLS = 4,
-    SCREE_CONSTRAINT_ANISOTROPIC = 8, /* either body is */
+    SCREE_CONSTRAINT_ANISOTROPIC = 8, /* either body is, or has locks, or is off centre */
     SCREE_CONSTRAINT_UNEVEN = 16      /* its bodies are dynamic, and on different levels */
 };
 
@@ -45,7 +45,9 @@ SCREE_INLINE void constraint_join(scree_constraint *constraint, const scree_tag 
     uint32_t anchored = (either & SCREE_IS_ANCHORED) != 0;
     uint32_t uneven = ((of_a ^ of_b) & SCREE_LEVEL_BITS) != 0;
     flags |= anchored * SCREE_CONSTRAINT_ANCHORED | (uneven & ~anchored) * SCREE_CONSTRAINT_UNEVEN |
-             (either & SCREE_IS_ANISOTROPIC ? SCREE_CONSTRAINT_ANISOTROPIC : 0U) |
+             (either & (SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS | SCREE_IS_OFF_CENTRE)
+                  ? SCREE_CONSTRAINT_ANISOTROPIC
+                  : 0U) |
              (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U);
     constraint->a = a;
     constraint->b = b;

@@ -76,6 +76,9 @@ scree_outcome SCREE_WIDE(scree_solver_finish_block)(const scree_solver *solver, 
             rotation = wide4_select(sound, rotation, SCREE_GATHER(rows.rotation, at));
         }
         SCREE_SCATTER(rows.rotation, at, rotation);
+        scree_wide3 motion = wide3_add(wide3_abs(moved.shift), wide3_abs(moved.turn));
+        flags = (flags & ~SCREE_HAS_MOVED) |
+                (lanes_positive(motion.x + motion.y + motion.z) & SCREE_HAS_MOVED);
         scree_lanes least = lanes_splat(kinematic ? 0 : SCREE_NEGLIGIBLE_MOTION / pass->step->dt);
         moved.velocity.linear =
             unless_negligible(moved.velocity.linear,

@@ -30,7 +30,7 @@ void scree_time_free_flight(const scree_pass *pass, scree_solver_block *block)
     for (uint32_t i = 0; pass->first && i < block->member_count; i++) {
         uint32_t row = block->members[i];
         uint32_t flags = pass->bodies->rows.tag[row].flags;
-        if ((flags & (SCREE_HAS_BOUNCE | SCREE_HAS_JOINTS)) == SCREE_HAS_BOUNCE &&
+        if ((flags & (SCREE_HAS_BOUNCE | SCREE_HAS_JOINTS | SCREE_HAS_LOCKS)) == SCREE_HAS_BOUNCE &&
             flies_free(pass, row, gain)) {
             add_once(pass, row, gain, -0.5F);
             block->fliers[block->flier_count++] = row;

@@ -11,6 +11,7 @@
 #define SCREE_SOLVER_MANIFOLD_BATCH_H
 
 #include "solver/contact_law.h"
+#include "solver/locks.h"
 
 typedef struct scree_batch_point {
     scree_lanes separation, mass, impulse;
@@ -42,6 +43,7 @@ typedef struct scree_manifold_batch {
     bool idle;
     bool factored; /* `block_mass` is found when it is first of use */
     bool turns;    /* any lane has an anisotropic body whose rotation is followed */
+    scree_pair_locks locks;
     scree_lanes push_out;
     /* Of a whole contact's stiffness. Manifolds that lie side by side share one between them, or
      * together they would be stiffer than two passes can hold. */
@@ -118,8 +120,7 @@ SCREE_INLINE void push_two(scree_two_bodies *two, const scree_manifold_batch *ba
         on_a = wide3_add(on_a, torque);
         on_b = wide3_add(on_b, torque);
     }
-    two->a.linear = wide3_sub_scaled(two->a.linear, impulse, two->a.inverse_mass);
-    two->b.linear = wide3_add_scaled(two->b.linear, impulse, two->b.inverse_mass);
+    push_centres(&two->a, &two->b, &batch->locks, impulse);
     two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, on_a));
     two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, on_b));
 }

@@ -1,5 +1,6 @@
 /* From manifold records to batches. */
 #include "bodies/inertia.h"
+#include "bodies/state.h"
 #include "solver/dents.h"
 #include "solver/rolling.h"
 #include "solver/strain.h"
@@ -47,6 +48,62 @@ SCREE_INLINE void place_points(const scree_pass *pass, scree_manifold_batch *bat
     if (mask_any(one_step)) {
         out->offset =
             wide3_add(offset, wide3_keep(one_step, wide_rotate(rotations[0], wide3_of(head))));
+    }
+}
+
+/* How far the middle of an off-centre body's shape swings about its position in half a step. */
+static scree_vec3 swing_of(const scree_pass *pass, uint32_t row)
+{
+    const scree_bodies *bodies = pass->bodies;
+    if (!(bodies->rows.tag[row].flags & SCREE_IS_OFF_CENTRE)) {
+        return vec3_splat(0);
+    }
+    scree_vec3 middle = shape_store_form(bodies->shapes, bodies_shape(bodies, row))->mass.centroid;
+    middle =
+        vec3_sub(vec3_scale(middle, bodies_slot_of(bodies, row)->scale), body_centre(bodies, row));
+    middle = quat_rotate(bodies->rows.rotation[row], middle);
+    scree_vec3 turn = vec3_scale(bodies->rows.velocity[row].angular, 0.5F * pass->step->dt);
+    return vec3_sub(quat_rotate(quat_from_turn(turn), middle), middle);
+}
+
+/* The lever of a weighted ball's contact changes as it rocks. Held as the step began it would lag,
+ * and rock the ball ever higher. So it is taken at the middle of the step. */
+static void lead_levers(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
+                        layout *shape)
+{
+    const scree_rows *rows = &pass->bodies->rows;
+    scree_ints flags =
+        gather_tag(rows, batch->head.a).flags | gather_tag(rows, batch->head.b).flags;
+    for (uint32_t bits = mask_bits(ints_have(flags, SCREE_IS_OFF_CENTRE)); bits != 0;
+         bits &= bits - 1) {
+        uint32_t lane = lowest_bit(bits);
+        if (((const scree_cached_manifold *)batch->records[lane])->distance <= SCREE_ONE_STEP) {
+            continue; /* it was found further along the path already */
+        }
+        scree_vec3 of_b = swing_of(pass, batch->head.b[lane]);
+        scree_vec3 between = vec3_sub(swing_of(pass, batch->head.a[lane]), of_b);
+        wide3_set_lane(&shape->offset, lane, vec3_add(wide3_lane(&shape->offset, lane), between));
+        for (size_t k = 0; k < points; k++) {
+            wide3_set_lane(&shape->arms[k], lane,
+                           vec3_add(wide3_lane(&shape->arms[k], lane), of_b));
+        }
+    }
+}
+
+/* A point that can move neither body would only grow a force, and its friction with it. */
+static void drop_locked_points(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
+                               const layout *shape)
+{
+    scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, true);
+    uint32_t planar = pass->step->settings.planar ? SCREE_LOCK_TURN_X | SCREE_LOCK_TURN_Y : 0;
+    scree_ints of_a = side_locks(&batch->locks, 0) | ints_splat(planar);
+    scree_ints of_b = side_locks(&batch->locks, 1) | ints_splat(planar);
+    for (size_t k = 0; k < points; k++) {
+        scree_lanes freedom =
+            freedom_at(&two.a, of_a, wide3_add(shape->arms[k], shape->offset), batch->normal) +
+            freedom_at(&two.b, of_b, shape->arms[k], batch->normal);
+        batch->points[k].start = lanes_select(lanes_less(freedom, lanes_splat(SCREE_LEAST_FREEDOM)),
+                                              lanes_splat(SCREE_UNUSED), batch->points[k].start);
     }
 }
 
@@ -159,16 +216,40 @@ SCREE_INLINE scree_lanes sliding_mass(const scree_lanes mass[3])
     return mean * (1 - lanes_sqrt(half_difference * half_difference + mixed * mixed));
 }
 
-SCREE_INLINE void find_masses(scree_manifold_batch *batch, size_t points, scree_lanes inverse_mass)
+/* The centres' part in the response, with the normal for X and the tangents for Y and Z. */
+static scree_wide_symmetric locked_response(const scree_manifold_batch *batch, scree_lanes of_a,
+                                            scree_lanes of_b)
 {
+    scree_wide3 each = centres_response(&batch->locks, of_a, of_b);
+    scree_wide3 second = second_tangent(batch);
+    scree_wide3 by_normal = wide3_mul(each, batch->normal);
+    scree_wide3 by_first = wide3_mul(each, batch->tangent);
+    scree_mask locked = locked_lanes(&batch->locks);
+    return (scree_wide_symmetric){
+        lanes_select(locked, wide3_dot(by_normal, batch->normal), of_a + of_b),
+        lanes_keep(locked, wide3_dot(by_normal, batch->tangent)),
+        lanes_keep(locked, wide3_dot(by_normal, second)),
+        lanes_select(locked, wide3_dot(by_first, batch->tangent), of_a + of_b),
+        lanes_keep(locked, wide3_dot(by_first, second)),
+        lanes_select(locked, wide3_dot(wide3_mul(each, second), second), of_a + of_b)};
+}
+
+SCREE_INLINE void find_masses(scree_manifold_batch *batch, size_t points, scree_lanes of_a,
+                              scree_lanes of_b)
+{
+    scree_wide_symmetric centres = {of_a + of_b, lanes_zero(), lanes_zero(),
+                                    of_a + of_b, lanes_zero(), of_a + of_b};
+    if (SCREE_RARELY(batch->locks.any)) {
+        centres = locked_response(batch, of_a, of_b);
+    }
     scree_wide3 first = batch->tangent;
     scree_wide3 second = second_tangent(batch);
     leverage one = leverage_along(batch, first);
     leverage two = leverage_along(batch, second);
-    scree_lanes k11 = inverse_mass + coupling(&one, &one);
-    scree_lanes k22 = inverse_mass + coupling(&two, &two);
+    scree_lanes k11 = centres.yy + coupling(&one, &one);
+    scree_lanes k22 = centres.zz + coupling(&two, &two);
     /* As ratios, since the product of two inverse masses can leave the range of a float. */
-    scree_lanes k12 = coupling(&one, &two);
+    scree_lanes k12 = centres.yz + coupling(&one, &two);
     scree_lanes by_first = k12 / k11;
     scree_lanes by_second = k12 / k22;
     scree_lanes independence = lanes_max(1 - by_first * by_second, lanes_splat(1e-4F));
@@ -178,7 +259,7 @@ SCREE_INLINE void find_masses(scree_manifold_batch *batch, size_t points, scree_
     batch->sliding_mass = sliding_mass(batch->friction_mass);
 
     leverage normal = leverage_along(batch, batch->normal);
-    scree_lanes direct = inverse_mass + coupling(&normal, &normal);
+    scree_lanes direct = centres.xx + coupling(&normal, &normal);
     if (points == 1) {
         batch->points[0].mass = 1.0F / direct;
         return;
@@ -233,7 +314,7 @@ void SCREE_WIDE(scree_weigh_manifolds)(const scree_pass *pass, scree_manifold_ba
         batch->turn_rates[0] = lanes_zero();
     }
     find_inertia(pass, batch, 1, &two.b);
-    find_masses(batch, points, two.a.inverse_mass + two.b.inverse_mass);
+    find_masses(batch, points, two.a.inverse_mass, two.b.inverse_mass);
     if (planar) {
         batch->friction_mass[1] = batch->friction_mass[2] = lanes_zero();
         batch->sliding_mass = batch->friction_mass[0];
@@ -334,6 +415,14 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     scree_lanes size = lanes_min(surface_a.size, surface_b.size);
     shape.slop = wide_slop_for(size, pass->bodies->fall);
     place_points(pass, batch, points, rotations, &shape);
+    batch->locks.any = false;
+    if (batch->tensors) {
+        load_pair_locks(&batch->locks, pass->bodies, batch->head.a, batch->head.b);
+        lead_levers(pass, batch, points, &shape);
+    }
+    if (SCREE_RARELY(batch->locks.any)) {
+        drop_locked_points(pass, batch, points, &shape);
+    }
     batch->tangent = wide3_perpendicular(batch->normal);
     scree_lanes least = place_centre(batch, points, &shape);
     if (anchored) {
@@ -371,7 +460,8 @@ SCREE_INLINE scree_lanes rolling_mass(const scree_manifold_batch *batch)
     scree_lanes x = m.xx + lanes_abs(m.xy) + lanes_abs(m.xz);
     scree_lanes y = m.yy + lanes_abs(m.xy) + lanes_abs(m.yz);
     scree_lanes z = m.zz + lanes_abs(m.xz) + lanes_abs(m.yz);
-    return 1.0F / lanes_max(x, lanes_max(y, z));
+    scree_lanes most = lanes_max(x, lanes_max(y, z));
+    return lanes_keep(lanes_positive(most), 1.0F / most);
 }
 
 SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint32_t index,

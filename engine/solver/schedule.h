@@ -9,11 +9,9 @@
 enum {
     SCREE_CONTACT_KINDS = SCREE_FIRST_JOINT_KIND - 1,
     SCREE_CONTACT_BINS = 2 * SCREE_CONTACT_KINDS,
-    SCREE_BINS = 16,        /* a power of two, for the sake of the remainders */
+    SCREE_BINS = SCREE_CONTACT_BINS + SCREE_KIND_ROUND_PIN + 1,
     SCREE_MASK_COLOURS = 32 /* those that a body's mask tracks */
 };
-
-_Static_assert(SCREE_CONTACT_BINS + SCREE_KIND_ROUND_PIN < SCREE_BINS, "every kind needs a bin");
 
 static inline uint32_t constraint_bin(const scree_constraint *constraint)
 {

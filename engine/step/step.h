@@ -14,6 +14,7 @@ typedef struct scree_settings {
     float tolerance;
     float restitution_threshold;
     bool sleeping, planar;
+    float sleep_speed; /* m/s; 0: by each body's size */
 } scree_settings;
 
 typedef struct scree_step {

@@ -29,12 +29,39 @@ bool scree_body_is_awake(const scree_world *world, scree_body body)
                : !sleep_holds(&world->sleep, bodies_slot_of(&world->bodies, row));
 }
 
+/* A mass that was given keeps its bits. */
+static scree_mass_properties mass_properties_of(const scree_bodies *bodies, uint32_t row)
+{
+    if (bodies->rows.tag[row].flags & SCREE_IS_ANCHORED) {
+        return (scree_mass_properties){.axes = quat_identity()};
+    }
+    const scree_traits *traits = tagged_traits(bodies, bodies->rows.tag[row].shape);
+    const scree_form_mass *own = &bodies_form(bodies, row)->mass;
+    scree_mass_properties result = {.mass = 1 / bodies->rows.velocity[row].inverse_mass,
+                                    .centre = body_centre(bodies, row)};
+    if (traits && traits->mass_properties.mass > 0) {
+        result = traits->mass_properties;
+    }
+    if (vec3_is_zero(result.inertia)) {
+        float scale = bodies_slot_of(bodies, row)->scale;
+        result.inertia = vec3_scale(vec3_scale(own->inertia, scale * scale), result.mass);
+    }
+    result.axes = own->principal;
+    return result;
+}
+
+scree_mass_properties scree_body_mass_properties(const scree_world *world, scree_body body)
+{
+    SCREE_ENTER();
+    uint32_t row = checked_row(world, body);
+    return row == SCREE_NONE ? (scree_mass_properties){0} : mass_properties_of(&world->bodies, row);
+}
+
 float scree_body_mass(const scree_world *world, scree_body body)
 {
     SCREE_ENTER();
     uint32_t row = checked_row(world, body);
-    float inverse = row == SCREE_NONE ? 0 : world->bodies.rows.velocity[row].inverse_mass;
-    return inverse > 0 ? 1 / inverse : 0;
+    return row == SCREE_NONE ? 0 : mass_properties_of(&world->bodies, row).mass;
 }
 
 uint64_t scree_body_user_data(const scree_world *world, scree_body body)
@@ -92,7 +119,7 @@ static void read_items(void *context, scree_range range)
             out->angular_velocities[i] = rows->velocity[row].angular;
         }
         if (out->shapes) {
-            out->shapes[i] = shape_store_handle(job->store->shapes, rows->tag[row].shape);
+            out->shapes[i] = shape_store_handle(job->store->shapes, bodies_shape(job->store, row));
         }
         if (out->scales) {
             out->scales[i] = bodies_slot_of(job->store, row)->scale;
@@ -128,49 +155,78 @@ scree_status scree_bodies_read_defs(const scree_world *world, const scree_body *
     return read_bodies(world, (reading){.bodies = bodies, .defs = out}, count);
 }
 
-/* The slots are cut into this many parts at most, so that their counts fit on the stack. */
+/* The candidates are cut into this many parts at most, so that their counts fit on the stack. */
 enum { LIST_PARTS = 256 };
 
 typedef struct listing {
     const scree_bodies *store;
-    size_t part_size;
-    size_t places[LIST_PARTS];
+    bool moved; /* the candidates are the rows that may have moved, and not the slots */
     scree_body *out;
     size_t capacity; /* 0 while counting */
+    size_t part_size;
+    size_t places[LIST_PARTS];
 } listing;
 
-static void list_part(void *context, scree_range slots)
+/* SCREE_NONE if the candidate is not listed. */
+static uint32_t listed_slot(const listing *job, uint32_t i)
+{
+    const scree_bodies *store = job->store;
+    if (!job->moved) {
+        return bodies_slot_lives(store, i) ? i : SCREE_NONE;
+    }
+    uint32_t first_resting = store->rows.first_resting + store->first_moved;
+    const scree_tag *tag =
+        &store->rows.tag[i < store->awake_count ? i : first_resting + (i - store->awake_count)];
+    return tag->flags & SCREE_HAS_MOVED ? tag->slot : SCREE_NONE;
+}
+
+static void list_part(void *context, scree_range candidates)
 {
     listing *job = context;
-    size_t place = job->places[slots.first / job->part_size];
-    for (uint32_t slot = slots.first; slot < slots.end; slot++) {
-        if (bodies_slot_lives(job->store, slot) && place++ < job->capacity) {
+    size_t place = job->places[candidates.first / job->part_size];
+    for (uint32_t i = candidates.first; i < candidates.end; i++) {
+        uint32_t slot = listed_slot(job, i);
+        if (slot != SCREE_NONE && place++ < job->capacity) {
             job->out[place - 1] = bodies_handle(job->store, slot);
         }
     }
-    job->places[slots.first / job->part_size] = place;
+    job->places[candidates.first / job->part_size] = place;
+}
+
+static size_t list_bodies(const scree_world *world, bool moved, scree_body *out, size_t capacity)
+{
+    if (scree_check_world(world) != SCREE_OK ||
+        scree_check_array("out", out, capacity) != SCREE_OK) {
+        return 0;
+    }
+    const scree_bodies *store = &world->bodies;
+    if (!moved && capacity == 0) {
+        return bodies_count(store);
+    }
+    size_t count = moved ? bodies_count(store) - store->first_moved : store->slots.count;
+    scree_team team = scree_world_team(world);
+    listing job = {store, moved, out,
+                   .part_size =
+                       size_max(8 * (size_t)SCREE_ITEMS_PER_JOB, divide_up(count, LIST_PARTS))};
+    scree_parallel_ranges(&team, count, job.part_size, list_part, &job);
+    size_t sum = 0;
+    for (size_t part = 0; part < LIST_PARTS; part++) {
+        sum += job.places[part];
+        job.places[part] = sum - job.places[part];
+    }
+    job.capacity = capacity;
+    scree_parallel_ranges(&team, capacity > 0 ? count : 0, job.part_size, list_part, &job);
+    return sum;
 }
 
 size_t scree_world_list_bodies(const scree_world *world, scree_body *out, size_t capacity)
 {
     SCREE_ENTER();
-    if (scree_check_world(world) != SCREE_OK ||
-        scree_check_array("out", out, capacity) != SCREE_OK) {
-        return 0;
-    }
-    if (capacity > 0) {
-        size_t slots = world->bodies.slots.count;
-        scree_team team = scree_world_team(world);
-        listing job = {&world->bodies,
-                       size_max(8 * (size_t)SCREE_ITEMS_PER_JOB, divide_up(slots, LIST_PARTS)),
-                       .out = out};
-        scree_parallel_ranges(&team, slots, job.part_size, list_part, &job);
-        for (size_t part = 0, sum = 0; part < LIST_PARTS; part++) {
-            sum += job.places[part];
-            job.places[part] = sum - job.places[part];
-        }
-        job.capacity = capacity;
-        scree_parallel_ranges(&team, slots, job.part_size, list_part, &job);
-    }
-    return bodies_count(&world->bodies);
+    return list_bodies(world, false, out, capacity);
+}
+
+size_t scree_world_list_moved_bodies(const scree_world *world, scree_body *out, size_t capacity)
+{
+    SCREE_ENTER();
+    return list_bodies(world, true, out, capacity);
 }

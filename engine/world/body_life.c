@@ -18,7 +18,7 @@ typedef struct creation {
     scree_world *world;
     const scree_body_def *defs;
     scree_body *out;
-    atomic_size_t static_count;
+    atomic_size_t static_count, trait_count;
     atomic_bool concerns_events;
     /* Each body's slot waits in a forest, at this place among its own sort. */
     uint32_t *places;
@@ -32,6 +32,9 @@ static scree_status check_def(const void *context, size_t index)
     SCREE_TRY(scree_check_body_def(job->world, def));
     if (def->type == SCREE_STATIC) {
         atomic_fetch_add_explicit(&job->static_count, 1, memory_order_relaxed);
+    }
+    if (def_has_traits(def)) {
+        atomic_fetch_add_explicit(&job->trait_count, 1, memory_order_relaxed);
     }
     uint32_t shape;
     return scree_shape_store_find(&job->world->shapes, def->shape, true, "shape", &shape);
@@ -57,11 +60,11 @@ static void make_bodies(void *context, scree_range range)
         slot->birth = bodies->steps;
         atomic_init(&slot->stamp, 0);
         scree_forest_fill(forest, bodies, listing, index);
+        uint32_t shape = bodies->locations.items[index];
         bodies->locations.items[index] = location;
 
-        uint32_t shape = shape_store_lookup(&world->shapes, def->shape, true);
-        scree_row row = scree_row_from_def(
-            def, index, shape, shape_store_form(&world->shapes, shape), world->settings.planar);
+        scree_row row = scree_row_from_def(def, index, shape, tagged_form(bodies, shape),
+                                           world->settings.planar);
         rows_write(&bodies->rows, bodies_row_at(bodies, location), &row);
         if (events_count_body(row.tag.flags)) {
             atomic_store_explicit(&job->concerns_events, true, memory_order_relaxed);
@@ -72,7 +75,8 @@ static void make_bodies(void *context, scree_range range)
     }
 }
 
-/* Slots are handed out in the caller's order, which is all that cannot be done in parallel. */
+/* Slots are handed out in the caller's order, which is all that cannot be done in parallel.
+ * Until its row is made, a body's location holds that row's `shape`. */
 static void deal_slots(creation *job, size_t count)
 {
     scree_world *world = job->world;
@@ -83,9 +87,9 @@ static void deal_slots(creation *job, size_t count)
     for (size_t i = 0; i < count; i++) {
         bool fixed = job->defs[i].type == SCREE_STATIC;
         job->places[i] = counts[fixed]++;
-        listed[fixed][firsts[fixed] + job->places[i]] = scree_bodies_take_slot(&world->bodies);
-        scree_shape_store_retain(&world->shapes,
-                                 shape_store_lookup(&world->shapes, job->defs[i].shape, true), 1);
+        uint32_t slot = scree_bodies_take_slot(&world->bodies);
+        listed[fixed][firsts[fixed] + job->places[i]] = slot;
+        world->bodies.locations.items[slot] = scree_take_shape(world, &job->defs[i]);
     }
 }
 
@@ -110,6 +114,7 @@ static scree_status create_bodies(scree_world *world, const scree_body_def *defs
     scree_team team = scree_world_team(world);
     SCREE_TRY(SCREE_RENEW(&world->memory, &world->places, count));
     SCREE_TRY(scree_bodies_reserve_slots(&world->bodies, &world->memory, count));
+    SCREE_TRY(scree_reserve_traits(world, defs, count, atomic_load(&job.trait_count)));
     SCREE_TRY(scree_reserve_bodies(world, &team, count - fixed, fixed));
 
     job.places = world->places.items;
@@ -187,7 +192,7 @@ static scree_status destroy_bodies(scree_world *world, const scree_body *bodies,
         scree_destroy_joints_of(world, slot);
         scree_withdraw_body(world, slot);
         scree_bodies_retire_slot(&world->bodies, slot);
-        scree_shape_store_release(&world->shapes, &world->memory, shape, 1);
+        scree_bodies_give_shape_back(&world->bodies, &world->shapes, &world->memory, shape);
     }
     scree_team team = scree_world_team(world);
     scree_parallel_ranges(&team, count, SCREE_ITEMS_PER_JOB, close_gaps, &job);

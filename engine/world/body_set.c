@@ -1,7 +1,10 @@
 /* Changing bodies' poses and velocities, and pushing them. A single call is a bulk call of one. */
 #include "bodies/state.h"
+#include "continuous/path.h"
 #include "world/checks.h"
 #include "world/edits.h"
+
+#include <float.h>
 
 /* A NULL array is skipped. */
 typedef struct change {
@@ -84,15 +87,8 @@ static scree_status set_poses(change job, size_t count)
     SCREE_TRY(scree_explain(&world->memory, reserve_relisting(&job, count)));
     disturb_all(&job, count);
     apply_change(&job, count, teleport);
-    query_index_note_edit(&world->query_index);
     for (size_t i = 0; i < count; i++) {
-        uint32_t slot = handle_slot(job.bodies[i]);
-        scree_forest *forest = scree_forest_of(world, slot);
-        if (world->bodies.slots.items[slot].listing != SCREE_NONE) {
-            scree_forest_remove(forest, &world->bodies, slot);
-        }
-        scree_forest_add(forest, &world->bodies, slot);
-        events_note_move(&world->events, world->bodies.rows.tag[row_of(&job, i)].flags);
+        scree_relist_body(world, handle_slot(job.bodies[i]));
     }
     disturb_all(&job, count);
     return SCREE_OK;
@@ -123,9 +119,10 @@ static void launch(void *context, scree_range range)
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = row_of(job, i);
         scree_velocity *velocity = &rows->velocity[row];
-        scree_body_launch(
-            velocity, rows->tag[row].flags, job->linear ? job->linear[i] : velocity->linear,
-            job->angular ? job->angular[i] : velocity->angular, world->settings.planar);
+        scree_body_launch(velocity, rows->tag[row].flags, bodies_locks(&world->bodies, row),
+                          job->linear ? job->linear[i] : velocity->linear,
+                          job->angular ? job->angular[i] : velocity->angular,
+                          world->settings.planar);
         rows->history[row].still_time = 0;
         scree_request_wake(&world->sleep, &world->bodies, rows->tag[row].slot);
         if (rows->tag[row].flags & SCREE_IS_KINEMATIC && !velocity_is_zero(velocity) &&
@@ -163,6 +160,29 @@ scree_status scree_body_set_velocity(scree_world *world, scree_body body, scree_
                                      scree_vec3 angular)
 {
     SCREE_ENTER();
+    return set_velocities(world, &body, 1, &linear, &angular);
+}
+
+scree_status scree_body_move_to(scree_world *world, scree_body body, scree_pose pose, float dt)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_body(world, "body", body));
+    SCREE_TRY(scree_check_point("pose.position", pose.position));
+    SCREE_TRY(scree_check_rotation("pose.rotation", pose.rotation));
+    SCREE_TRY(scree_check_range("dt", dt, SCREE_MIN_DT, SCREE_MAX_DT));
+    const scree_rows *rows = &world->bodies.rows;
+    uint32_t row = bodies_row(&world->bodies, handle_slot(body));
+    if (!(rows->tag[row].flags & SCREE_IS_KINEMATIC)) {
+        return scree_fail(SCREE_INVALID_ARGUMENT, "body is %s; it must be kinematic",
+                          rows->tag[row].flags & SCREE_IS_STATIC ? "static" : "dynamic");
+    }
+    scree_vec3 travel = point_sub(pose.position, rows->position[row]);
+    scree_vec3 turn =
+        scree_turn_between(rows->rotation[row], scree_unit_rotation(pose.rotation), vec3_splat(0));
+    scree_vec3 linear = vec3_scale(travel, 1 / dt);
+    /* A rotation is never met to the last bit, and what stands on the body must be able to sleep.
+     */
+    scree_vec3 angular = vec3_scale(turn, vec3_length(turn) > 4 * FLT_EPSILON ? 1 / dt : 0);
     return set_velocities(world, &body, 1, &linear, &angular);
 }
 

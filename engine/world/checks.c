@@ -1,5 +1,7 @@
 #include "world/checks.h"
 
+#include "bodies/state.h"
+
 #include <float.h>
 #include <inttypes.h>
 
@@ -7,6 +9,9 @@
 #define MIN_MASS 1e-15F /* kg */
 #define MAX_MASS 1e15F
 #define MAX_COEFFICIENT 1e6F
+#define MAX_RADII 1e4F
+/* A thin plate's largest moment is the sum of the others, and may be rounded up by this share. */
+#define MOMENT_ROUNDING 1e-3F
 
 scree_status scree_check_pointer(const char *field, const void *pointer)
 {
@@ -108,6 +113,39 @@ scree_status scree_check_scale(const scree_form *form, float scale)
                              float_max(1, SCREE_MAX_SIZE / form->outer_radius));
 }
 
+/* A moment's radius of gyration, and the centre's offset, are bounded in radii of the body. */
+static scree_status check_mass_properties(const scree_mass_properties *given, float radius)
+{
+    if (given->mass == 0) {
+        return SCREE_OK;
+    }
+    SCREE_TRY(scree_check_range("mass_properties.mass", given->mass, MIN_MASS, MAX_MASS));
+    SCREE_TRY(scree_check_vector("mass_properties.centre", given->centre));
+    SCREE_TRY(scree_check_range("the length of mass_properties.centre", vec3_length(given->centre),
+                                0, float_min(MAX_RADII * radius, SCREE_MAX_SIZE)));
+    if (!vec3_is_zero(quat_axis_part(given->axes)) || given->axes.w != 0) {
+        SCREE_TRY(scree_check_rotation("mass_properties.axes", given->axes));
+    }
+    scree_vec3 moments = given->inertia;
+    if (vec3_is_zero(moments)) {
+        return SCREE_OK;
+    }
+    SCREE_TRY(scree_check_vector("mass_properties.inertia", moments));
+    float largest = vec3_largest(moments);
+    if (vec3_smallest(moments) <= 0 ||
+        largest * (2 - MOMENT_ROUNDING) > moments.x + moments.y + moments.z) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "mass_properties.inertia is (%g, %g, %g), which no body has; each moment "
+                          "must be above 0, and at most the sum of the other two",
+                          (double)moments.x, (double)moments.y, (double)moments.z);
+    }
+    float unit = given->mass * radius * radius;
+    const float range = MAX_RADII * MAX_RADII;
+    const char *field = "a moment of mass_properties.inertia";
+    SCREE_TRY(scree_check_range(field, vec3_smallest(moments), unit / range, unit * range));
+    return scree_check_range(field, largest, unit / range, unit * range);
+}
+
 static scree_status check_form(const scree_form *form, const scree_body_def *def)
 {
     bool solid = form->kind != SCREE_FORM_PLANE && form->kind != SCREE_FORM_MESH;
@@ -118,7 +156,9 @@ static scree_status check_form(const scree_form *form, const scree_body_def *def
                           form->kind == SCREE_FORM_PLANE ? "plane" : "mesh or height field");
     }
     SCREE_TRY(scree_check_scale(form, def->scale));
-    float mass = def->material.density * (form->mass.volume * def->scale * def->scale * def->scale);
+    SCREE_TRY(
+        check_mass_properties(&def->mass_properties, solid ? form->outer_radius * def->scale : 1));
+    float mass = def_mass(def, form);
     if (def->type == SCREE_DYNAMIC && !(mass >= MIN_MASS && mass <= MAX_MASS)) {
         return scree_fail(
             SCREE_INVALID_ARGUMENT,
@@ -145,6 +185,12 @@ scree_status scree_check_body_def(const scree_world *world, const scree_body_def
     SCREE_TRY(scree_check_range("linear_damping", def->linear_damping, 0, FLT_MAX));
     SCREE_TRY(scree_check_range("angular_damping", def->angular_damping, 0, FLT_MAX));
     SCREE_TRY(scree_check_range("gravity_scale", def->gravity_scale, -FLT_MAX, FLT_MAX));
+    if (def->locks > (SCREE_LOCKS_ALONG | SCREE_LOCKS_ABOUT)) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "locks is %" PRIu32 "; it must be a sum of the six SCREE_LOCK_ bits",
+                          def->locks);
+    }
+    SCREE_TRY(scree_check_vector("one_way", def->one_way));
     uint32_t shape;
     SCREE_TRY(scree_shape_store_find(&world->shapes, def->shape, false, "shape", &shape));
     return check_form(shape_store_form(&world->shapes, shape), def);

@@ -49,6 +49,7 @@ void scree_commit(scree_stepping *run)
 
     scree_forest_clear(&world->broadphase.edited, &world->bodies, run->step.team, &world->memory);
     world->broadphase.tree_is_partial = false;
+    scree_bodies_forget_moves(&world->bodies, run->step.team);
     scree_sleep_commit(&world->sleep, &world->bodies, &world->broadphase.sleepers, &run->step);
     scree_commit_joints(run);
     scree_events_commit(&world->events);

@@ -13,6 +13,30 @@ scree_status scree_reserve_bodies(scree_world *world, scree_team *team, size_t m
     return scree_bodies_reserve_rows(&world->bodies, team, &world->memory, moving, fixed);
 }
 
+scree_status scree_reserve_traits(scree_world *world, const scree_body_def *defs, size_t count,
+                                  size_t trait_count)
+{
+    for (size_t i = 0; trait_count > 0 && i < count; i++) {
+        if (def_has_traits(&defs[i])) {
+            scree_traits traits;
+            SCREE_TRY(scree_traits_from_def(&traits, &defs[i], &world->shapes, &world->memory));
+        }
+    }
+    return scree_trait_pool_reserve(&world->bodies.traits, &world->memory, trait_count);
+}
+
+uint32_t scree_take_shape(scree_world *world, const scree_body_def *def)
+{
+    uint32_t shape = shape_store_lookup(&world->shapes, def->shape, false);
+    scree_shape_store_retain(&world->shapes, shape, 1);
+    if (!def_has_traits(def)) {
+        return shape;
+    }
+    scree_traits traits;
+    (void)scree_traits_from_def(&traits, def, &world->shapes, &world->memory);
+    return scree_trait_pool_take(&world->bodies.traits, &traits);
+}
+
 scree_forest *scree_forest_of(scree_world *world, uint32_t slot)
 {
     if (!(world->bodies.locations.items[slot] & SCREE_RESTING)) {
@@ -22,7 +46,9 @@ scree_forest *scree_forest_of(scree_world *world, uint32_t slot)
     return sleeps ? &world->broadphase.sleepers : &world->broadphase.statics;
 }
 
-/* A dynamic body touches only its own island, and the next step wakes whatever it has met since. */
+/* A dynamic body touches only its own island, and the next step wakes whatever it has met since.
+ * But one that was put to sleep by hand may never have met its neighbours; see SCREE_NEVER_STILL.
+ */
 void scree_disturb(scree_world *world, uint32_t slot)
 {
     scree_forest *sleepers = &world->broadphase.sleepers;
@@ -35,7 +61,8 @@ void scree_disturb(scree_world *world, uint32_t slot)
     if (flags & SCREE_IS_ANCHORED) {
         scree_request_wake_joined(&world->sleep, &world->joints, &world->bodies, slot);
     }
-    if (flags & SCREE_IS_ANCHORED && !(flags & SCREE_IS_SENSOR)) {
+    bool unlinked = flags & SCREE_IS_ANCHORED || world->bodies.rows.history[row].still_time < 0;
+    if (unlinked && !(flags & SCREE_IS_SENSOR)) {
         if (sleepers->waiting.count > FEW_WAITING) {
             /* Without memory for that the search is slower, and no less right. */
             scree_team team = scree_world_team(world);
@@ -48,6 +75,7 @@ void scree_disturb(scree_world *world, uint32_t slot)
 void scree_withdraw_body(scree_world *world, uint32_t slot)
 {
     scree_disturb(world, slot);
+    bodies_note_edit(&world->bodies, slot);
     events_note_body(&world->events,
                      world->bodies.rows.tag[bodies_row(&world->bodies, slot)].flags);
     if (world->bodies.slots.items[slot].listing != SCREE_NONE) {
@@ -76,6 +104,19 @@ void scree_place_body(scree_world *world, const scree_row *row)
     events_note_body(&world->events, row->tag.flags);
 }
 
+void scree_relist_body(scree_world *world, uint32_t slot)
+{
+    scree_forest *forest = scree_forest_of(world, slot);
+    if (world->bodies.slots.items[slot].listing != SCREE_NONE) {
+        scree_forest_remove(forest, &world->bodies, slot);
+    }
+    scree_forest_add(forest, &world->bodies, slot);
+    bodies_note_edit(&world->bodies, slot);
+    events_note_move(&world->events,
+                     world->bodies.rows.tag[bodies_row(&world->bodies, slot)].flags);
+    query_index_note_edit(&world->query_index);
+}
+
 void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type)
 {
     const scree_bodies *bodies = &world->bodies;
@@ -84,7 +125,7 @@ void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type)
     def.type = type;
     scree_row row = scree_row_from_def(&def, slot, bodies->rows.tag[old].shape,
                                        bodies_form(bodies, old), world->settings.planar);
-    row.tag.flags |= bodies->rows.tag[old].flags & SCREE_HAS_JOINTS;
+    row.tag.flags |= bodies->rows.tag[old].flags & (SCREE_HAS_JOINTS | SCREE_HAS_MOVED);
     scree_unplace_body(world, slot);
     scree_place_body(world, &row);
 }

@@ -8,6 +8,12 @@
 scree_status scree_reserve_bodies(scree_world *world, scree_team *team, size_t moving,
                                   size_t fixed);
 
+/* Readies the shapes of checked definitions, and room for the `trait_count` that have traits. */
+scree_status scree_reserve_traits(scree_world *world, const scree_body_def *defs, size_t count,
+                                  size_t trait_count);
+/* After that: a row's `shape` for one of them, of which it counts one more user. */
+uint32_t scree_take_shape(scree_world *world, const scree_body_def *def);
+
 /* The forest that a body is in, or would be if it were edited now. */
 scree_forest *scree_forest_of(scree_world *world, uint32_t slot);
 
@@ -24,6 +30,9 @@ void scree_withdraw_body(scree_world *world, uint32_t slot);
 /* Takes a body's row out of the world, and puts one in, for which there must be room. */
 void scree_unplace_body(scree_world *world, uint32_t slot);
 void scree_place_body(scree_world *world, const scree_row *row);
+
+/* After a change of a body's place or size. There must be room in its forest. */
+void scree_relist_body(scree_world *world, uint32_t slot);
 
 /* There must be room for one more body of the new sort. */
 void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type);

@@ -1,8 +1,8 @@
 #include "world/stepping.h"
 
 typedef struct scree_joint_tally {
-    scree_joint_state before;
-    scree_joint_record record; /* of the last slice, but with the force and the break of all */
+    scree_joint_memory before;
+    scree_joint_record record; /* of the last slice, but with the load and the break of all */
     scree_joint_record *whole; /* NULL for a joint to the boundary, which keeps what it bore */
 } scree_joint_tally;
 
@@ -62,7 +62,10 @@ void scree_tally_joints(const scree_joint_tallies *tallies, const scree_stepping
         const scree_joint_record *record = find_record(slice, sum->joint);
         scree_vec3 force =
             vec3_add_scaled(sum->state.force, record->state.force, 1.0F / SCREE_SLICES);
+        scree_vec3 torque =
+            vec3_add_scaled(sum->state.torque, record->state.torque, 1.0F / SCREE_SLICES);
         sum->joint->state = sum->state = record->state;
+        sum->state.torque = torque;
         sum->state.force = force;
         sum->broken |= record->broken;
     }

@@ -1,6 +1,7 @@
 /* The public calls on joints. */
 #include "world/joints.h"
 
+#include "solver/joints/standing.h"
 #include "world/checks.h"
 
 #include <float.h>
@@ -44,9 +45,10 @@ static scree_status check_takes_motor(scree_joint_type type)
     if (type != SCREE_JOINT_BALL && type != SCREE_JOINT_WELD) {
         return SCREE_OK;
     }
-    return scree_fail(SCREE_INVALID_ARGUMENT,
-                      "type is %s, which takes no motor; a hinge, slider or distance joint does",
-                      type == SCREE_JOINT_BALL ? "SCREE_JOINT_BALL" : "SCREE_JOINT_WELD");
+    return scree_fail(
+        SCREE_INVALID_ARGUMENT,
+        "type is %s, which takes no motor; a hinge, slider, distance or wheel joint does",
+        type == SCREE_JOINT_BALL ? "SCREE_JOINT_BALL" : "SCREE_JOINT_WELD");
 }
 
 static scree_status check_motor(scree_joint_motor motor)
@@ -76,7 +78,7 @@ scree_status scree_check_joint_def(const scree_world *world, const scree_joint_d
 {
     if ((unsigned)def->type >= SCREE_JOINT_TYPES) {
         return scree_fail(SCREE_INVALID_ARGUMENT,
-                          "type is %d; it must be one of the five SCREE_JOINT_ types",
+                          "type is %d; it must be one of the six SCREE_JOINT_ types",
                           (int)def->type);
     }
     SCREE_TRY(def->a.id != 0 ? scree_check_body(world, "a", def->a) : SCREE_OK);
@@ -92,6 +94,9 @@ scree_status scree_check_joint_def(const scree_world *world, const scree_joint_d
     SCREE_TRY(scree_check_point("frame_b.position", def->frame_b.position));
     SCREE_TRY(scree_check_rotation("frame_b.rotation", def->frame_b.rotation));
     SCREE_TRY(check_drives(def));
+    SCREE_TRY(scree_check_range("break_torque", def->break_torque, 0, FLT_MAX));
+    SCREE_TRY(scree_check_range("friction", def->friction, 0, FLT_MAX));
+    SCREE_TRY(scree_check_range("steering", def->steering, -2 * SCREE_PI, 2 * SCREE_PI));
     return scree_check_range("break_force", def->break_force, 0, FLT_MAX);
 }
 
@@ -160,12 +165,17 @@ void scree_destroy_joint(scree_world *world, uint32_t slot)
     scree_joints_remove(&world->joints, &world->bodies, slot);
 }
 
+/* The order of a chain is not saved, so it must not decide the handles to come. */
 void scree_destroy_joints_of(scree_world *world, uint32_t body_slot)
 {
     const scree_slot *body = &world->bodies.slots.items[body_slot];
+    uint32_t freed = 0;
     while (body->first_joint != SCREE_NONE) {
-        scree_destroy_joint(world, body->first_joint / 2);
+        uint32_t slot = body->first_joint / 2;
+        scree_destroy_joint(world, slot);
+        freed += world->joints.first_free == slot + 1;
     }
+    scree_joints_sort_freed(&world->joints, freed);
 }
 
 scree_status scree_joint_destroy(scree_world *world, scree_joint joint)
@@ -179,6 +189,29 @@ scree_status scree_joint_destroy(scree_world *world, scree_joint joint)
 static scree_joint_slot *slot_of(const scree_world *world, scree_joint joint)
 {
     return &world->joints.slots.items[joint_handle_slot(joint)];
+}
+
+scree_status scree_joint_update(scree_world *world, scree_joint joint, const scree_joint_def *def)
+{
+    SCREE_ENTER();
+    SCREE_TRY(check_joint(world, joint));
+    SCREE_TRY(scree_check_pointer("def", def));
+    SCREE_TRY(scree_check_joint_def(world, def));
+    uint32_t slot = joint_handle_slot(joint);
+    scree_joint_slot *own = slot_of(world, joint);
+    bool same_a = def->a.id == own->def.a.id;
+    bool same_b = def->b.id == own->def.b.id;
+    SCREE_TRY(same_a && same_b ? SCREE_OK : check_movable(&world->bodies, def));
+    wake_bodies(world, &own->def);
+    wake_bodies(world, def);
+    scree_joint_kind kind = world->joints.ties.items[slot].kind;
+    own->state = same_b ? own->state : (scree_joint_memory){0};
+    scree_joints_change(&world->joints, &world->bodies, slot, def);
+    if (kind != world->joints.ties.items[slot].kind) {
+        scree_joint_share_load(own, world->joints.ties.items[slot].kind, &world->bodies,
+                               world->settings.planar);
+    }
+    return SCREE_OK;
 }
 
 scree_status scree_joint_set_motor(scree_world *world, scree_joint joint, scree_joint_motor motor)
@@ -210,6 +243,21 @@ scree_vec3 scree_joint_force(const scree_world *world, scree_joint joint)
         return vec3_splat(0);
     }
     return slot_of(world, joint)->state.force;
+}
+
+scree_joint_state scree_joint_read_state(const scree_world *world, scree_joint joint)
+{
+    SCREE_ENTER();
+    if (check_joint(world, joint) != SCREE_OK) {
+        return (scree_joint_state){0};
+    }
+    const scree_joint_slot *own = slot_of(world, joint);
+    scree_joint_state state = scree_joint_standing(own, &world->bodies);
+    if (!joint_is_idle(&own->def, &world->bodies)) {
+        state.force = own->state.force;
+        state.torque = own->state.torque;
+    }
+    return state;
 }
 
 size_t scree_world_list_joints(const scree_world *world, scree_joint *out, size_t capacity)

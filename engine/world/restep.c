@@ -28,15 +28,6 @@ typedef struct restepping {
     uint32_t *places; /* by the slice's row */
 } restepping;
 
-static scree_row read_row(const scree_rows *rows, uint32_t row)
-{
-    scree_row result;
-#define FIELD(type, name) result.name = rows->name[row];
-    SCREE_BODY_FIELDS(FIELD)
-#undef FIELD
-    return result;
-}
-
 static bool is_member(const restepping *job, uint32_t place)
 {
     return group_has_member(&job->group, job->scene.bodies, job->group.rows[place]);
@@ -91,7 +82,7 @@ static scree_status note_starts(void *context, size_t index, int worker)
     for (uint32_t place = places.first; place < places.end; place++) {
         uint32_t row = job->group.rows[place];
         uint32_t flags = bodies->rows.tag[row].flags;
-        scree_row start = read_row(&bodies->other, job->scene.broadphase->order.sorted[row].value);
+        scree_row start = rows_read(&bodies->other, job->scene.broadphase->order.sorted[row].value);
         start.tag.flags = flags | (start.tag.flags & SCREE_HAS_FORCE);
         start.velocity = flags & SCREE_IS_KINEMATIC ? bodies->rows.velocity[row] : start.velocity;
         start.tag.flags &= ~(uint32_t)SCREE_IS_FROZEN;
@@ -105,8 +96,8 @@ static scree_status note_starts(void *context, size_t index, int worker)
         job->is_stand_in[place] = !is_member(job, place) && !(flags & SCREE_IS_KINEMATIC);
         job->starts[place] =
             job->is_stand_in[place] ? stand_in_for(&job->scene, row, &start) : start;
-        job->lent[place][0] = read_row(&bodies->rows, place);
-        job->lent[place][1] = read_row(&bodies->other, place);
+        job->lent[place][0] = rows_read(&bodies->rows, place);
+        job->lent[place][1] = rows_read(&bodies->other, place);
         job->turns[place] = vec3_splat(0);
         job->was_put_back[place] = false;
         atomic_init(&job->excerpts[place], NULL);
@@ -165,7 +156,7 @@ static scree_status note_slice(void *context, size_t index, int worker)
         scree_tally_joints(&job->joints[place], &job->slice);
         job->turns[place] = vec3_add(job->turns[place], slice.scene.shifts[row].angular);
         job->was_put_back[place] |= slice.scene.watched[row] & SCREE_IS_PUT_BACK;
-        job->ends[place] = read_row(&job->bodies.rows, row);
+        job->ends[place] = rows_read(&job->bodies.rows, row);
     }
     return SCREE_OK;
 }
@@ -251,6 +242,7 @@ static scree_status adopt_ends(void *context, size_t index, int worker)
         rows->rotation[row] = end->rotation;
         rows->velocity[row] = end->velocity;
         rows->history[row].still_time = 0;
+        rows->tag[row].flags |= SCREE_HAS_MOVED;
         job->scene.shifts[row].linear = point_sub(end->position, start->position);
         job->scene.shifts[row].angular =
             scree_turn_between(start->rotation, end->rotation, job->turns[place]);

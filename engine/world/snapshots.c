@@ -10,6 +10,7 @@ static scree_status check_settings(const scree_settings *settings)
     SCREE_TRY(scree_check_vector("gravity", settings->gravity));
     SCREE_TRY(
         scree_check_accuracy(settings->substeps, settings->max_substeps, settings->tolerance));
+    SCREE_TRY(scree_check_range("sleep_speed", settings->sleep_speed, 0, FLT_MAX));
     return scree_check_range("restitution_threshold", settings->restitution_threshold, 0, FLT_MAX);
 }
 
@@ -34,10 +35,12 @@ static scree_contents contents_of(scree_world *world)
                             .check_joint = scree_check_joint_def};
 }
 
-static scree_status save(const scree_world *world, const scree_medium *medium, size_t *size)
+static scree_status save(const scree_world *world, const scree_medium *medium, bool is_state,
+                         size_t *size)
 {
     /* It borrows working memory, as a query may, and changes nothing else. */
     scree_contents contents = contents_of((scree_world *)world);
+    contents.is_state = is_state;
     return scree_explain(contents.memory, scree_snapshot_save(&contents, medium, size));
 }
 
@@ -57,14 +60,47 @@ static scree_world *load(const scree_medium *medium, const scree_runtime *runtim
     return world;
 }
 
+static size_t save_to_memory(const scree_world *world, void *out, size_t capacity, bool is_state)
+{
+    size_t size = 0;
+    bool saved =
+        scree_check_world(world) == SCREE_OK &&
+        scree_check_array("out", out, capacity) == SCREE_OK &&
+        save(world, &(scree_medium){.bytes = out, .size = capacity}, is_state, &size) == SCREE_OK;
+    return saved ? size : 0;
+}
+
 size_t scree_world_save(const scree_world *world, void *out, size_t capacity)
 {
     SCREE_ENTER();
-    size_t size = 0;
-    bool saved = scree_check_world(world) == SCREE_OK &&
-                 scree_check_array("out", out, capacity) == SCREE_OK &&
-                 save(world, &(scree_medium){.bytes = out, .size = capacity}, &size) == SCREE_OK;
-    return saved ? size : 0;
+    return save_to_memory(world, out, capacity, false);
+}
+
+size_t scree_world_save_state(const scree_world *world, void *out, size_t capacity)
+{
+    SCREE_ENTER();
+    return save_to_memory(world, out, capacity, true);
+}
+
+scree_status scree_world_restore_state(scree_world *world, const void *data, size_t size)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_array("data", data, size));
+    scree_contents contents = contents_of(world);
+    contents.is_state = true;
+    contents.links = &world->links[1];
+    scree_medium medium = {.bytes = (uint8_t *)data, .size = size};
+    /* Even a failure may leave static bodies waiting for a tree. */
+    query_index_note_edit(&world->query_index);
+    SCREE_TRY(scree_explain(&world->memory, scree_snapshot_restore(&contents, &medium)));
+    scree_arenas links = world->links[0];
+    world->links[0] = world->links[1];
+    world->links[1] = links;
+    /* The awake bodies are all edited ones now. */
+    world->broadphase.tree.item_count = 0;
+    world->broadphase.tree_is_partial = false;
+    return SCREE_OK;
 }
 
 scree_world *scree_world_load(const void *data, size_t size, const scree_runtime *runtime)
@@ -84,7 +120,7 @@ scree_status scree_world_save_file(const scree_world *world, const char *path)
     scree_replacement replacement;
     size_t size = 0;
     SCREE_TRY(scree_replacement_begin(&replacement, path));
-    return scree_replacement_end(&replacement, save(world, &replacement.file, &size));
+    return scree_replacement_end(&replacement, save(world, &replacement.file, false, &size));
 }
 
 scree_world *scree_world_load_file(const char *path, const scree_runtime *runtime)

@@ -47,6 +47,30 @@ typedef struct scree_material {
     float rolling_resistance;
 } scree_material;
 
+/** How a body's mass is spread. None of it is multiplied by the body's scale. */
+typedef struct scree_mass_properties {
+    /** kg. 0 in a definition: all four fields follow from the shape, scale and density, and read
+     * back as zero. */
+    float mass;
+    /** m: the centre of mass, from the shape's origin and in the body's axes. */
+    scree_vec3 centre;
+    /** kg m^2: the principal moments about `centre`, each above 0 and at most the sum of the other
+     * two. Zero in a definition: the shape's own moments and axes, scaled to `mass`. */
+    scree_vec3 inertia;
+    /** From the axes of those moments to the body's. Zero in a definition: the body's own. */
+    scree_quat axes;
+} scree_mass_properties;
+
+/** The bits of scree_body_def::locks. */
+enum {
+    SCREE_LOCK_X = 1,       /**< The centre of mass keeps its x. */
+    SCREE_LOCK_Y = 2,       /**< The centre of mass keeps its y. */
+    SCREE_LOCK_Z = 4,       /**< The centre of mass keeps its z. */
+    SCREE_LOCK_TURN_X = 8,  /**< The body has no spin about the world's X axis. */
+    SCREE_LOCK_TURN_Y = 16, /**< The body has no spin about the world's Y axis. */
+    SCREE_LOCK_TURN_Z = 32  /**< The body has no spin about the world's Z axis. */
+};
+
 /** The description of a body. Start from scree_body_def_default(), and set at least `shape`. */
 typedef struct scree_body_def {
     /** Default ::SCREE_DYNAMIC. */
@@ -84,12 +108,24 @@ typedef struct scree_body_def {
     bool contact_events;
     /** The caller's own. Default 0. */
     uint64_t user_data;
+    /** Replaces what the shape and density give a dynamic body. Default zero. */
+    scree_mass_properties mass_properties;
+    /** The motions that a dynamic body never has, as a sum of SCREE_LOCK_ bits. A velocity, force
+     * or impulse loses its locked part. Default 0. */
+    uint32_t locks;
+    /** Bodies of one group above 0 never meet, as a ragdoll's limbs. Default 0. */
+    uint32_t group;
+    /** A direction in the body's axes, of any length. If it is not zero, the body is solid only to
+     * what comes from that side; the rest pass through. Rays and overlaps ignore it. Default zero.
+     */
+    scree_vec3 one_way;
 } scree_body_def;
 
 /** The default description: a dynamic body at rest at the origin, with a null shape. */
 scree_body_def scree_body_def_default(void);
 
-/** Adds a body, whose mass and inertia follow from its shape, scale and density.
+/** Adds a body, whose mass and inertia follow from its shape, scale and density unless
+ * scree_body_def::mass_properties gives them.
  * @return A null handle, with ::SCREE_INVALID_ARGUMENT, for a bad field or for a plane, mesh or
  * height field on a dynamic body. */
 scree_body scree_body_create(scree_world *world, const scree_body_def *def);
@@ -107,7 +143,11 @@ bool scree_body_is_awake(const scree_world *world, scree_body body);
 /** The mass in kilograms: 0 for a static or kinematic body. */
 float scree_body_mass(const scree_world *world, scree_body body);
 
-/** The scree_body_def::user_data that the body was made with. */
+/** The mass, centre and inertia that a dynamic body has, whether they were given or not. A static
+ * or kinematic body has zeros, and the identity for its axes. */
+scree_mass_properties scree_body_mass_properties(const scree_world *world, scree_body body);
+
+/** The body's scree_body_def::user_data. */
 uint64_t scree_body_user_data(const scree_world *world, scree_body body);
 
 /** The pose of the shape's origin, which need not be the centre of mass. */
@@ -130,6 +170,11 @@ scree_status scree_body_set_pose(scree_world *world, scree_body body, scree_pose
 /** Sets the velocity of the centre of mass, in m/s, and the angular velocity, in rad/s. */
 scree_status scree_body_set_velocity(scree_world *world, scree_body body, scree_vec3 linear,
                                      scree_vec3 angular);
+
+/** Gives a kinematic body the velocities that bring it to `pose` in `dt` seconds, turning the
+ * shorter way. It keeps them after that, so call this before every step, or stop the body.
+ * @return ::SCREE_INVALID_ARGUMENT if the body is not kinematic. */
+scree_status scree_body_move_to(scree_world *world, scree_body body, scree_pose pose, float dt);
 
 /** Applies a force, in newtons, at a point in the world. Forces add up, last for the next step, and
  * move only dynamic bodies. */
@@ -171,6 +216,26 @@ scree_status scree_bodies_read(const scree_world *world, const scree_body *bodie
 /** Writes the definitions that would make each body again as it is now. */
 scree_status scree_bodies_read_defs(const scree_world *world, const scree_body *bodies,
                                     size_t count, scree_body_def *out);
+
+/** Makes each body what its definition says. Read with scree_bodies_read_defs(), change any field,
+ * and write back. A body keeps its handle, its joints, its pending force and, where its shape and
+ * pose stay, its contacts' loads. It may keep a shape that has been destroyed.
+ *
+ * A call that changes a type, shape, scale or centre of mass, or a sphere's inertia, locks or
+ * `one_way`, looks through all the world's contacts. So make many such changes in one call.
+ * @return As scree_body_create() fails, for a bad definition. */
+scree_status scree_bodies_update(scree_world *world, const scree_body *bodies, size_t count,
+                                 const scree_body_def *defs);
+
+/** Wakes the bodies' islands, or stops them and puts them to sleep, as for a level that is made at
+ * rest. An island is the dynamic bodies that joints and the last step's contacts tie together, so
+ * give all of those that have not been stepped yet. One that a motor or a moving kinematic body
+ * drives stays awake. Static and kinematic bodies are passed over.
+ *
+ * Putting to sleep looks through all awake bodies, so do it in one call. It works even without
+ * scree_world_def::sleeping. */
+scree_status scree_bodies_set_awake(scree_world *world, const scree_body *bodies, size_t count,
+                                    bool awake);
 
 /** Teleports bodies as scree_body_set_pose() does. A NULL array leaves that part as it is. */
 scree_status scree_bodies_set_poses(scree_world *world, const scree_body *bodies, size_t count,

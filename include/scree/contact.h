@@ -42,7 +42,7 @@ typedef enum scree_event_type {
     SCREE_SENSOR_ENTER,
     /** `b` left the sensor `a`. */
     SCREE_SENSOR_EXIT,
-    /** `joint` passed its scree_joint_def::break_force, and was destroyed. */
+    /** `joint` passed its scree_joint_def::break_force or `break_torque`, and was destroyed. */
     SCREE_JOINT_BREAK,
     /** The state of `a` turned non-finite or left the coordinate range. It was made static at its
      * last good pose. */

@@ -26,7 +26,10 @@ typedef enum scree_joint_type {
      * at creation. */
     SCREE_JOINT_DISTANCE,
     /** The frames stay together. */
-    SCREE_JOINT_WELD
+    SCREE_JOINT_WELD,
+    /** `b` spins about its X axis, which `steering` turns, and slides along `frame_a`'s Y. The
+     * coordinate is that offset, and takes the limit and the spring. The motor drives the spin. */
+    SCREE_JOINT_WHEEL
 } scree_joint_type;
 
 /** A range that a coordinate stays within. */
@@ -40,7 +43,7 @@ typedef struct scree_joint_limit {
 typedef struct scree_joint_motor {
     bool enabled;    /**< Default false. */
     float speed;     /**< rad/s or m/s. */
-    float max_force; /**< N, or for a hinge a torque in N m; at least 0. */
+    float max_force; /**< N, or for a hinge or wheel a torque in N m; at least 0. */
 } scree_joint_motor;
 
 /** Pulls the coordinate towards a target. */
@@ -59,11 +62,17 @@ typedef struct scree_joint_def {
     scree_pose frame_b;        /**< Relative to b's pose, and not scaled. Default the identity. */
     scree_joint_limit limit;   /**< Of the coordinate. */
     scree_joint_limit twist;   /**< Of a ball joint's turn about X, in radians. */
-    scree_joint_motor motor;   /**< On the coordinate. */
+    scree_joint_motor motor;   /**< On the coordinate, or a wheel's spin. */
     scree_joint_spring spring; /**< On the coordinate. */
     float break_force;         /**< N: a larger force breaks the joint. Default 0: none does. */
     bool collide_connected;    /**< Whether a and b still collide. Default false. */
     uint64_t user_data;        /**< The caller's own. Default 0. */
+    /** N m: a larger torque about `frame_b`'s origin breaks the joint. Default 0: none does. */
+    float break_torque;
+    /** N m: the most torque with which a ball joint resists turning. Default 0. */
+    float friction;
+    /** rad, within a whole turn of 0: a wheel's turn about `frame_a`'s Y axis. Default 0. */
+    float steering;
 } scree_joint_def;
 
 /** The default description: a free ball joint, with null bodies. */
@@ -77,8 +86,14 @@ scree_joint scree_joint_create(scree_world *world, const scree_joint_def *def);
 /** Removes a joint, and wakes its bodies. */
 scree_status scree_joint_destroy(scree_world *world, scree_joint joint);
 
-/** The joint's description, with its present motor. */
+/** The joint's description, as it is now. */
 scree_joint_def scree_joint_read_def(const scree_world *world, scree_joint joint);
+
+/** Makes a joint what the description says, and wakes its bodies. Any field may change. The joint
+ * keeps its handle and, while `b` stays, its load. A rod keeps its length unless its frames'
+ * origins or its bodies change.
+ * @return As scree_joint_create() fails, and then nothing changes. */
+scree_status scree_joint_update(scree_world *world, scree_joint joint, const scree_joint_def *def);
 
 /** Replaces a joint's motor, and wakes its bodies.
  * @return ::SCREE_INVALID_ARGUMENT if the joint's type takes no motor. */
@@ -86,6 +101,23 @@ scree_status scree_joint_set_motor(scree_world *world, scree_joint joint, scree_
 
 /** The force that the joint put on `b` in the last step, in newtons and world axes. */
 scree_vec3 scree_joint_force(const scree_world *world, scree_joint joint);
+
+/** Where a joint stands now, and what it bore in the last step. */
+typedef struct scree_joint_state {
+    /** rad or m, as the type says; 0 for a weld. A hinge's counts whole turns. */
+    float coordinate;
+    /** rad/s or m/s: the rate of the coordinate. */
+    float speed;
+    /** rad: a ball joint's turn about X, or a wheel's with its whole turns; else 0. */
+    float twist;
+    /** N, as scree_joint_force() gives it. */
+    scree_vec3 force;
+    /** N m: the mean torque on `b` about `frame_b`'s origin, in world axes. */
+    scree_vec3 torque;
+} scree_joint_state;
+
+/** The joint's state. */
+scree_joint_state scree_joint_read_state(const scree_world *world, scree_joint joint);
 
 #ifdef __cplusplus
 }

@@ -30,6 +30,20 @@ scree_status scree_world_save_file(const scree_world *world, const char *path);
  * @return NULL, with ::SCREE_IO_ERROR, if the file cannot be read. */
 scree_world *scree_world_load_file(const char *path, const scree_runtime *runtime);
 
+/** Writes a state, which is a snapshot without the shapes, as scree_world_save() writes a snapshot.
+ * Only scree_world_restore_state() reads it. */
+size_t scree_world_save_state(const scree_world *world, void *out, size_t capacity);
+
+/** Takes a world back to a state that it saved, in place, and it then goes on bit for bit as it did
+ * from there. Bodies and joints that were destroyed since are back, with their handles. Those made
+ * since are gone, and their handles will be given out again. Shapes stay as they are.
+ *
+ * Static bodies that have not changed cost no time. Another world may restore the state too, if the
+ * same handles name the same shapes there.
+ * @return ::SCREE_BAD_DATA if the state is truncated or damaged, or if the shape of one of its
+ * bodies is gone or is another. After any failure the world is as it was. */
+scree_status scree_world_restore_state(scree_world *world, const void *data, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

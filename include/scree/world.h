@@ -55,6 +55,9 @@ typedef struct scree_world_def {
      * thickness, averaged over an island's most loaded part. At least 1e-6. Default 0.01, which 0
      * also gives. */
     float tolerance;
+    /** m/s, at least 0: a body is still while none of its points moves faster. Default 0: the speed
+     * goes by the body's size, and its motion must also have stopped changing. */
+    float sleep_speed;
 } scree_world_def;
 
 /** The default settings of a world. */
@@ -97,6 +100,11 @@ size_t scree_world_list_shapes(const scree_world *world, scree_shape *out, size_
 
 /** Lists the world's bodies, and returns their full count. */
 size_t scree_world_list_bodies(const scree_world *world, scree_body *out, size_t capacity);
+
+/** Lists the bodies that the last step moved or turned, those that then fell asleep included, and
+ * returns their full count. Its time goes by the awake bodies, not by all. The order is the same on
+ * any thread count. A teleport does not count. */
+size_t scree_world_list_moved_bodies(const scree_world *world, scree_body *out, size_t capacity);
 
 /** Lists the world's joints, and returns their full count. */
 size_t scree_world_list_joints(const scree_world *world, scree_joint *out, size_t capacity);

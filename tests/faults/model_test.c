@@ -37,7 +37,15 @@ typedef struct model {
     bool meeting[2][MOST][MOST]; /* touching, and inside a sensor, by the events so far */
     unsigned faults;             /* a bit for each status that the present call has earned */
     size_t outcomes[SCREE_IO_ERROR + 1];
+    struct memory *saved;
 } model;
+
+/* A saved state, and the model as it was then. */
+typedef struct memory {
+    char bytes[1 << 20];
+    size_t size;
+    model then;
+} memory;
 
 /* ---- Arguments, each of which is sometimes bad ---- */
 
@@ -158,7 +166,22 @@ static scree_body_def any_body_def(model *m)
     def.sensor = one_in(m, 8);
     def.contact_events = one_in(m, 2);
     def.user_data = random_bits(&m->random);
+    def.group = random_index(&m->random, 3);
+    def.locks = one_in(m, 4) ? random_index(&m->random, 66) : 0;
+    earn(m, def.locks > 63, SCREE_INVALID_ARGUMENT);
+    def.one_way = one_in(m, 6) ? any_vector(m, 1) : def.one_way;
+    if (one_in(m, 4))
+        def.mass_properties =
+            (scree_mass_properties){maybe_spoilt(m, 500), .inertia = {90, 90, 90}};
     return def;
+}
+
+/* Without the motion that the body cannot have. */
+static scree_vec3 unlocked(const scree_body_def *def, scree_vec3 v)
+{
+    uint32_t locks = def->type == SCREE_DYNAMIC ? def->locks : 0;
+    return (scree_vec3){locks & SCREE_LOCK_X ? 0 : v.x, locks & SCREE_LOCK_Y ? 0 : v.y,
+                        locks & SCREE_LOCK_Z ? 0 : v.z};
 }
 
 static void create_bodies(model *m)
@@ -236,6 +259,58 @@ static void walk(model *m)
     }
 }
 
+static void update_bodies(model *m)
+{
+    model_body *bodies[BULK];
+    scree_body handles[BULK] = {0};
+    scree_body_def defs[BULK] = {0};
+    size_t count = any_bodies(m, bodies, handles);
+    for (size_t i = 0; i < count; i++) {
+        unsigned before = m->faults;
+        defs[i] = any_body_def(m);
+        /* It may keep a shape that has been destroyed. */
+        if (bodies[i]->alive && defs[i].shape.id == bodies[i]->def.shape.id)
+            m->faults &= before | ~(1u << SCREE_INVALID_HANDLE);
+    }
+    scree_bodies_update(m->world, handles, count, defs);
+    for (size_t i = 0, changed = succeeded(m) ? count : 0; i < changed; i++) {
+        bodies[i]->def = defs[i];
+        bodies[i]->force = defs[i].type == SCREE_DYNAMIC ? bodies[i]->force : (vector){0, 0, 0};
+    }
+}
+
+/* Which bodies share an island is the world's to say. Those that it puts to sleep have stopped. */
+static void wake_or_lull(model *m)
+{
+    model_body *bodies[BULK];
+    scree_body handles[BULK] = {0};
+    size_t count = any_bodies(m, bodies, handles);
+    bool awake = one_in(m, 2);
+    scree_bodies_set_awake(m->world, handles, count, awake);
+    if (!succeeded(m))
+        return;
+    for (size_t i = 0; awake && i < count; i++)
+        assert_that(bodies[i]->def.type != SCREE_DYNAMIC ||
+                    scree_body_is_awake(m->world, handles[i]));
+    for (model_body *body = m->bodies; body < m->bodies + m->body_count; body++) {
+        if (body->alive && !scree_body_is_awake(m->world, body->handle)) {
+            body->def.linear_velocity = (scree_vec3){0, 0, 0};
+            body->force = (vector){0, 0, 0};
+        }
+    }
+}
+
+static void send_body(model *m)
+{
+    model_body *body = any_body(m);
+    scree_pose pose = {vector_from(any_vector(m, 3)), {0, 0, 0, 1}};
+    earn(m, body->def.type != SCREE_KINEMATIC, SCREE_INVALID_ARGUMENT);
+    scree_body_move_to(m->world, body->handle, pose, 2);
+    if (succeeded(m))
+        body->def.linear_velocity = vector_round(
+            vector_scale(vector_add(pose.position, vector_scale(body->def.position, -1)), 0.5));
+}
+
 static void change_type(model *m)
 {
     model_body *body = any_body(m);
@@ -273,6 +348,25 @@ static void create_joint(model *m)
             (model_joint){joint, true, (uint32_t)(a - m->bodies), (uint32_t)(b - m->bodies)};
 }
 
+/* The new bodies, if any, are checked as for a new joint. */
+static void update_joint(model *m)
+{
+    model_joint *joint = &m->joints[random_index(&m->random, m->joint_count)];
+    scree_joint_def def = scree_joint_read_def(m->world, joint->handle);
+    earn(m, !joint->alive, SCREE_INVALID_HANDLE);
+    const model_body *a = &m->bodies[joint->a];
+    const model_body *b = one_in(m, 2) ? any_body(m) : &m->bodies[joint->b];
+    def.b = b->handle;
+    def.spring.hertz = one_in(m, 2) ? 0.25f : 0;
+    def.break_torque = maybe_spoilt(m, 1e9f);
+    earn(m,
+         a == b || (b != &m->bodies[joint->b] && a->def.type != SCREE_DYNAMIC &&
+                    b->def.type != SCREE_DYNAMIC),
+         SCREE_INVALID_ARGUMENT);
+    scree_joint_update(m->world, joint->handle, &def);
+    joint->b = succeeded(m) ? (uint32_t)(b - m->bodies) : joint->b;
+}
+
 static void destroy_joint(model *m)
 {
     model_joint *joint = &m->joints[random_index(&m->random, m->joint_count)];
@@ -292,6 +386,39 @@ static void save_and_load(model *m)
     if (succeeded(m)) {
         scree_world_destroy(m->world);
         m->world = loaded;
+    }
+}
+
+static void save_state(model *m)
+{
+    memory *saved = m->saved;
+    size_t size = scree_world_save_state(m->world, saved->bytes, sizeof saved->bytes);
+    saved->size = succeeded(m) ? size : 0;
+    saved->then = *m;
+}
+
+/* Shapes stay as they are, and one that was destroyed is gone unless a body still has it. */
+static void restore_state(model *m)
+{
+    const model *then = &m->saved->then;
+    earn(m, m->saved->size == 0, SCREE_BAD_DATA);
+    for (uint32_t i = 0; m->saved->size > 0 && i < then->body_count; i++) {
+        uint64_t shape = then->bodies[i].def.shape.id;
+        bool exists = !then->bodies[i].alive;
+        for (uint32_t k = 0; k < MOST; k++)
+            exists |=
+                (k < m->shape_count && m->shapes[k].alive && m->shapes[k].handle.id == shape) ||
+                (k < m->body_count && m->bodies[k].alive && m->bodies[k].def.shape.id == shape);
+        earn(m, !exists, SCREE_BAD_DATA);
+    }
+    scree_world_restore_state(m->world, m->saved->bytes, m->saved->size);
+    if (succeeded(m)) {
+        memcpy(m->bodies, then->bodies, sizeof m->bodies);
+        memcpy(m->joints, then->joints, sizeof m->joints);
+        memcpy(m->meeting, then->meeting, sizeof m->meeting);
+        m->body_count = then->body_count;
+        m->joint_count = then->joint_count;
+        m->time = then->time;
     }
 }
 
@@ -336,6 +463,22 @@ static bool moves_freely(const model *m, uint32_t body)
 /* A body slower than this may fall asleep, and stop. */
 #define CRAWL 0.06
 
+static void follow_moves(const model *m)
+{
+    scree_body moved[MOST];
+    size_t count = scree_world_list_moved_bodies(m->world, moved, MOST);
+    int listed[MOST] = {0};
+    for (size_t i = 0; i < count; i++)
+        listed[number_of(m, moved[i])]++;
+    for (uint32_t i = 0; i < m->body_count; i++) {
+        const model_body *body = &m->bodies[i];
+        bool shifted =
+            body->alive && vector_distance(scree_body_pose(m->world, body->handle).position,
+                                           body->def.position) > 1e-6;
+        assert_between(listed[i], shifted, body->alive && body->def.type != SCREE_STATIC);
+    }
+}
+
 static void follow_body(model *m, uint32_t number, double dt)
 {
     model_body *body = &m->bodies[number];
@@ -344,6 +487,7 @@ static void follow_body(model *m, uint32_t number, double dt)
     bool pushed = vector_length(body->force) > 0;
     vector gain =
         vector_scale(body->force, pushed ? dt / scree_body_mass(m->world, body->handle) : 0);
+    gain = vector_from(unlocked(&body->def, vector_round(gain)));
     if (moves_freely(m, number)) {
         vector place = vector_add(body->def.position, vector_scale(velocity, dt));
         assert_below(vector_distance(state.position, place), 1e-5 + vector_length(gain) * dt);
@@ -363,6 +507,7 @@ static void step(model *m)
         return;
     m->time += dt;
     follow_events(m);
+    follow_moves(m);
     for (uint32_t i = 0; i < m->body_count; i++)
         if (m->bodies[i].alive)
             follow_body(m, i, dt);
@@ -394,6 +539,9 @@ static void compare_body(const model *m, const model_body *body)
     assert_ok(scree_bodies_read_defs(m->world, &body->handle, 1, &def));
     assert_that(def.type == body->def.type && def.shape.id == body->def.shape.id);
     assert_that(def.user_data == body->def.user_data && def.sensor == body->def.sensor);
+    assert_that(def.group == body->def.group && def.locks == body->def.locks);
+    assert_that(def.one_way.x == body->def.one_way.x &&
+                def.mass_properties.mass == body->def.mass_properties.mass);
     assert_near(vector_distance(def.position, body->def.position), 0, 1e-6);
     assert_near(
         vector_distance(vector_from(def.linear_velocity), vector_from(body->def.linear_velocity)),
@@ -425,7 +573,8 @@ static void compare(model *m)
     size_t joint_count = 0;
     /* A query brings the trees up to date, so edits must also pile up without one. */
     bool closely = one_in(m, 4);
-    for (const model_body *body = m->bodies; body < m->bodies + m->body_count; body++) {
+    for (model_body *body = m->bodies; body < m->bodies + m->body_count; body++) {
+        body->def.linear_velocity = unlocked(&body->def, body->def.linear_velocity);
         assert_that(scree_body_exists(m->world, body->handle) == body->alive);
         body_count += body->alive;
         if (body->alive && closely)
@@ -435,6 +584,10 @@ static void compare(model *m)
         scree_body b = scree_joint_read_def(m->world, joint->handle).b;
         assert_that(b.id == (joint->alive ? m->bodies[joint->b].handle.id : 0));
         joint_count += joint->alive;
+        double length =
+            vector_distance(m->bodies[joint->a].def.position, m->bodies[joint->b].def.position);
+        assert_near(scree_joint_read_state(m->world, joint->handle).coordinate,
+                    joint->alive ? length : 0, 1e-4);
     }
     assert_that(scree_world_list_bodies(m->world, NULL, 0) == body_count);
     assert_that(scree_world_list_joints(m->world, NULL, 0) == joint_count);
@@ -447,8 +600,12 @@ static void run_trial(model *m, uint64_t seed)
         create_shape,   create_shape,  destroy_shape, create_bodies, create_bodies, create_bodies,
         destroy_bodies, change_bodies, change_bodies, change_type,   create_joint,  destroy_joint,
         save_and_load,  walk,          collide_shape, step,          step,          step,
-        step,           step,          step};
+        step,           step,          step,          update_bodies, update_bodies, wake_or_lull,
+        update_joint,   send_body,     save_state,    restore_state};
+    static memory saved;
     memset(m, 0, sizeof *m);
+    m->saved = &saved;
+    saved.size = 0;
     m->random.state = seed;
     m->shape_count = m->body_count = m->joint_count = 1;
     scree_world_def def = scene_weightless_def();

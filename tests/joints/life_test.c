@@ -45,7 +45,7 @@ static void bad_definitions_are_refused_with_the_cause(void **state)
 
     const scree_joint_def good = rig_def(world, SCREE_JOINT_BALL, wall, ball, origin, UNTURNED);
     scree_joint_def bad;
-    REFUSE(type, (scree_joint_type)5, "type is 5");
+    REFUSE(type, (scree_joint_type)6, "type is 6");
     REFUSE(frame_a.position.y, NAN, "frame_a.position");
     REFUSE(frame_b.position.z, 1e10, "frame_b.position");
     REFUSE(frame_a.rotation.w, 0, "frame_a.rotation");
@@ -60,6 +60,9 @@ static void bad_definitions_are_refused_with_the_cause(void **state)
     REFUSE(spring.hertz, -1, "spring.hertz is -1");
     REFUSE(spring.damping_ratio, -1, "spring.damping_ratio is -1");
     REFUSE(spring.target, INFINITY, "spring.target");
+    REFUSE(break_torque, -1, "break_torque is -1");
+    REFUSE(friction, NAN, "friction is");
+    REFUSE(steering, 7, "steering is 7");
     REFUSE(break_force, -1, "break_force is -1");
     assert_that(scree_joint_create(world, NULL).id == 0);
     assert_last_error(SCREE_INVALID_ARGUMENT, "def is NULL");

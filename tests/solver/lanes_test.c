@@ -63,7 +63,7 @@ static void add_presses(scree_world *world)
 static scree_joint_def draw_joint(int link, test_random *random)
 {
     scree_joint_def def = scree_joint_def_default();
-    def.type = (scree_joint_type)(link % (SCREE_JOINT_WELD + 1));
+    def.type = (scree_joint_type)(link % (SCREE_JOINT_WELD + 1) + (link % 10 == 4));
     bool is_ball = def.type == SCREE_JOINT_BALL;
     def.frame_a.position.y = -0.6;
     def.frame_b.position.y = def.type == SCREE_JOINT_DISTANCE ? 0 : 0.6;
@@ -74,6 +74,9 @@ static scree_joint_def draw_joint(int link, test_random *random)
     def.motor.max_force = 500;
     def.spring = (scree_joint_spring){random_index(random, 3) == 0 ? 3 : 0, 0.5f, 0.3f};
     def.break_force = random_index(random, 12) == 0 ? 3000 : 0;
+    def.break_torque = link % 7 == 0 ? 3000 : 0;
+    def.friction = random_index(random, 4) == 0 ? 200 : 0;
+    def.steering = 0.2f;
     return def;
 }
 

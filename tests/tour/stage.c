@@ -105,6 +105,11 @@ static scree_body_def heap_body(tour_stage *stage, int index)
     def.mask = index % 11 == 10 ? 1 : 3;
     def.contact_events = index % 4 == 0;
     def.user_data = (uint64_t)index;
+    def.group = index % 9 == 1 ? 7 : 0;
+    def.locks = index % 13 == 5 ? SCREE_LOCK_Z | SCREE_LOCK_TURN_X : 0;
+    if (index % 12 == 6)
+        def.mass_properties =
+            (scree_mass_properties){200, {0, -0.125f, 0}, {16, 20, 24}, {1, 0, 0, 2}};
     return def;
 }
 
@@ -159,7 +164,7 @@ static void add_firing_range(tour_stage *stage)
 static scree_joint_def link_joint(int link)
 {
     scree_joint_def def = scree_joint_def_default();
-    def.type = (scree_joint_type)(link % (SCREE_JOINT_WELD + 1));
+    def.type = (scree_joint_type)(link % (SCREE_JOINT_WHEEL + 1));
     def.frame_a.position.x = 0.625;
     def.frame_b.position.x = def.type == SCREE_JOINT_DISTANCE ? 0 : -0.625;
     def.collide_connected = link % 2;
@@ -169,24 +174,27 @@ static scree_joint_def link_joint(int link)
         def.limit = (scree_joint_limit){true, 0, 0.5f};
     if (def.type == SCREE_JOINT_HINGE)
         def.motor = (scree_joint_motor){true, 2, 500};
-    if (def.type == SCREE_JOINT_DISTANCE)
+    def.friction = 64;
+    def.steering = 0.125f;
+    if (def.type == SCREE_JOINT_DISTANCE || def.type == SCREE_JOINT_WHEEL)
         def.spring = (scree_joint_spring){2, 0.5f, 0.75f};
     return def;
 }
 
-/* Each has a joint of every type, and a sixth that breaks. */
+/* Each has a joint of every type, and a seventh that breaks. */
 static void add_chains(tour_stage *stage)
 {
     for (int chain = 0; chain < stage->plan.side * stage->plan.side; chain += 4) {
         scree_point hook = {100 + 4 * chain, 12, 0};
         scree_body last = {0};
-        for (int link = 0; link < 6; link++) {
+        for (int link = 0; link < 7; link++) {
             scree_joint_def def = link_joint(link);
             scree_point place = {hook.x + 0.625 + 1.25 * link, hook.y, 0};
             def.a = last;
             def.b = last = tour_add(stage, tour_body(stage, link % 3, place));
             def.frame_a.position = link == 0 ? hook : def.frame_a.position;
-            def.break_force = link == 5 ? 1000 : 0;
+            def.break_force = link == 6 ? 1000 : 0;
+            def.break_torque = link == 4 ? 1 << 20 : 0;
             scree_joint joint;
             TOUR_CALL(stage, joint = scree_joint_create(stage->world, &def));
             stage->motor = def.motor.enabled ? joint : stage->motor;
@@ -202,6 +210,17 @@ static void add_press(tour_stage *stage)
     weight.material.density *= 128;
     tour_add(stage, weight);
     tour_add(stage, tour_body(stage, BALL, (scree_point){40, 4, 0}));
+}
+
+/* A ball jumps through a shelf, and lands on it. */
+static void add_shelf(tour_stage *stage)
+{
+    scree_body_def def = fixture(stage->solids[BOX], SCREE_STATIC, (scree_point){50, 1.5, 0});
+    def.one_way.y = 1;
+    tour_add(stage, def);
+    def = tour_body(stage, BALL, (scree_point){50, 0.5, 0});
+    def.linear_velocity.y = 6.5f;
+    stage->jumper = tour_add(stage, def);
 }
 
 static void add_runaway(tour_stage *stage)
@@ -224,5 +243,6 @@ void tour_build(tour_stage *stage)
     add_firing_range(stage);
     add_chains(stage);
     add_press(stage);
+    add_shelf(stage);
     add_runaway(stage);
 }

@@ -17,7 +17,7 @@ typedef struct tour_stage {
 
     scree_world *world;
     scree_shape solids[SOLID_COUNT];
-    scree_body ground, wall, sleeper;
+    scree_body ground, wall, sleeper, jumper;
     scree_joint motor;
     size_t heap_count;
     scree_body *heap;

@@ -102,6 +102,15 @@ static void note_events(tour_stage *stage)
     }
 }
 
+static void note_moves(tour_stage *stage)
+{
+    size_t count;
+    TOUR_CALL(stage, count = scree_world_list_moved_bodies(stage->world, NULL, 0));
+    scree_body *moved = buffer_of(stage, count * sizeof *moved);
+    TOUR_CALL(stage, scree_world_list_moved_bodies(stage->world, moved, count));
+    note_bytes(stage, moved, count * sizeof *moved);
+}
+
 static void note_accuracy(tour_stage *stage)
 {
     TOUR_CALL(stage, stage->stats = scree_world_stats(stage->world));
@@ -247,6 +256,53 @@ static void rearrange(tour_stage *stage)
     TOUR_CALL(stage, scree_joint_set_motor(world, stage->motor, (scree_joint_motor){true, -4, 50}));
 }
 
+/* Every body of the heap gets another shape, size or mass. */
+static void reshape_heap(tour_stage *stage)
+{
+    scree_world *world = stage->world;
+    TOUR_CALL(stage, scree_bodies_read_defs(world, stage->heap, stage->heap_count, stage->defs));
+    for (size_t i = 0; i < stage->heap_count; i++) {
+        scree_body_def *def = &stage->defs[i];
+        def->shape = i % 4 == 0 ? stage->solids[BALL] : def->shape;
+        def->scale -= i % 4 == 1 ? 0.125f : 0;
+        def->mass_properties =
+            (scree_mass_properties){i % 4 == 2 ? 256 : 0, .centre = {0.125f, 0, 0}};
+        def->type = i == 7 ? SCREE_STATIC : def->type;
+    }
+    TOUR_CALL(stage, scree_bodies_update(world, stage->heap, stage->heap_count, stage->defs));
+    scree_mass_properties mass;
+    TOUR_CALL(stage, mass = scree_body_mass_properties(world, stage->heap[2]));
+    NOTE(stage, mass);
+    TOUR_CALL(stage,
+              scree_body_move_to(world, stage->heap[4], (scree_pose){{0, 8, 0}, {1, 0, 0, 4}}, 4));
+}
+
+static void make_a_wheel(tour_stage *stage)
+{
+    scree_joint_def def;
+    TOUR_CALL(stage, def = scree_joint_read_def(stage->world, stage->motor));
+    def.type = SCREE_JOINT_WHEEL;
+    def.limit = (scree_joint_limit){true, -0.125f, 0.125f};
+    TOUR_CALL(stage, scree_joint_update(stage->world, stage->motor, &def));
+}
+
+/* The jumper is put to sleep in the air, and a step is taken. Then all that is undone. */
+static void stray_and_return(tour_stage *stage)
+{
+    scree_world *world = stage->world;
+    uint64_t before = fingerprint(world);
+    size_t size;
+    TOUR_CALL(stage, size = scree_world_save_state(world, NULL, 0));
+    void *state = buffer_of(stage, size);
+    TOUR_CALL(stage, scree_world_save_state(world, state, size));
+    TOUR_CALL(stage, scree_bodies_set_awake(world, &stage->jumper, 1, false));
+    tour_expect(stage, !scree_body_is_awake(world, stage->jumper), "the jumper must sleep");
+    TOUR_CALL(stage, scree_world_step(world, 1.0f / STEPS_PER_SECOND));
+    note(stage, scree_world_hash(world));
+    TOUR_CALL(stage, scree_world_restore_state(world, state, size));
+    tour_expect(stage, fingerprint(world) == before, "the state must come back");
+}
+
 static void strike_sleeper(tour_stage *stage)
 {
     tour_expect(stage, !scree_body_is_awake(stage->world, stage->sleeper), "the stack must sleep");
@@ -261,6 +317,9 @@ static void tilt_and_unhinge(tour_stage *stage)
     scree_vec3 force;
     TOUR_CALL(stage, force = scree_joint_force(stage->world, stage->motor));
     NOTE(stage, force);
+    scree_joint_state state;
+    TOUR_CALL(stage, state = scree_joint_read_state(stage->world, stage->motor));
+    NOTE(stage, state);
     TOUR_CALL(stage, scree_joint_destroy(stage->world, stage->motor));
     TOUR_CALL(stage, scree_body_set_type(stage->world, stage->heap[3], SCREE_DYNAMIC));
     TOUR_CALL(stage, scree_world_set_gravity(stage->world, (scree_vec3){1, -8, 0}));
@@ -291,10 +350,11 @@ static void save_and_load(tour_stage *stage)
 static void play(tour_stage *stage)
 {
     static void (*const before_step[STEPS])(tour_stage *) = {
-        [1] = push_heap,       [4] = note_lists,     [22] = walk,          [3] = note_queries,
-        [6] = note_contacts,   [7] = renew_heap,     [9] = rearrange,      [18] = note_queries,
-        [19] = strike_sleeper, [20] = save_and_load, [21] = note_contacts, [23] = tilt_and_unhinge,
-        [24] = lower_the_cap,  [25] = note_queries};
+        [1] = push_heap,         [3] = note_queries,  [4] = note_lists,        [6] = note_contacts,
+        [7] = renew_heap,        [9] = rearrange,     [11] = reshape_heap,     [12] = make_a_wheel,
+        [13] = stray_and_return, [18] = note_queries, [19] = strike_sleeper,   [20] = save_and_load,
+        [21] = note_contacts,    [22] = walk,         [23] = tilt_and_unhinge, [24] = lower_the_cap,
+        [25] = note_queries};
     tour_build(stage);
     for (int step = 0; step < STEPS; step++) {
         if (before_step[step])
@@ -302,8 +362,11 @@ static void play(tour_stage *stage)
         TOUR_CALL(stage, scree_world_step(stage->world, 1.0f / STEPS_PER_SECOND));
         note(stage, scree_world_hash(stage->world));
         note_events(stage);
+        note_moves(stage);
         note_accuracy(stage);
     }
+    tour_expect(stage, scree_body_pose(stage->world, stage->jumper).position.y > 2,
+                "the shelf must hold");
     tour_expect(stage, stage->stats.most_substeps == LOW_CAP, "the new cap must be reached");
     tour_expect(stage, stage->event_types == (2u << SCREE_BODY_FROZEN) - 1,
                 "every type of event must happen");

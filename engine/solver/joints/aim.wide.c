@@ -135,7 +135,9 @@ static void aim_ball_drives(scree_axis axes[2], const scree_stance *now,
     }
 }
 
-static void aim_hinge(scree_axis axes[3], const scree_stance *now, const scree_wide4 frames[2])
+/* `axes` are its two locks, and `drive` its angle. */
+static void aim_hinge(scree_axis axes[2], scree_axis *drive, const scree_stance *now,
+                      const scree_wide4 frames[2])
 {
     bearing turn = bearing_of(frames);
     scree_wide3 across[2];
@@ -145,23 +147,36 @@ static void aim_hinge(scree_axis axes[3], const scree_stance *now, const scree_w
         aim_angular(&axes[i], now, across[i], turn.swing * wide3_dot(turn.swing_axis, across[i]));
         axes[i].drift = wide3_dot(drift, across[i]);
     }
-    aim_angular(&axes[2], now, turn.x_a, unwrap(turn.twist, axes[2].position));
+    aim_angular(drive, now, turn.x_a, unwrap(turn.twist, drive->position));
 }
 
-/* The rail turns with a, which is pushed where b's origin is. */
-static void aim_slider(scree_axis axes[6], scree_stance now, const scree_wide4 frames[2])
+/* A rail turns with a, which is pushed where b's origin is. The third direction is along it. */
+static void aim_rail(scree_axis axes[3], scree_stance now, const scree_wide3 directions[3])
 {
     now.arm_a = wide3_add(now.arm_a, now.gap);
     scree_wide3 coriolis =
         wide3_cross(gap_velocity(now.velocities, now.arm_a, now.arm_b), now.velocities->a.angular);
     scree_wide3 drift = wide3_add_scaled(gap_drift(&now), coriolis, 2 * now.half_substep);
-    scree_wide3 rail = wide_axes_of(frames[0]).x;
-    scree_wide3 across[2];
-    find_across(&now, frames, rail, across);
-    lock_rotation(axes, &now, frames);
-    aim_linear(&axes[3], &now, across[0], drift);
-    aim_linear(&axes[4], &now, across[1], drift);
-    aim_linear(&axes[5], &now, rail, drift);
+    for (int i = 0; i < 3; i++) {
+        aim_linear(&axes[i], &now, directions[i], drift);
+    }
+}
+
+static void aim_slider(scree_axis axes[6], const scree_stance *now, const scree_wide4 frames[2])
+{
+    scree_wide3 directions[3];
+    directions[2] = wide_axes_of(frames[0]).x;
+    find_across(now, frames, directions[2], directions);
+    lock_rotation(axes, now, frames);
+    aim_rail(axes + 3, *now, directions);
+}
+
+/* A hinge's two locks, a rail's two and its drive, and last the hinge's drive. */
+static void aim_wheel(scree_axis axes[6], const scree_stance *now, const scree_wide4 frames[2])
+{
+    aim_hinge(axes, axes + 5, now, frames);
+    scree_wide_axes strut = wide_axes_of(frames[0]);
+    aim_rail(axes + 2, *now, (const scree_wide3[3]){strut.x, strut.z, strut.y});
 }
 
 /* Moving sideways lengthens the gap too. */
@@ -188,14 +203,18 @@ void SCREE_WIDE(scree_aim_axes)(scree_axis *axes, scree_joint_kind kind, uint32_
     const scree_wide4 turned[2] = {wide_quat_mul(now->rotation_a, frames[0]),
                                    wide_quat_mul(now->rotation_b, frames[1])};
     if (kind == SCREE_KIND_SLIDER) {
-        aim_slider(axes, *now, turned);
+        aim_slider(axes, now, turned);
+        return;
+    }
+    if (kind == SCREE_KIND_WHEEL) {
+        aim_wheel(axes, now, turned);
         return;
     }
     lock_origins(axes, now);
     if (kind == SCREE_KIND_BALL) {
         aim_ball_drives(axes + 3, now, turned, drive_count);
     } else if (kind == SCREE_KIND_HINGE) {
-        aim_hinge(axes + 3, now, turned);
+        aim_hinge(axes + 3, axes + 5, now, turned);
     } else {
         lock_rotation(axes + 3, now, turned);
     }

@@ -43,6 +43,22 @@ typedef struct scree_axis_counts {
     uint32_t locks, all;
 } scree_axis_counts;
 
+/* With every drive that the kind may have. */
+static inline scree_axis_counts most_axes_of(scree_joint_kind kind)
+{
+    static const scree_axis_counts counts[SCREE_JOINT_KINDS] = {
+        [SCREE_KIND_PIN] = {3, 3},    [SCREE_KIND_BALL] = {3, 5}, [SCREE_KIND_HINGE] = {5, 6},
+        [SCREE_KIND_SLIDER] = {5, 6}, [SCREE_KIND_ROD] = {1, 1},  [SCREE_KIND_TETHER] = {0, 1},
+        [SCREE_KIND_WELD] = {6, 6},   [SCREE_KIND_WHEEL] = {4, 6}};
+    return counts[kind];
+}
+
+SCREE_INLINE scree_lanes axis_speed(const scree_axis *axis, const scree_joined *two)
+{
+    return wide3_dot(axis->linear, wide3_sub(two->b.linear, two->a.linear)) +
+           wide3_dot(axis->lever_b, two->b.angular) - wide3_dot(axis->lever_a, two->a.angular);
+}
+
 /* The entry of L in this row and an earlier column. */
 SCREE_INLINE scree_lanes *axes_share(scree_axes *set, uint32_t row, uint32_t column)
 {

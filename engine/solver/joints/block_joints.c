@@ -98,6 +98,10 @@ static void enlist(scree_constraint *constraint, scree_joint_record *record,
     uint32_t kind = joints_tie(scene->joints, end)->kind;
     bool round = !anchored && !(constraint->flags & SCREE_CONSTRAINT_ANISOTROPIC) &&
                  !scene->step->settings.planar;
+    const scree_tag *tags = scene->bodies->rows.tag;
+    kind = kind == SCREE_KIND_PIN && (tags[row].flags | tags[other].flags) & SCREE_HAS_LOCKS
+               ? SCREE_KIND_BALL
+               : kind;
     kind = kind == SCREE_KIND_PIN && round ? SCREE_KIND_ROUND_PIN : kind;
     constraint->record = record;
     constraint->kind = (uint8_t)(SCREE_FIRST_JOINT_KIND + kind);

@@ -8,10 +8,10 @@
 /* The record of a joint's constraint. */
 typedef struct scree_joint_record {
     scree_joint_slot *joint;
-    scree_joint_state state; /* at the end of the step */
+    scree_joint_memory state; /* at the end of the step */
     /* A constraint's A is its anchored body if it has one, which may be the joint's b. */
     bool swapped;
-    bool broken; /* it has given all that its break force allows */
+    bool broken; /* it has given all that its strength allows */
 } scree_joint_record;
 
 /* Three or more joints that each took a light body's whole mass for their own would overcorrect

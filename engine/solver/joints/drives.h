@@ -21,6 +21,20 @@ typedef struct scree_drive {
     scree_lanes lower, upper;
 } scree_drive;
 
+/* The drive on which a joint's motor acts. */
+static inline uint32_t motor_drive_of(const scree_joint_def *def)
+{
+    return def->type == SCREE_JOINT_WHEEL;
+}
+
+static inline scree_joint_limit drive_limit_of(const scree_joint_def *def, uint32_t drive)
+{
+    if (drive == 0) {
+        return def->limit;
+    }
+    return def->type == SCREE_JOINT_BALL ? def->twist : (scree_joint_limit){0};
+}
+
 /* Drive `index` of the batch's joints. Returns the angles that they last had. */
 scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_batch *batch,
                                          uint32_t index, const scree_pass *pass);

@@ -31,7 +31,7 @@ void SCREE_WIDE(scree_load_springs)(scree_drive *drive, const scree_joint_batch 
 /* A distance or a swing cannot be negative, so a lower limit of zero must not stop it there. */
 static scree_joint_limit limit_of(const scree_joint_def *def, uint32_t drive)
 {
-    scree_joint_limit limit = drive == 0 ? def->limit : def->twist;
+    scree_joint_limit limit = drive_limit_of(def, drive);
     bool swing = def->type == SCREE_JOINT_BALL && drive == 0;
     if (!limit.enabled || (limit.lower <= 0 && (swing || def->type == SCREE_JOINT_DISTANCE))) {
         limit.lower = -NO_LIMIT;
@@ -59,7 +59,7 @@ scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_b
         /* Outside its range, an angle is counted from the nearer end. */
         angles[lane] = float_clamp(state->angle, limit.lower, limit.upper);
         drive->spring[lane] = state->spring * pass->warm_time;
-        if (index == 0 && joint->def.motor.enabled) {
+        if (index == motor_drive_of(&joint->def) && joint->def.motor.enabled) {
             drive->motor_speed[lane] = joint->def.motor.speed;
             drive->motor_most[lane] = joint->def.motor.max_force * pass->substep;
             drive->motor[lane] = state->motor * pass->warm_time;

@@ -3,6 +3,7 @@
 #define SCREE_SOLVER_JOINTS_JOINT_BATCH_H
 
 #include "solver/joints/block_joints.h"
+#include "solver/locks.h"
 #include "solver/strain.h"
 
 typedef struct scree_wide_softness {
@@ -27,6 +28,7 @@ typedef struct scree_joint_batch {
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
     scree_joint_inertias *inertias;
+    scree_pair_locks locks; /* of the bodies; a pin's have none */
     /* In an anchored run. */
     scree_mask swapped, kinematic;
     scree_wide4 anchor_rotation;
@@ -127,8 +129,7 @@ typedef struct scree_wrench {
 
 SCREE_INLINE void push_joined(scree_joined *two, const scree_joint_batch *batch, scree_wrench push)
 {
-    two->a.linear = wide3_sub_scaled(two->a.linear, push.linear, two->a.inverse_mass);
-    two->b.linear = wide3_add_scaled(two->b.linear, push.linear, two->b.inverse_mass);
+    push_centres(&two->a, &two->b, &batch->locks, push.linear);
     two->a.angular =
         wide3_sub(two->a.angular, symmetric_apply(&batch->inertias->inverse[0], push.on_a));
     two->b.angular =
@@ -214,8 +215,8 @@ SCREE_INLINE void write_forces(const scree_pass *pass, const scree_joint_batch *
 {
     scree_wide3 force = wide3_scale(batch->total, lanes_splat(1.0F / pass->step->dt));
     scree_wide3 locks = wide3_scale(impulses, lanes_splat(pass->inverse_substep));
-    write_state(batch, offsetof(scree_joint_state, force), wide4_of(force, locks.x));
-    write_state(batch, offsetof(scree_joint_state, force.z),
+    write_state(batch, offsetof(scree_joint_memory, force), wide4_of(force, locks.x));
+    write_state(batch, offsetof(scree_joint_memory, force.z),
                 (scree_wide4){force.z, locks.x, locks.y, locks.z});
 }
 

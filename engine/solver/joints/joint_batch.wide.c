@@ -169,6 +169,10 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     load_side(batch, frames, bodies, 1, rows[1]);
     batch->offset = gather_offset(&bodies->rows, rows[0], rows[1]);
     batch->total = wide3_zero();
+    batch->locks.any = false;
+    if (frames) {
+        load_pair_locks(&batch->locks, bodies, rows[0], rows[1]);
+    }
     if (run->anchored) {
         anchor(batch, bodies);
     }

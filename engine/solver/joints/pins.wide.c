@@ -152,7 +152,7 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         if (!is_round(run)) {
             kept[index] = inertias;
         }
-        scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_state, locks));
+        scree_wide4 forces = read_state(&batch->joints, offsetof(scree_joint_memory, locks));
         batch->impulses[0] = forces.x * pass->warm_time;
         batch->impulses[1] = forces.y * pass->warm_time;
         batch->impulses[2] =
