@@ -11,7 +11,7 @@ typedef struct family {
     void (*run)(trial *scene);
 } family;
 
-enum { FAMILY_COUNT = 10 };
+enum { FAMILY_COUNT = 11 };
 extern const family families[FAMILY_COUNT];
 
 /* NULL if there is none of that name. */
@@ -35,5 +35,6 @@ void piston_run(trial *scene);
 void vehicle_run(trial *scene);
 void ring_run(trial *scene);
 void bend_run(trial *scene);
+void meddling_run(trial *scene);
 
 #endif

@@ -82,6 +82,12 @@ static void balls_keep_their_speed_in_bends(void **state)
     sample("bends", 12);
 }
 
+static void meddling_gives_no_energy(void **state)
+{
+    (void)state;
+    sample("meddling", 8);
+}
+
 /* An impulse J on a body at rest does work J . v / 2, where v is the velocity that it gives its
  * point. That holds only if the judge's mass, centre and inertia are the engine's. */
 static void the_judge_finds_the_work_of_an_impulse_in_any_solid(void **state)
@@ -119,6 +125,7 @@ int main(void)
         cmocka_unit_test(vehicles_keep_their_wheels),
         cmocka_unit_test(rings_stay_on_their_bars),
         cmocka_unit_test(balls_keep_their_speed_in_bends),
+        cmocka_unit_test(meddling_gives_no_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
