@@ -40,6 +40,9 @@ static void run_study(bench_study *study)
     case MODE_BROADPHASE:
         compare_broadphases(study);
         break;
+    case MODE_ROLLBACK:
+        time_rollback(study);
+        break;
     }
 }
 

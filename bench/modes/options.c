@@ -56,6 +56,7 @@ static void list_scenes(void)
     }
     printf("%-33s  %s\n", "all", "each of the above");
     printf("%-33s  %s\n", "broadphase", "Scree's rebuild beside seven classic methods");
+    printf("%-33s  %s\n", "rollback", "restoring a state beside 100,000 triangles");
 }
 
 static void parse_engines(struct argp_state *state, const char *list, bool with_scree)
@@ -102,7 +103,7 @@ static void choose_mode(struct argp_state *state, bench_mode mode)
 {
     bench_options *chosen = state->input;
     if (chosen->mode != MODE_COMPARE && chosen->mode != mode) {
-        argp_error(state, "choose one of --scaling, --sizes, --replay and broadphase");
+        argp_error(state, "choose one of --scaling, --sizes, --replay, broadphase and rollback");
     }
     chosen->mode = mode;
 }
@@ -115,6 +116,8 @@ static void parse_scene(struct argp_state *state, const char *name)
         argp_error(state, "'%s' is a second scene: name one, or all", name);
     } else if (strcmp(name, "broadphase") == 0) {
         choose_mode(state, MODE_BROADPHASE);
+    } else if (strcmp(name, "rollback") == 0) {
+        choose_mode(state, MODE_ROLLBACK);
     } else if (!chosen->benchmark && strcmp(name, "all") != 0) {
         argp_error(state, "no scene is called '%s': --list names them", name);
     }
@@ -125,11 +128,11 @@ static void check_combination(struct argp_state *state)
     const bench_options *chosen = state->input;
     const bench_entry *benchmark = chosen->benchmark;
     const bool rivals = has_rivals(chosen);
-    const bool study = chosen->mode != MODE_COMPARE && chosen->mode != MODE_BROADPHASE;
+    const bool study = chosen->mode != MODE_COMPARE && chosen->mode < MODE_BROADPHASE;
     if (study && !benchmark) {
         argp_error(state, "--scaling, --sizes and --replay take one scene, not all");
-    } else if (rivals && (chosen->mode == MODE_REPLAY || chosen->mode == MODE_BROADPHASE)) {
-        argp_error(state, "--replay and broadphase take no rival engine");
+    } else if (rivals && (chosen->mode == MODE_REPLAY || chosen->mode >= MODE_BROADPHASE)) {
+        argp_error(state, "--replay, broadphase and rollback take no rival engine");
     } else if (rivals && benchmark && benchmark->workloads[0].activity == SAVE_AND_LOAD) {
         argp_error(state, "%s takes no rival engine", benchmark->name);
     } else if (chosen->mode == MODE_REPLAY && benchmark &&

@@ -10,7 +10,8 @@ typedef enum bench_mode {
     MODE_SCALING,
     MODE_SIZES,
     MODE_REPLAY,
-    MODE_BROADPHASE
+    MODE_BROADPHASE,
+    MODE_ROLLBACK
 } bench_mode;
 
 enum { UNSET = -1 };
