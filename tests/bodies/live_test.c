@@ -350,9 +350,11 @@ static double force_on(const scree_world *world, scree_body body)
     return sum;
 }
 
-static void every_field_changes_under_load_without_a_jolt(void **state)
+/* A load that was lost would give a sub-step's fall for each body above. */
+#define NO_JOLT (GRAVITY * TIME_STEP / 4 / 4)
+
+static void change_under_load(bool retypes, double most)
 {
-    (void)state;
     for (scene_form form = 0; form < SCENE_FORM_COUNT; form++) {
         scree_world *world = scene_create();
         scree_body ground = scene_add_ground(world);
@@ -363,6 +365,8 @@ static void every_field_changes_under_load_without_a_jolt(void **state)
         double weight = STACK * GRAVITY * scree_body_mass(world, stack[0]);
         scene_step(world, 180);
         for (int change = 0; change < CHANGES; change++) {
+            if (!retypes && (change == 10 || change == 11))
+                continue;
             test_context("%s, change %d", scene_form_name(form), change);
             scree_body_def def = def_of(world, change == 17 ? ground : stack[1]);
             if (change == 17)
@@ -372,11 +376,6 @@ static void every_field_changes_under_load_without_a_jolt(void **state)
             double borne = force_on(world, stack[2]);
             assert_ok(scree_bodies_update(world, change == 17 ? &ground : &stack[1], 1, &def));
             assert_near(force_on(world, stack[2]), borne, 1e-4 * weight);
-            /* A load that was lost would give a sub-step's fall for each body above. A new type
-             * also changes the stiffness of the body's contacts, whose overlaps then settle by less
-             * than a step's fall.
-             */
-            double most = GRAVITY * TIME_STEP / (change >= 10 && change <= 12 ? 2 : 16);
             for (int step = 0; step < 20; step++) {
                 scene_step(world, 1);
                 for (int i = 0; i < STACK; i++)
@@ -385,6 +384,25 @@ static void every_field_changes_under_load_without_a_jolt(void **state)
         }
         scree_world_destroy(world);
     }
+}
+
+static void every_field_changes_under_load_without_a_jolt(void **state)
+{
+    (void)state;
+    change_under_load(false, NO_JOLT);
+}
+
+static void new_type_keeps_the_loads(void **state)
+{
+    (void)state;
+    change_under_load(true, INFINITY);
+}
+
+static void new_type_gives_no_jolt(void **state)
+{
+    (void)state;
+    test_open_fault("anchored contacts are stiffer, so a loaded body's overlaps settle anew");
+    change_under_load(true, NO_JOLT);
 }
 
 static void writing_back_what_was_read_changes_no_bit(void **state)
@@ -634,6 +652,8 @@ int main(void)
         cmocka_unit_test(character_jumps_through_a_one_way_lift_and_rides_it),
         cmocka_unit_test(bodies_of_one_group_never_meet),
         cmocka_unit_test(every_field_changes_under_load_without_a_jolt),
+        cmocka_unit_test(new_type_keeps_the_loads),
+        cmocka_unit_test(new_type_gives_no_jolt),
         cmocka_unit_test(writing_back_what_was_read_changes_no_bit),
         cmocka_unit_test(grown_body_meets_what_was_out_of_its_reach),
         cmocka_unit_test(bad_definition_changes_no_body),

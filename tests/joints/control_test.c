@@ -326,9 +326,8 @@ static double hill_height(double x, double z)
     return z < 10 ? 0 : 0.5 * (1 - cos((z - 10) / 8)) * (1 + 0.2 * sin(x / 5));
 }
 
-static void car_crosses_hills_and_debris_at_speed_with_its_axles_shut(void **state)
+static void cross_hills_and_debris(bool round_wheels)
 {
-    (void)state;
     enum { COLUMNS = 41, ROWS = 101, SPACING = 2, DEBRIS = 150 };
     static float heights[ROWS][COLUMNS];
     for (int i = 0; i < COLUMNS * ROWS; i++) {
@@ -336,41 +335,53 @@ static void car_crosses_hills_and_debris_at_speed_with_its_axles_shut(void **sta
         heights[row][i % COLUMNS] =
             (float)hill_height(i % COLUMNS * SPACING - 40, row * SPACING - 10);
     }
-    for (int round_wheels = 0; round_wheels < 2; round_wheels++) {
-        scree_world *world = scene_create_from(scree_world_def_default());
-        scene_add_static(
-            world,
-            scene_body(scree_shape_create_height_field(world, heights[0], COLUMNS, ROWS, SPACING)),
-            (vector){-40, 0, -10});
-        test_random random = {4};
-        scree_body_def piece = scene_cube(world, 0.04);
-        for (int i = 0; i < DEBRIS; i++) {
-            double x = random_in_cube(&random, 2).x;
-            double z = 20 + 0.8 * i;
-            scene_add(world, piece, (vector){x, hill_height(x, z) + 0.06, z});
-        }
-        car driven = add_car(world, round_wheels, 30);
-        for (int step = 0; step < 5 * STEPS_PER_SECOND; step++) {
-            test_context("%s, step %d", round_wheels ? "spheres" : "cylinders", step);
-            /* The driver steers for the middle of the road, a second ahead. */
-            body_state now = scene_read(world, driven.body);
-            double aim = vector_unrotate(now.rotation, (vector){-now.position.x, 0, 30}).x / 30;
-            steer(world, &driven, 4 * WHEELBASE / aim);
-            scene_step(world, 1);
-            for (int i = 0; i < 4; i++) {
-                rig_reading axle = rig_read(world, driven.axles[i]);
-                assert_below(hypot(axle.offset.x, axle.offset.z), LINKAGE_GAP * 2 * WHEEL_RADIUS);
-                assert_below(fabs(axle.offset.y), TRAVEL + LINKAGE_GAP * 2 * WHEEL_RADIUS);
-                assert_below(axle.swing, LINKAGE_GAP);
-                vector hub = scene_read(world, driven.wheels[i]).position;
-                assert_above(hub.y - hill_height(hub.x, hub.z), WHEEL_RADIUS / 2);
-            }
-        }
-        body_state end = scene_read(world, driven.body);
-        assert_near(end.position.z, 150, 15);
-        assert_above(vector_rotate(end.rotation, (vector){0, 1, 0}).y, 0.9);
-        scree_world_destroy(world);
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scene_add_static(
+        world,
+        scene_body(scree_shape_create_height_field(world, heights[0], COLUMNS, ROWS, SPACING)),
+        (vector){-40, 0, -10});
+    test_random random = {4};
+    scree_body_def piece = scene_cube(world, 0.04);
+    for (int i = 0; i < DEBRIS; i++) {
+        double x = random_in_cube(&random, 2).x;
+        double z = 20 + 0.8 * i;
+        scene_add(world, piece, (vector){x, hill_height(x, z) + 0.06, z});
     }
+    car driven = add_car(world, round_wheels, 30);
+    for (int step = 0; step < 5 * STEPS_PER_SECOND; step++) {
+        test_context("%s, step %d", round_wheels ? "spheres" : "cylinders", step);
+        /* The driver steers for the middle of the road, a second ahead. */
+        body_state now = scene_read(world, driven.body);
+        double aim = vector_unrotate(now.rotation, (vector){-now.position.x, 0, 30}).x / 30;
+        steer(world, &driven, 4 * WHEELBASE / aim);
+        scene_step(world, 1);
+        for (int i = 0; i < 4; i++) {
+            rig_reading axle = rig_read(world, driven.axles[i]);
+            /* How far the rim is from anywhere that the joint allows. */
+            assert_below(hypot(axle.offset.x, axle.offset.z) + axle.swing * WHEEL_RADIUS,
+                         LINKAGE_GAP * 2 * WHEEL_RADIUS);
+            assert_below(fabs(axle.offset.y), TRAVEL + LINKAGE_GAP * 2 * WHEEL_RADIUS);
+            vector hub = scene_read(world, driven.wheels[i]).position;
+            assert_above(hub.y - hill_height(hub.x, hub.z), WHEEL_RADIUS / 2);
+        }
+    }
+    body_state end = scene_read(world, driven.body);
+    assert_near(end.position.z, 150, 15);
+    assert_above(vector_rotate(end.rotation, (vector){0, 1, 0}).y, 0.9);
+    scree_world_destroy(world);
+}
+
+static void car_crosses_hills_and_debris_at_speed_with_its_axles_shut(void **state)
+{
+    (void)state;
+    cross_hills_and_debris(false);
+}
+
+static void so_does_a_car_on_spheres(void **state)
+{
+    (void)state;
+    test_open_fault("a blow on a wheel opens its axle by a little over 3% of the wheel's width");
+    cross_hills_and_debris(true);
 }
 
 int main(void)
@@ -384,6 +395,7 @@ int main(void)
         cmocka_unit_test(welded_wall_stands_and_comes_apart_in_a_blast),
         cmocka_unit_test(car_steers_on_the_radius_of_ackermann),
         cmocka_unit_test(car_crosses_hills_and_debris_at_speed_with_its_axles_shut),
+        cmocka_unit_test(so_does_a_car_on_spheres),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
