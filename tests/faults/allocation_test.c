@@ -32,11 +32,11 @@ typedef struct miser {
     size_t allowance;
 } miser;
 
-/* A call that needs many allocations gets a few more at each try. */
+/* A call that needs many allocations gets a few more at each try, up to some hundreds. */
 static void refuse_again_soon(void *context)
 {
     miser *own = context;
-    own->allowance = own->allowance % 64 + 1 + own->allowance / 2;
+    own->allowance = own->allowance % 256 + 1 + own->allowance / 2;
     own->book.first_refused = own->book.requests + own->allowance;
 }
 
