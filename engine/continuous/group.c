@@ -280,12 +280,21 @@ static void clear_block(void *context, scree_range blocks)
     memset((void *)(job->group->roles + rows.first), 0, rows.end - rows.first);
 }
 
+/* The last cut costs three times all the others. It is for the finer points of a contact, which are
+ * lost on a body that still moves its own outer radius in a slice. */
+static bool is_worth_slicing(const scree_sweeping *scene, uint32_t row)
+{
+    const scree_rows *rows = &scene->bodies->rows;
+    return scene->depth + 1 < SCREE_SLICE_DEPTH ||
+           rows->surface[row].travel < rows->velocity[row].radius;
+}
+
 static void gather_block(void *context, scree_range blocks)
 {
     const listing *job = context;
     scree_range rows = rows_of(job, blocks);
     for (uint32_t row = rows.first; row < rows.end; row++) {
-        if (job->scene->watched[row] & SCREE_IS_UNSOUND) {
+        if (job->scene->watched[row] & SCREE_IS_UNSOUND && is_worth_slicing(job->scene, row)) {
             gather_around(job->scene, job->group, row);
         }
     }
