@@ -50,13 +50,14 @@ static inline walker walker_add(scree_world *world, build kind, vector feet)
 
 static inline void walker_plan(walker *self, double x, double z)
 {
-    scree_body near[256];
-    scree_pose pose = scree_body_pose(self->world, self->body);
-    size_t count = scree_overlap_shape(self->world, self->shape, 3, pose, NULL, near, 256);
+    scree_body all[512];
+    size_t count = scree_world_list_bodies(self->world, all, 512);
+    assert_below(count, 512);
     self->liveliest = 0;
-    for (size_t i = 0; i < count && i < 256; i++) {
-        body_state state = scene_read(self->world, near[i]);
-        if (scree_body_mass(self->world, near[i]) > 0)
+    for (size_t i = 0; i < count; i++) {
+        body_state state = scene_read(self->world, all[i]);
+        if (scree_body_mass(self->world, all[i]) > 0 &&
+            vector_distance(state.position, self->feet) < 3)
             self->liveliest = fmax(self->liveliest, state.speed + 0.7 * vector_length(state.spin));
     }
     self->rise -= GRAVITY * TIME_STEP;
