@@ -99,7 +99,7 @@ void scree_put_body(const scree_contents *world, uint32_t row, scree_writer *out
         TRAIT_FIELDS(SCREE_PUT_FIELD)
     }
     if (world->is_state) {
-        put_u64(out, world->shapes->slots.items[bodies_shape(bodies, row)].digest);
+        put_u64(out, world->shapes->slots.items[from ? from->shape : tag->shape].digest);
     }
 }
 

@@ -35,12 +35,12 @@ static scree_mass_properties mass_properties_of(const scree_bodies *bodies, uint
     if (bodies->rows.tag[row].flags & SCREE_IS_ANCHORED) {
         return (scree_mass_properties){.axes = quat_identity()};
     }
-    const scree_traits *traits = tagged_traits(bodies, bodies->rows.tag[row].shape);
     const scree_form_mass *own = &bodies_form(bodies, row)->mass;
     scree_mass_properties result = {.mass = 1 / bodies->rows.velocity[row].inverse_mass,
                                     .centre = body_centre(bodies, row)};
-    if (traits && traits->mass_properties.mass > 0) {
-        result = traits->mass_properties;
+    if (bodies->rows.tag[row].shape & SCREE_IN_TRAITS &&
+        bodies_traits(bodies, row)->mass_properties.mass > 0) {
+        result = bodies_traits(bodies, row)->mass_properties;
     }
     if (vec3_is_zero(result.inertia)) {
         float scale = bodies_slot_of(bodies, row)->scale;
