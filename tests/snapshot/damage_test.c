@@ -5,7 +5,7 @@
 #include "support/refusal.h"
 
 /* A refusal may cost an empty world, and no more. */
-static const scree_runtime frugal = {.memory_limit = 16 << 10};
+static scree_runtime frugal;
 static const scree_runtime roomy = {.memory_limit = 8 << 20};
 
 static image good;
@@ -13,7 +13,10 @@ static image good;
 static int save_fairground(void **state)
 {
     (void)state;
-    scree_world *world = fair_create();
+    scree_world *world = scene_create();
+    frugal.memory_limit = scree_world_stats(world).memory_bytes;
+    scree_world_destroy(world);
+    world = fair_create();
     scene_step(world, FAIR_SETTLING_STEPS);
     assert_ok(scree_body_destroy(world, fair_find(world, FAIR_FIRST_TOY)));
     good = image_of(world);
