@@ -10,27 +10,25 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
     float substep = step->dt / (float)substeps;
     float firmness = pace_firmness(pace, step->dt);
     float damping = float_max(1, (float)substeps / SCREE_DAMPED_SUBSTEPS);
-    float ratio = float_min(damping, SCREE_FINE_SUBSTEPS / SCREE_DAMPED_SUBSTEPS) *
-                  SCREE_CONTACT_DAMPING_RATIO;
-    bool refined = substeps > (uint32_t)step->settings.substeps;
-    float anchored_cycles = refined ? SCREE_CONTACT_CYCLES : SCREE_ANCHORED_CYCLES;
-    return (scree_pass){.motions = {solver->velocities.items, bodies->rows.velocity,
-                                    solver->shifts.items, solver->turning.items,
-                                    solver->rotations.items, solver->shaken.items,
-                                    solver->needs.items},
-                        .bodies = bodies,
-                        .step = step,
-                        .watched = solver->watched.items,
-                        .softness = {softness_of(firmness * SCREE_CONTACT_CYCLES, ratio, substep),
-                                     softness_of(firmness * anchored_cycles, ratio, substep)},
-                        .substep = substep,
-                        .inverse_substep = 1.0F / substep,
-                        .unit_speed = step->gravity * step->dt,
-                        .seating = SCREE_SEATING * step->gravity * substep,
-                        .refined = refined,
-                        .damping = damping,
-                        .firmness = firmness,
-                        .warm_time = substep * pace_warmth(pace, step->dt)};
+    float ratio = float_min(damping * SCREE_CONTACT_DAMPING_RATIO, SCREE_MOST_DAMPING_RATIO);
+    float cycles = firmness * SCREE_CONTACT_CYCLES;
+    return (scree_pass){
+        .motions = {solver->velocities.items, bodies->rows.velocity, solver->shifts.items,
+                    solver->turning.items, solver->rotations.items, solver->shaken.items,
+                    solver->needs.items},
+        .bodies = bodies,
+        .step = step,
+        .watched = solver->watched.items,
+        .softness = {softness_of(cycles, ratio, substep),
+                     softness_of(cycles, float_max(ratio, SCREE_ANCHORED_DAMPING_RATIO), substep)},
+        .substep = substep,
+        .inverse_substep = 1.0F / substep,
+        .unit_speed = step->gravity * step->dt,
+        .seating = SCREE_SEATING * step->gravity * substep,
+        .refined = substeps > (uint32_t)step->settings.substeps,
+        .damping = damping,
+        .firmness = firmness,
+        .warm_time = substep * pace_warmth(pace, step->dt)};
 }
 
 static scree_status reserve_rows(scree_solver *solver, scree_memory *memory, size_t count)

@@ -427,9 +427,6 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     scree_lanes least = place_centre(batch, points, &shape);
     if (anchored) {
         watch_squeezed(pass, batch, least, surface_b.size);
-        scree_ints kind = gather_tag(rows, batch->head.b).flags & SCREE_KIND_BITS;
-        batch->share *= lanes_select(ints_less(kind, ints_splat(SCREE_FORM_CYLINDER)),
-                                     lanes_splat(1), lanes_splat(SCREE_ROCKING_SHARE));
     }
     loosen_dents(batch, least, anchored ? surface_b.size : size, anchored);
     if (pass->step->settings.planar) {

@@ -35,8 +35,9 @@ SCREE_INLINE scree_wide4 tumble_freely(scree_wide3 *spin, scree_wide3 moments, f
                                     dt / __builtin_convertvector(pieces, scree_lanes));
     scree_wide3 outer = wide3_scale(wide3_min(rates, wide3_zero()), lanes_splat(0.5F));
     scree_wide3 inner = wide3_max(rates, wide3_zero());
-    scree_wide3 momentum = wide3_mul(*spin, moments);
-    scree_lanes energy = wide3_dot(*spin, momentum);
+    scree_wide3 first = wide3_mul(*spin, moments);
+    scree_wide3 momentum = first;
+    scree_lanes energy = wide3_dot(*spin, first);
     scree_wide4 turned = {.w = lanes_splat(1)};
     scree_mask going;
     for (uint32_t turn = 0; mask_any(going = ints_less(ints_splat(turn / 3), pieces)); turn++) {
@@ -45,11 +46,23 @@ SCREE_INLINE scree_wide4 tumble_freely(scree_wide3 *spin, scree_wide3 moments, f
         turned = wide_quat_mul(turned, rotation);
         momentum = wide_unrotate(rotation, momentum);
     }
-    *spin = wide3_mul(momentum, inverse);
-    scree_lanes found = wide3_dot(*spin, momentum);
-    *spin = wide3_scale(
-        *spin, lanes_select(lanes_positive(found), lanes_sqrt(energy / found), lanes_splat(1)));
+    /* Only changes are added, or the same rounding would build up from sub-step to sub-step. */
+    *spin = wide3_add(*spin, wide3_mul(wide3_sub(momentum, first), inverse));
+    scree_lanes found = wide3_dot(*spin, wide3_mul(*spin, moments));
+    scree_lanes lack = (energy - found) / (found + lanes_sqrt(energy) * lanes_sqrt(found));
+    *spin = wide3_add_scaled(*spin, *spin, lanes_keep(lanes_positive(found), lack));
     return wide_quat_mul(turned, wide_quat_from_turn(wide3_scale(momentum, middle * dt)));
+}
+
+/* The change of spin in world axes, for a body with these principal `axes`. It gives the body's
+ * `turn`, in those. */
+SCREE_INLINE scree_wide3 tumble_change(scree_wide4 *turn, scree_wide3 spin, scree_wide4 axes,
+                                       scree_wide3 moments, float dt)
+{
+    scree_wide3 before = wide_unrotate(axes, spin);
+    scree_wide3 after = before;
+    *turn = tumble_freely(&after, moments, dt);
+    return wide_rotate(axes, wide3_sub(wide_rotate(*turn, after), before));
 }
 
 /* For a body whose inertia was held fixed through the step, so that contacts could never give it
@@ -60,13 +73,13 @@ SCREE_INLINE void spin_anisotropic(const scree_wide_principal *principal, scree_
                                    scree_wide3 *spin, scree_wide4 turn, float dt)
 {
     scree_wide4 axes = wide_quat_mul(*rotation, principal->rotation);
-    scree_wide3 local = wide_unrotate(axes, *spin);
-    scree_wide4 tumbled = tumble_freely(&local, principal->moments, dt);
-    scree_wide4 steady_undone = wide_quat_from_turn(wide3_scale(*spin, lanes_splat(-dt)));
-    axes = wide_quat_normalise(
-        wide_quat_mul(wide_quat_mul(turn, steady_undone), wide_quat_mul(axes, tumbled)));
+    scree_wide4 tumbled;
+    scree_wide3 change = tumble_change(&tumbled, *spin, axes, principal->moments, dt);
+    scree_wide4 by_contacts =
+        wide_quat_mul(turn, wide_quat_from_turn(wide3_scale(*spin, lanes_splat(-dt))));
+    axes = wide_quat_normalise(wide_quat_mul(by_contacts, wide_quat_mul(axes, tumbled)));
     *rotation = wide_quat_mul(axes, wide_quat_conjugate(principal->rotation));
-    *spin = wide_rotate(axes, local);
+    *spin = wide_rotate(by_contacts, wide3_add(*spin, change));
 }
 
 #endif

@@ -111,8 +111,7 @@ SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head 
                                       -wide3_dot(gain_b, normal) * (a.w / b.w));
     scree_lanes sag = lanes_keep(squeezed & lanes_positive(coming), speed + coming) *
                       pass->softness[0].compliance;
-    float borne = 1 + pass->softness[1].compliance / pass->softness[0].compliance;
-    sag = lanes_max(sag, lanes_keep(squeezed, borne * lasting));
+    sag = lanes_max(sag, lanes_keep(squeezed, 2 * lasting));
     note_swing(pass, thinner, need_of(pass, thinner, sag));
 }
 

@@ -19,10 +19,11 @@ static scree_wide4 tumble(const scree_pass *pass, const uint32_t *at, scree_mask
     scree_wide4 spin = gather_angular(motions->velocity, at);
     scree_wide4 previous = gather_angular(motions->previous, at);
     scree_wide4 axes = wide_quat_mul(rotation, principal.rotation);
-    scree_wide3 local = wide_unrotate(axes, wide3_keep(anisotropic, wide3_of(spin)));
-    scree_wide4 turned = wide_quat_normalise(
-        wide_quat_mul(axes, tumble_freely(&local, principal.moments, pass->substep)));
-    scree_wide3 after = wide_rotate(turned, local);
+    scree_wide4 turn;
+    scree_wide3 own = wide3_keep(anisotropic, wide3_of(spin));
+    scree_wide3 after =
+        wide3_add(own, tumble_change(&turn, own, axes, principal.moments, pass->substep));
+    scree_wide4 turned = wide_quat_normalise(wide_quat_mul(axes, turn));
     scree_wide3 gain =
         carry_spin(wide3_sub(wide3_of(spin), wide3_of(previous)), axes, turned, principal.moments);
     scatter_angular(motions->velocity, at,

@@ -31,19 +31,14 @@
  * h^2, which is 0.32 cycles. A spring below that damps a pile's slow waves, and one above feeds
  * them. */
 #define SCREE_CONTACT_CYCLES 0.25F
-/* No wave passes what cannot move, so contacts with it may be stiffer. Not on a finer level, though:
- * a heavy load on a single light body would ring. */
-#define SCREE_ANCHORED_CYCLES 0.5F
-/* But a cylinder, a hull or a compound may rock on points that lie close together, which is a slow
- * wave too. Its contacts have this share of that stiffness, and so the same as any other. */
-#define SCREE_ROCKING_SHARE 0.25F
 #define SCREE_CONTACT_DAMPING_RATIO 10.0F
+/* At least. A body may rock on close points of the ground, in a wave that is slower still. */
+#define SCREE_ANCHORED_DAMPING_RATIO 20.0F
 /* Past this many sub-steps the damping ratios grow with them. So a spring that is made stiffer
  * gives up its old overlap no faster, and does not throw its load. */
 #define SCREE_DAMPED_SUBSTEPS 4.0F
-/* Only tall stacks and heavy loads need more sub-steps than this, and their waves are the slowest
- * and the least damped. So past it a contact's ratio grows no more. */
-#define SCREE_FINE_SUBSTEPS 16.0F
+/* A contact's grows no further, or a tall stack's waves would be too quick for it to damp. */
+#define SCREE_MOST_DAMPING_RATIO 40.0F
 /* An overlap is undone at no more than the speed of a fall through this many outer radii. */
 #define SCREE_PUSH_OUT_RADII 1.0F
 /* A dent is undone this many times faster, on top of the usual rate; see solver/dents.h. What does
@@ -75,7 +70,8 @@ enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in 
 /* A sub-step. It is well under what two passes can build, since a thin body couples its joints so
  * tightly that they converge slowly. */
 #define SCREE_JOINT_CYCLES 0.22F
-#define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass */
+#define SCREE_ANCHORED_CYCLES 0.5F /* for a joint to what cannot move */
+#define SCREE_CROWDED_CYCLES 0.2F  /* for joints that share out a body's mass */
 /* Pins between round bodies, of which nets are made, have no such trouble. The relaxing pass
  * overshoots them, which lets two passes build 0.36 cycles. */
 #define SCREE_ROUND_PIN_OVERSHOOT 1.5F
