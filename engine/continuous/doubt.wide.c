@@ -129,7 +129,7 @@ static bool is_unsound(const scree_sweeping *scene, uint32_t row)
 {
     uint32_t reasons = scene->watched[row];
     straying job = {scene, row, false};
-    if (reasons & SCREE_HAS_LEFT_BOX && met_a_stranger(&job)) {
+    if (reasons & SCREE_WAS_TOO_COARSE || (reasons & SCREE_HAS_LEFT_BOX && met_a_stranger(&job))) {
         return true;
     }
     if (reasons != SCREE_HAS_LEFT_BOX) {

@@ -2,14 +2,14 @@
 #ifndef SCREE_CONTINUOUS_MARKS_H
 #define SCREE_CONTINUOUS_MARKS_H
 
-#include "step/step.h"
+#include "islands/refinement.h"
 
 enum scree_sweep_mark {
     /* Why it is watched. The solver gives the first to a body that is squeezed. */
     SCREE_IS_FAST = 1,
     SCREE_CURVES = 2,       /* its surface is too far from where a straight line would have it */
     SCREE_HAS_LEFT_BOX = 4, /* by a bounce */
-    /* What has come of that. */
+    /* SCREE_WAS_TOO_COARSE is a review's. What has come of all that: */
     SCREE_IS_UNSOUND = 8,
     SCREE_IS_RESTEPPED = 16, /* and it is where its slices left it */
     SCREE_IS_PUT_BACK = 32,  /* here, or in one of its slices */

@@ -111,8 +111,12 @@ typedef struct review {
     const scree_need *needs;
     bool regular;
     island_sum *sums;   /* by root */
-    uint32_t *verdicts; /* the same: the island's new SCREE_REFINEMENT_BITS */
+    uint32_t *verdicts; /* the same: the island's new SCREE_REFINEMENT_BITS, and TAKE_AGAIN */
+    uint8_t *marks;
+    atomic_bool any_marked;
 } review;
+
+enum { TAKE_AGAIN = 1 };
 
 static void open_sums(void *context, scree_range range)
 {
@@ -222,8 +226,15 @@ static void judge_islands(void *context, scree_range range)
                 sum.of[i] = atomic_load_explicit(&job->sums[row].of[i], memory_order_relaxed);
             }
             scree_need need = need_of(&sum, tallness(&sum), &job->scene->step->settings);
-            need.swing = float_max(need.swing, foreseen_lean(&sum, job, row));
-            job->verdicts[row] = judge(job, job->scene->bodies->rows.tag[row].flags, need);
+            float foreseen = foreseen_lean(&sum, job, row);
+            need.swing = float_max(need.swing, foreseen);
+            uint32_t flags = job->scene->bodies->rows.tag[row].flags;
+            uint32_t verdict = judge(job, flags, need);
+            bool again = flags_level(verdict) > flags_level(flags) &&
+                         greatest(need) > SCREE_URGENT_NEED &&
+                         sum.of[COUNT] <= SCREE_LARGEST_RETAKEN &&
+                         (need.strain > 1 || need.lean > 1 || foreseen > 1);
+            job->verdicts[row] = verdict | (again ? TAKE_AGAIN : 0U);
         }
     }
 }
@@ -231,7 +242,7 @@ static void judge_islands(void *context, scree_range range)
 /* An island that is too soft for its load must not sleep so. */
 static void hand_down(void *context, scree_range range)
 {
-    const review *job = context;
+    review *job = context;
     const scree_rows *rows = &job->scene->bodies->rows;
     for (uint32_t row = range.first; row < range.end; row++) {
         uint32_t verdict = job->verdicts[job->roots[row]];
@@ -239,20 +250,27 @@ static void hand_down(void *context, scree_range range)
             (verdict & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT > STRAINED) {
             rows->history[row].still_time = 0;
         }
-        set_refinement(&rows->tag[row].flags, verdict);
+        set_refinement(&rows->tag[row].flags, verdict & SCREE_REFINEMENT_BITS);
+        if (verdict & TAKE_AGAIN) {
+            job->marks[row] |= SCREE_WAS_TOO_COARSE;
+            atomic_store_explicit(&job->any_marked, true, memory_order_relaxed);
+        }
     }
 }
 
 scree_status scree_review_levels(const scree_islands *islands, const scree_colliding *scene,
-                                 const scree_need *needs, bool regular)
+                                 const scree_need *needs, bool regular, uint8_t *marks,
+                                 bool *any_marked)
 {
     static const scree_range_function phases[] = {open_sums, sum_needs, judge_islands, hand_down};
     uint32_t count = broadphase_dynamic_rows(scene->broadphase);
     review job = {.scene = scene, .roots = islands->roots, .needs = needs, .regular = regular};
+    job.marks = marks;
     SCREE_TAKE(scene->step->arenas->all.items, job.sums, count);
     SCREE_TAKE(scene->step->arenas->all.items, job.verdicts, count);
     for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
         scree_parallel_ranges(scene->step->team, count, SCREE_ISLAND_ROWS_PER_JOB, phases[i], &job);
     }
+    *any_marked = atomic_load_explicit(&job.any_marked, memory_order_relaxed);
     return SCREE_OK;
 }

@@ -14,6 +14,9 @@ typedef struct scree_need {
     float lean;   /* how near the column that it stands in is to buckling */
 } scree_need;
 
+/* The other bits of a body's marks are the sweep's. */
+enum { SCREE_WAS_TOO_COARSE = 128 };
+
 /* What a block of dynamic bodies asks for. */
 typedef struct scree_trouble {
     bool due;    /* a review, when the next is held */
@@ -25,8 +28,10 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
                                   scree_range block, const scree_step *step);
 
 /* After the solve: moves each island to the level that it needs. A review that is not `regular`
- * only raises those in urgent need. */
+ * only raises those in urgent need. A small island that was far too soft in this step should take
+ * it again: its bodies get SCREE_WAS_TOO_COARSE in `marks`, and `any_marked` is set. */
 scree_status scree_review_levels(const scree_islands *islands, const scree_colliding *scene,
-                                 const scree_need *needs, bool regular);
+                                 const scree_need *needs, bool regular, uint8_t *marks,
+                                 bool *any_marked);
 
 #endif

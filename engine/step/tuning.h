@@ -179,7 +179,8 @@ enum {
 
 enum {
     SCREE_DEFAULT_MAX_SUBSTEPS = 64,
-    SCREE_STEPS_PER_REVIEW = 8, /* finding islands costs about a tenth of a step */
+    SCREE_LARGEST_RETAKEN = 256, /* bodies; a larger island would make the step hitch */
+    SCREE_STEPS_PER_REVIEW = 8,  /* finding islands costs about a tenth of a step */
     SCREE_STRAINED_REVIEWS =
         4, /* in a row, to go up; a need half as large as an urgent one counts twice */
     SCREE_EASY_REVIEWS = 4 /* in a row, to come down a level */

@@ -186,7 +186,8 @@ static scree_status refine(scree_stepping *run)
     if (trouble.urgent || (trouble.due && holds_review(run))) {
         SCREE_TRY(scree_find_islands(&run->islands, &run->scene));
         SCREE_TRY(scree_review_levels(&run->islands, &run->scene, run->solver->needs.items,
-                                      holds_review(run)));
+                                      holds_review(run), run->solver->watched.items,
+                                      &run->was_too_coarse));
     }
     scree_lap(run, &run->stats.solver_ms, SCREE_PHASE_CONTINUOUS);
     return SCREE_OK;
@@ -198,7 +199,9 @@ static void doubt_block(void *context, scree_range blocks)
     scree_block_report *report = &run->reports[blocks.first];
     scree_sweeping scene = sweeping_of(run);
     scree_range rows = run->broadphase->tree.blocks.items[blocks.first].items;
-    report->unsound_count = report->watched_count > 0 ? WIDE(scree_find_unsound)(&scene, rows) : 0;
+    report->unsound_count = report->watched_count > 0 || run->was_too_coarse
+                                ? WIDE(scree_find_unsound)(&scene, rows)
+                                : 0;
 }
 
 static void put_back_block(void *context, scree_range blocks)
@@ -236,7 +239,7 @@ static scree_status mend_paths(scree_stepping *run)
 
 static scree_status sweep(scree_stepping *run)
 {
-    SCREE_TRY(run->total.watched_count > 0 ? mend_paths(run) : SCREE_OK);
+    SCREE_TRY(run->total.watched_count > 0 || run->was_too_coarse ? mend_paths(run) : SCREE_OK);
     scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_EVENTS);
     return SCREE_OK;
 }

@@ -35,6 +35,7 @@ typedef struct scree_stepping {
     scree_block_report *reports; /* for each block of the tree */
     bool *untaken;               /* the same: the solver has yet to take it */
     scree_block_report total;    /* of their outcomes, troubles and counts of bodies */
+    bool was_too_coarse;         /* some island must take the step again */
     scree_islands islands;
     float last_fall; /* of the bodies, before the step */
     scree_stats stats;
