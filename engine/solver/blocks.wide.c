@@ -12,6 +12,7 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
     float damping = float_max(1, (float)substeps / SCREE_DAMPED_SUBSTEPS);
     float ratio = float_min(damping * SCREE_CONTACT_DAMPING_RATIO, SCREE_MOST_DAMPING_RATIO);
     float cycles = firmness * SCREE_CONTACT_CYCLES;
+    float anchored = step->is_slice ? SCREE_SLICED_ANCHORING * cycles : cycles;
     return (scree_pass){
         .motions = {solver->velocities.items, bodies->rows.velocity, solver->shifts.items,
                     solver->turning.items, solver->rotations.items, solver->shaken.items,
@@ -20,7 +21,8 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
         .step = step,
         .watched = solver->watched.items,
         .softness = {softness_of(cycles, ratio, substep),
-                     softness_of(cycles, float_max(ratio, SCREE_ANCHORED_DAMPING_RATIO), substep)},
+                     softness_of(anchored, float_max(ratio, SCREE_ANCHORED_DAMPING_RATIO),
+                                 substep)},
         .substep = substep,
         .inverse_substep = 1.0F / substep,
         .unit_speed = step->gravity * step->dt,

@@ -21,6 +21,7 @@ typedef struct scree_step {
     scree_settings settings;
     float dt;      /* s */
     float gravity; /* m/s^2: see unit_gravity() */
+    bool is_slice; /* of a step that is taken again */
     scree_team *team;
     scree_memory *memory;
     scree_arenas *scratch; /* for the length of one job */

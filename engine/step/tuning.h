@@ -95,6 +95,10 @@ enum {
 
 /* ---- Stepping again -------------------------------------------------------------------------- */
 
+/* A slice's springs are as slow as the whole step's. But it is often for a body that is driven hard
+ * into something fixed, so those contacts have this many times the frequency. */
+#define SCREE_SLICED_ANCHORING 2.0F
+
 enum {
     SCREE_SLICES = 4,      /* into which a step is cut for bodies whose paths were unsound */
     SCREE_SLICE_DEPTH = 3, /* how often a slice is cut again, before a body is put back */

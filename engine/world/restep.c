@@ -183,6 +183,7 @@ static scree_stepping slice_of(restepping *job, scree_slice_space *space)
                             .solver = &space->solver,
                             .links = whole->step.arenas};
     slice.step.dt /= SCREE_SLICES;
+    slice.step.is_slice = true;
     slice.step.arenas = &space->arenas;
     slice.pace = (scree_pace){job->number == 0 ? whole->pace.last_dt / SCREE_SLICES : slice.step.dt,
                               float_max(whole->pace.long_dt, whole->step.dt)};

@@ -138,6 +138,42 @@ static void arches_stand_and_sleep(void **state)
     }
 }
 
+/* Each brick overhangs the one below by 90% of what would just balance those above it. */
+static void corbel_stands_and_sleeps(void **state)
+{
+    (void)state;
+    enum { BRICKS = 10 };
+    const double length = 0.24, height = 0.06;
+    test_context("%d bricks", BRICKS);
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scene_add_ground(world);
+    scree_body_def def = scene_box(world, (vector){length / 2, height / 2, length / 4});
+    scree_body top = {0};
+    double x = 0;
+    for (int i = 0; i <= BRICKS; i++) {
+        top = scene_add(world, def, (vector){x, (i + 0.5) * height, 0});
+        x += i < BRICKS ? 0.9 * length / (2 * (BRICKS - i)) : 0;
+    }
+    assert_stands_and_sleeps(world, top, BRICKS * height);
+    scree_world_destroy(world);
+}
+
+/* A long beam on one cube rocks very slowly. */
+static void loaded_beam_on_a_cube_comes_to_rest(void **state)
+{
+    (void)state;
+    test_context("a beam of 8 m");
+    scree_world *world = scene_create_from(scree_world_def_default());
+    scene_add_ground(world);
+    scene_add(world, scene_cube(world, 0.25), (vector){0, 0.25, 0});
+    scene_add(world, scene_box(world, (vector){4, 0.25, 0.25}), (vector){0, 0.75, 0});
+    scree_body load = scene_add(world, scene_cube(world, 0.25), (vector){0.8, 1.25, 0});
+    scene_step(world, 30 * STEPS_PER_SECOND);
+    assert_that(!scree_body_is_awake(world, load));
+    assert_near(scene_read(world, load).position.y, 1.25, TOLERANCE * 1.25);
+    scree_world_destroy(world);
+}
+
 /* The shapes of columns are 1 m high, about their origins. */
 typedef scree_body_def piece_builder(scree_world *world);
 
@@ -219,6 +255,8 @@ int main(void)
         cmocka_unit_test(pyramids_stand_and_sleep),
         cmocka_unit_test(pyramid_of_a_hundred_rows_stands_and_sleeps),
         cmocka_unit_test(arches_stand_and_sleep),
+        cmocka_unit_test(corbel_stands_and_sleeps),
+        cmocka_unit_test(loaded_beam_on_a_cube_comes_to_rest),
         cmocka_unit_test(column_of_cubes_stands_and_sleeps),
         cmocka_unit_test(column_of_compounds_stands_and_sleeps),
         cmocka_unit_test(column_of_hulls_stands_and_sleeps),

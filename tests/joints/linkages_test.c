@@ -159,6 +159,23 @@ static void small_links_stay_shut_in_their_first_long_steps(void **state)
                      LINKAGE_GAP);
 }
 
+/* Each sub-step's rounding must not add up. 1e-7 in each, all one way, would be 3% here. */
+static void free_wheel_keeps_its_spin_in_many_substeps(void **state)
+{
+    (void)state;
+    test_context("512 sub-steps");
+    scree_world_def world_def = scene_weightless_def();
+    world_def.substeps = 512;
+    scree_world *world = scene_create_from(world_def);
+    scree_body_def def = scene_body(scree_shape_create_cylinder(world, 0.3f, 0.02f));
+    def.rotation = X_TO_Y;
+    def.angular_velocity.x = 30;
+    scree_body wheel = scene_add(world, def, (vector){0, 0, 0});
+    scene_step(world, 10 * STEPS_PER_SECOND);
+    assert_near(vector_length(scene_read(world, wheel).spin), 30, 30 * 1e-3);
+    scree_world_destroy(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +184,7 @@ int main(void)
         cmocka_unit_test(whipping_chain_gains_no_energy),
         cmocka_unit_test(links_that_spin_about_their_length_gain_no_energy),
         cmocka_unit_test(refinement_gives_a_linkage_no_energy),
+        cmocka_unit_test(free_wheel_keeps_its_spin_in_many_substeps),
         cmocka_unit_test(small_links_stay_shut_in_their_first_long_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
