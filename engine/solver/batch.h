@@ -65,9 +65,9 @@ typedef struct scree_pass {
     scree_motions motions;
     const scree_bodies *bodies;
     const scree_step *step;
-    uint8_t *watched;           /* by row: the sweep must check the body, however little it moves */
-    float *split_weights;       /* by row, in a world with joints; see joints/block_joints.h */
-    scree_softness softness[2]; /* between dynamic bodies, and against anchored ones */
+    uint8_t *watched;     /* by row: the sweep must check the body, however little it moves */
+    float *split_weights; /* by row, in a world with joints; see joints/block_joints.h */
+    scree_softness softness[2][2];  /* see contact_softness() */
     float substep, inverse_substep; /* s, 1/s */
     float unit_speed;               /* g dt */
     float seating;                  /* m/s: the bias that takes a landing point to SCREE_SEATING */
@@ -81,6 +81,17 @@ typedef struct scree_pass {
     bool first, last; /* in the last sub-step the relax pass also caches the results */
     scree_sweep sweep;
 } scree_pass;
+
+/* In a planar world two points are a whole face. */
+static inline bool are_faces(const scree_pass *pass, size_t points)
+{
+    return points > (pass->step->settings.planar ? 1U : 2U);
+}
+
+static inline scree_softness contact_softness(const scree_pass *pass, size_t points, bool anchored)
+{
+    return pass->softness[anchored][are_faces(pass, points)];
+}
 
 static inline void pass_shake(const scree_pass *pass, uint32_t row)
 {

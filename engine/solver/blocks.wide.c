@@ -11,26 +11,27 @@ static scree_pass pass_for(const scree_solver *solver, const scree_bodies *bodie
     float firmness = pace_firmness(pace, step->dt);
     float damping = float_max(1, (float)substeps / SCREE_DAMPED_SUBSTEPS);
     float ratio = float_min(damping * SCREE_CONTACT_DAMPING_RATIO, SCREE_MOST_DAMPING_RATIO);
-    float cycles = firmness * SCREE_CONTACT_CYCLES;
-    float anchored = step->is_slice ? SCREE_SLICED_ANCHORING * cycles : cycles;
-    return (scree_pass){
-        .motions = {solver->velocities.items, bodies->rows.velocity, solver->shifts.items,
-                    solver->turning.items, solver->rotations.items, solver->shaken.items,
-                    solver->needs.items},
-        .bodies = bodies,
-        .step = step,
-        .watched = solver->watched.items,
-        .softness = {softness_of(cycles, ratio, substep),
-                     softness_of(anchored, float_max(ratio, SCREE_ANCHORED_DAMPING_RATIO),
-                                 substep)},
-        .substep = substep,
-        .inverse_substep = 1.0F / substep,
-        .unit_speed = step->gravity * step->dt,
-        .seating = SCREE_SEATING * step->gravity * substep,
-        .refined = substeps > (uint32_t)step->settings.substeps,
-        .damping = damping,
-        .firmness = firmness,
-        .warm_time = substep * pace_warmth(pace, step->dt)};
+    scree_pass pass = {.motions = {solver->velocities.items, bodies->rows.velocity,
+                                   solver->shifts.items, solver->turning.items,
+                                   solver->rotations.items, solver->shaken.items,
+                                   solver->needs.items},
+                       .bodies = bodies,
+                       .step = step,
+                       .watched = solver->watched.items,
+                       .substep = substep,
+                       .inverse_substep = 1.0F / substep,
+                       .unit_speed = step->gravity * step->dt,
+                       .seating = SCREE_SEATING * step->gravity * substep,
+                       .refined = substeps > (uint32_t)step->settings.substeps,
+                       .damping = damping,
+                       .firmness = firmness,
+                       .warm_time = substep * pace_warmth(pace, step->dt)};
+    for (int anchored = 0; anchored < 2; anchored++) {
+        float factor = anchored && step->is_slice ? SCREE_SLICED_ANCHORING * firmness : firmness;
+        pass.softness[anchored][0] = softness_of(factor * SCREE_CONTACT_CYCLES, ratio, substep);
+        pass.softness[anchored][1] = softness_of(factor * SCREE_FACE_CYCLES, ratio, substep);
+    }
+    return pass;
 }
 
 static scree_status reserve_rows(scree_solver *solver, scree_memory *memory, size_t count)

@@ -28,9 +28,8 @@ SCREE_INLINE scree_lanes push_out_for(const scree_pass *pass, scree_lanes radius
  * of the present load, is undone slowly. `load` is the speed that the contact's impulse gives. */
 SCREE_INLINE scree_lanes eased_push_out(const scree_pass *pass, scree_lanes push_out,
                                         scree_lanes separation, scree_lanes load,
-                                        scree_lanes per_thickness, bool anchored)
+                                        scree_lanes per_thickness, scree_softness softness)
 {
-    scree_softness softness = pass->softness[anchored];
     scree_lanes slack = pass->step->settings.tolerance / per_thickness;
     scree_lanes most =
         lanes_max(load * softness.compliance, -separation - slack) + SCREE_SLACK_CLOSING * slack;

@@ -504,9 +504,9 @@ static void ease(const scree_pass *pass, scree_manifold_batch *batch, size_t poi
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
     /* A dent keeps its haste. */
     scree_lanes least = least_separation(batch, points) * lanes_max(batch->share, lanes_splat(1));
-    batch->push_out = eased_push_out(pass, batch->push_out, least,
-                                     batch->idle ? lanes_zero() : load_speed(batch, points),
-                                     thinner.per_thickness, anchored);
+    batch->push_out = eased_push_out(
+        pass, batch->push_out, least, batch->idle ? lanes_zero() : load_speed(batch, points),
+        thinner.per_thickness, contact_softness(pass, points, anchored));
 }
 
 SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t points)

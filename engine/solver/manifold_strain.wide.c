@@ -3,11 +3,6 @@
 #include "solver/manifold_steps.h"
 #include "solver/strain.h"
 
-static bool joins_faces(const scree_pass *pass, size_t points, bool anchored)
-{
-    return !anchored && points >= (pass->step->settings.planar ? 2U : SCREE_MAX_POINTS);
-}
-
 /* The load between upright faces tells how tall a column may stand on it. So does
  * that on faces which lie squarely on each other, as in an arch. See SCREE_MOST_LEAN. Its bodies
  * have a lean above zero even without one, which tells that they are stacked. */
@@ -43,14 +38,15 @@ SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *
 SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
                           bool anchored)
 {
+    float compliance = contact_softness(pass, points, anchored).compliance;
     scree_lanes speed = load_speed(batch, points);
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
     scree_lanes overlap = note_sag(pass, &thinner, least_separation(batch, points),
-                                   speed / batch->share * pass->softness[anchored].compliance);
+                                   speed / batch->share * compliance);
     if (!anchored) {
-        foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap);
+        foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap, compliance);
     }
-    if (joins_faces(pass, points, anchored)) {
+    if (!anchored && are_faces(pass, points)) {
         note_lean(pass, batch, &thinner, overlap, total_impulse(batch, points));
     }
 }
@@ -62,7 +58,7 @@ uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *
         const scree_manifold_batch *batch = manifold_batch(run, index, points);
         if (!batch->idle) {
             measure(pass, batch, points, run->anchored);
-        } else if (joins_faces(pass, points, run->anchored)) {
+        } else if (!run->anchored && are_faces(pass, points)) {
             scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, false);
             note_lean(pass, batch, &thinner, lanes_zero(), lanes_zero());
         }

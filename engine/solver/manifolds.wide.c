@@ -33,7 +33,7 @@ SCREE_INLINE void solve_points(const scree_pass *pass, scree_manifold_batch *bat
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
                               bool anchored)
 {
-    scree_softness softness = pass->softness[anchored];
+    scree_softness softness = contact_softness(pass, points, anchored);
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
     point_problem problem;

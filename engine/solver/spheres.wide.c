@@ -157,7 +157,8 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
             batch->push_out =
                 eased_push_out(pass, batch->push_out, batch->start,
                                batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass),
-                               0.5F / lanes_min(spheres.a.radius, spheres.b.radius), false);
+                               0.5F / lanes_min(spheres.a.radius, spheres.b.radius),
+                               contact_softness(pass, 1, false));
         }
         run->overlaps.uneven |=
             mask_any(are_uneven(spheres.a.inverse_mass, spheres.b.inverse_mass));
@@ -240,7 +241,7 @@ static uint32_t solve(const scree_pass *shared, scree_run *run)
 {
     const scree_pass pass = *shared;
     scree_velocity *velocities = pass.motions.velocity;
-    scree_softness softness = pass.softness[0];
+    scree_softness softness = contact_softness(&pass, 1, false);
     sphere_batch *batch = run->batches;
     for (const sphere_batch *end = batch + run_batch_count(run); batch < end; batch++) {
         prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(sphere_batch, start));
@@ -382,15 +383,15 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
 
 static uint32_t measure(const scree_pass *pass, scree_run *run)
 {
+    float compliance = contact_softness(pass, 1, false).compliance;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         const sphere_batch *batch = (sphere_batch *)run->batches + index;
         sphere_pair spheres = gather_spheres(pass->motions.velocity, batch);
         scree_thinner thinner =
             thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
         scree_lanes speed = batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass);
-        scree_lanes overlap =
-            note_sag(pass, &thinner, batch->separation, speed * pass->softness[0].compliance);
-        foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap);
+        scree_lanes overlap = note_sag(pass, &thinner, batch->separation, speed * compliance);
+        foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap, compliance);
     }
     return 0;
 }

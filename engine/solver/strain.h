@@ -93,7 +93,7 @@ SCREE_INLINE scree_mask are_uneven(scree_lanes inverse_mass_a, scree_lanes inver
  * and `lasting` its overlap. */
 SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head *head,
                                const scree_thinner *thinner, scree_wide3 normal, scree_lanes speed,
-                               scree_lanes lasting)
+                               scree_lanes lasting, float compliance)
 {
     const scree_motions *motions = &pass->motions;
     scree_wide4 a = gather_linear(motions->velocity, head->a);
@@ -109,8 +109,7 @@ SCREE_INLINE void foresee_load(const scree_pass *pass, const scree_contact_head 
         wide3_sub(wide3_of(b), wide3_of(gather_linear(motions->previous, head->b)));
     scree_lanes coming = lanes_select(lanes_less(a.w, b.w), wide3_dot(gain_a, normal) * (b.w / a.w),
                                       -wide3_dot(gain_b, normal) * (a.w / b.w));
-    scree_lanes sag = lanes_keep(squeezed & lanes_positive(coming), speed + coming) *
-                      pass->softness[0].compliance;
+    scree_lanes sag = lanes_keep(squeezed & lanes_positive(coming), speed + coming) * compliance;
     sag = lanes_max(sag, lanes_keep(squeezed, 2 * lasting));
     note_swing(pass, thinner, need_of(pass, thinner, sag));
 }

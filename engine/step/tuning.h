@@ -31,9 +31,10 @@
  * h^2, which is 0.32 cycles. A spring below that damps a pile's slow waves, and one above feeds
  * them. */
 #define SCREE_CONTACT_CYCLES 0.25F
+/* Faces also bear a torque, which friction must help to hold, and friction has only one pass. Their
+ * limit is about 0.25. */
+#define SCREE_FACE_CYCLES 0.2F
 #define SCREE_CONTACT_DAMPING_RATIO 10.0F
-/* At least. A body may rock on close points of the ground, in a wave that is slower still. */
-#define SCREE_ANCHORED_DAMPING_RATIO 20.0F
 /* Past this many sub-steps the damping ratios grow with them. So a spring that is made stiffer
  * gives up its old overlap no faster, and does not throw its load. */
 #define SCREE_DAMPED_SUBSTEPS 4.0F
