@@ -196,8 +196,9 @@ static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
     uint32_t trend = (flags & SCREE_TREND_BITS) >> SCREE_TREND_SHIFT;
     uint32_t top = top_level(&job->scene->step->settings);
     bool unresolved = (needs.strain > 1 || needs.lean > 1) && level == top;
+    uint32_t odd = job->scene->bodies->steps / SCREE_STEPS_PER_REVIEW % 2;
     uint32_t strained =
-        index_max(trend, STRAINED) - STRAINED + (need > 0.5F * SCREE_URGENT_NEED ? 2 : 1);
+        index_max(trend, STRAINED) - STRAINED + (need > 0.5F * SCREE_URGENT_NEED ? 2 : odd);
     if (need > SCREE_URGENT_NEED ||
         (job->regular && need > 1 && strained >= SCREE_STRAINED_REVIEWS)) {
         level = level_for(level, need, top);
@@ -205,7 +206,7 @@ static uint32_t judge(const review *job, uint32_t flags, scree_need needs)
     } else if (!job->regular) {
         return flags & SCREE_REFINEMENT_BITS;
     } else if (need > 1) {
-        trend = level < top ? STRAINED + strained : 0;
+        trend = level < top ? STRAINED + index_max(strained, 1) : 0;
     } else if (need < SCREE_EASY_NEED && level > 0) {
         trend = (trend > STRAINED ? 1 : trend + 1) % SCREE_EASY_REVIEWS;
         level -= trend == 0;

@@ -162,18 +162,20 @@ enum {
  */
 #define SCREE_UPRIGHT_SQUARE 0.98F
 /* A linkage's load jumps as it whips, and a joint that is stiffened once it has opened snaps shut
- * with energy that it never had. So a joint is kept ready for this many times its load. */
+ * with energy that it never had. So a joint is kept ready for this many times its load, once its
+ * bodies are as fast as a fall through this many of their radii. */
 #define SCREE_JOINT_HEADROOM 8.0F
+#define SCREE_WHIPPING_RADII 0.25F
 /* rad: the most that a jointed body should turn in a sub-step. */
 #define SCREE_MOST_JOINTED_TURN 0.04F
 
 /* On a finer level, an overlap or gap of one tolerance is undone at this share of the usual rate.
  */
-#define SCREE_SLACK_CLOSING (1.0F / 16)
+#define SCREE_SLACK_CLOSING 0.125F
 
 /* A need of 1 is just within tolerance, and each level quarters it. */
-#define SCREE_URGENT_NEED 4.0F /* raises a level at once; a lesser one must last */
-#define SCREE_EASY_NEED 0.125F /* would be a half on the level below */
+#define SCREE_URGENT_NEED 4.0F  /* raises a level at once; a lesser one must last */
+#define SCREE_EASY_NEED 0.1875F /* would be three quarters on the level below */
 /* Between reviews, a block's contacts are looked at only if one overlaps by an urgent need. Or by
  * this, where most lie face to face: a stack buckles sooner, and is thrown up if stiffened late. */
 #define SCREE_SUSPECT_STACKED_NEED 0.25F
@@ -186,8 +188,9 @@ enum {
     SCREE_DEFAULT_MAX_SUBSTEPS = 64,
     SCREE_LARGEST_RETAKEN = 256, /* bodies; a larger island would make the step hitch */
     SCREE_STEPS_PER_REVIEW = 8,  /* finding islands costs about a tenth of a step */
-    SCREE_STRAINED_REVIEWS =
-        4, /* in a row, to go up; a need half as large as an urgent one counts twice */
+    /* The score, in a row, to go up. A need half as large as an urgent one scores 2 at a review. A
+     * lesser one, such as an avalanche's, scores 1 at every other. */
+    SCREE_STRAINED_REVIEWS = 4,
     SCREE_EASY_REVIEWS = 4 /* in a row, to come down a level */
 };
 

@@ -166,6 +166,13 @@ SCREE_INLINE scree_lanes lever_spin(const scree_wide_velocity *body, scree_wide3
            lanes_max(wide3_dot(arm, arm), least * least + SCREE_TINY);
 }
 
+/* The fall that would give a body's surface its speed. The world has no radius, and no speed. */
+SCREE_INLINE scree_lanes fall_in_radii(const scree_pass *pass, const scree_wide_velocity *body)
+{
+    scree_lanes speed = wide3_length(body->linear) + wide3_length(body->angular) * body->radius;
+    return speed * speed / (2 * pass->step->gravity * body->radius + SCREE_TINY);
+}
+
 /* In the last sub-step. A joint needs shorter ones if its gap is out of tolerance, or if its levers
  * turn too far in one. The slack that is still closing does not count; see closing_share().
  * `round` are pins whose dynamic bodies turn alike about every axis. */
@@ -178,7 +185,9 @@ SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch
     scree_lanes whole = need_of(pass, &thinner, gap);
     scree_lanes sag = sagging * whole;
     note_strain(pass, &thinner, lanes_max(sag, whole - 1));
-    scree_lanes headroom = lanes_select(round, lanes_splat(1), lanes_splat(SCREE_JOINT_HEADROOM));
+    scree_lanes fall = lanes_max(fall_in_radii(pass, &two->a), fall_in_radii(pass, &two->b));
+    scree_lanes liveliness = lanes_min(fall * (1 / SCREE_WHIPPING_RADII), lanes_splat(1));
+    scree_lanes headroom = 1 + lanes_keep(~round, (SCREE_JOINT_HEADROOM - 1) * liveliness);
     float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
     scree_lanes spin = lanes_max(lever_spin(&two->a, arm_a), lever_spin(&two->b, arm_b));
     note_swing(pass, &thinner, lanes_max(headroom * sag, spin * per_turn * per_turn));
