@@ -69,9 +69,10 @@ enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in 
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
 /* A sub-step. It is well under what two passes can build, since a thin body couples its joints so
- * tightly that they converge slowly. */
+ * tightly that they converge slowly. Past 0.27 a swinging joint would also damp less than
+ * its drift, which lags by a sub-step, feeds. */
 #define SCREE_JOINT_CYCLES 0.22F
-#define SCREE_ANCHORED_CYCLES 0.5F /* for a joint to what cannot move */
+#define SCREE_ANCHORED_CYCLES 0.5F /* for the limit of a joint to what cannot move */
 #define SCREE_CROWDED_CYCLES 0.2F  /* for joints that share out a body's mass */
 /* Pins between round bodies, of which nets are made, have no such trouble. The relaxing pass
  * overshoots them, which lets two passes build 0.36 cycles. */
@@ -172,6 +173,7 @@ enum {
 /* On a finer level, an overlap or gap of one tolerance is undone at this share of the usual rate.
  */
 #define SCREE_SLACK_CLOSING 0.125F
+#define SCREE_LEAST_WAITING_SLACK (1.0F / 64) /* of a joint's, so that small waves are damped */
 
 /* A need of 1 is just within tolerance, and each level quarters it. */
 #define SCREE_URGENT_NEED 4.0F  /* raises a level at once; a lesser one must last */

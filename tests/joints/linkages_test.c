@@ -159,6 +159,15 @@ static void small_links_stay_shut_in_their_first_long_steps(void **state)
                      LINKAGE_GAP);
 }
 
+/* A short one swings hundreds of times in two minutes. */
+static void pendulum_never_swings_higher(void **state)
+{
+    (void)state;
+    const scree_joint_type types[] = {SCREE_JOINT_HINGE, SCREE_JOINT_BALL, SCREE_JOINT_DISTANCE};
+    for (int i = 0; i < 3; i++)
+        assert_below(let_go((chain){types[i], 1, 0.2, 0.1}, 120).gain, LINKAGE_GAIN);
+}
+
 /* Each sub-step's rounding must not add up. 1e-7 in each, all one way, would be 3% here. */
 static void free_wheel_keeps_its_spin_in_many_substeps(void **state)
 {
@@ -185,6 +194,7 @@ int main(void)
         cmocka_unit_test(links_that_spin_about_their_length_gain_no_energy),
         cmocka_unit_test(refinement_gives_a_linkage_no_energy),
         cmocka_unit_test(free_wheel_keeps_its_spin_in_many_substeps),
+        cmocka_unit_test(pendulum_never_swings_higher),
         cmocka_unit_test(small_links_stay_shut_in_their_first_long_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,8 +57,10 @@ SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, 
 SCREE_INLINE scree_lanes closing_share(const scree_joint_batch *batch, scree_lanes gap,
                                        scree_lanes sagging)
 {
-    return 1 -
-           (1 - SCREE_SLACK_CLOSING) * lanes_min(1 - sagging, batch->slack / (gap + SCREE_TINY));
+    scree_lanes excess = lanes_min((1 - sagging) * gap, batch->slack);
+    scree_lanes waiting =
+        lanes_max(excess - SCREE_LEAST_WAITING_SLACK * batch->slack, lanes_zero());
+    return 1 - (1 - SCREE_SLACK_CLOSING) * waiting / (gap + SCREE_TINY);
 }
 
 /* Fills one in, and the inertias that it points to. `frames`, unless NULL, gets the rotations of

@@ -139,7 +139,7 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, const
         crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
     float cycles = is_round(run) ? SCREE_ROUND_PIN_CYCLES : SCREE_JOINT_CYCLES;
-    batch->softness = joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : cycles, pass);
+    batch->softness = joint_softness(batch, cycles, pass);
 }
 
 /* A slot is found through its record, so the records are fetched a batch earlier still. */
