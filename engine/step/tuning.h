@@ -69,11 +69,12 @@ enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in 
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
 /* A sub-step. It is well under what two passes can build, since a thin body couples its joints so
- * tightly that they converge slowly. Past 0.27 a swinging joint would also damp less than
- * its drift, which lags by a sub-step, feeds. */
+ * tightly that they converge slowly. */
 #define SCREE_JOINT_CYCLES 0.22F
-#define SCREE_ANCHORED_CYCLES 0.5F /* for the limit of a joint to what cannot move */
-#define SCREE_CROWDED_CYCLES 0.2F  /* for joints that share out a body's mass */
+#define SCREE_ANCHORED_CYCLES 0.5F /* for a weld, slider or limit on what cannot move */
+/* For a pivot there. Past 0.27 it would damp a swing less than its drift, which lags, feeds it. */
+#define SCREE_PIVOT_CYCLES 0.265F
+#define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass */
 /* Pins between round bodies, of which nets are made, have no such trouble. The relaxing pass
  * overshoots them, which lets two passes build 0.36 cycles. */
 #define SCREE_ROUND_PIN_OVERSHOOT 1.5F
@@ -164,7 +165,9 @@ enum {
 #define SCREE_UPRIGHT_SQUARE 0.98F
 /* A linkage's load jumps as it whips, and a joint that is stiffened once it has opened snaps shut
  * with energy that it never had. So a joint is kept ready for this many times its load, once its
- * bodies are as fast as a fall through this many of their radii. */
+ * bodies are as fast as a fall through this many of their radii. At rest it has the least, since
+ * the worst joint is above the mean. */
+#define SCREE_LEAST_HEADROOM 2.0F
 #define SCREE_JOINT_HEADROOM 8.0F
 #define SCREE_WHIPPING_RADII 0.25F
 /* rad: the most that a jointed body should turn in a sub-step. */

@@ -188,8 +188,10 @@ SCREE_INLINE void measure_joints(const scree_pass *pass, const scree_joint_batch
     scree_lanes sag = sagging * whole;
     note_strain(pass, &thinner, lanes_max(sag, whole - 1));
     scree_lanes fall = lanes_max(fall_in_radii(pass, &two->a), fall_in_radii(pass, &two->b));
-    scree_lanes liveliness = lanes_min(fall * (1 / SCREE_WHIPPING_RADII), lanes_splat(1));
-    scree_lanes headroom = 1 + lanes_keep(~round, (SCREE_JOINT_HEADROOM - 1) * liveliness);
+    scree_lanes headroom =
+        lanes_clamp(fall * (SCREE_JOINT_HEADROOM / SCREE_WHIPPING_RADII),
+                    lanes_splat(SCREE_LEAST_HEADROOM), lanes_splat(SCREE_JOINT_HEADROOM));
+    headroom = lanes_select(round, lanes_splat(1), headroom);
     float per_turn = pass->substep / SCREE_MOST_JOINTED_TURN;
     scree_lanes spin = lanes_max(lever_spin(&two->a, arm_a), lever_spin(&two->b, arm_b));
     note_swing(pass, &thinner, lanes_max(headroom * sag, spin * per_turn * per_turn));

@@ -139,6 +139,11 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, const
         crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
     float cycles = is_round(run) ? SCREE_ROUND_PIN_CYCLES : SCREE_JOINT_CYCLES;
+    if (anchored) {
+        uint32_t kind = run->kind - (uint32_t)SCREE_FIRST_JOINT_KIND;
+        bool swings = kind != SCREE_KIND_WELD && kind != SCREE_KIND_SLIDER;
+        cycles = swings ? SCREE_PIVOT_CYCLES : SCREE_ANCHORED_CYCLES;
+    }
     batch->softness = joint_softness(batch, cycles, pass);
 }
 
