@@ -71,9 +71,10 @@ enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in 
 /* A sub-step. It is well under what two passes can build, since a thin body couples its joints so
  * tightly that they converge slowly. */
 #define SCREE_JOINT_CYCLES 0.22F
-#define SCREE_ANCHORED_CYCLES 0.5F /* for a weld, slider or limit on what cannot move */
-/* For a pivot there. Past 0.27 it would damp a swing less than its drift, which lags, feeds it. */
-#define SCREE_PIVOT_CYCLES 0.265F
+/* For a joint to what cannot move. Past 0.27 it would damp a swing less than its drift, which lags,
+ * feeds it. */
+#define SCREE_ANCHORED_CYCLES 0.265F
+#define SCREE_ANCHORED_LIMIT_CYCLES 0.5F
 #define SCREE_CROWDED_CYCLES 0.2F /* for joints that share out a body's mass */
 /* Pins between round bodies, of which nets are made, have no such trouble. The relaxing pass
  * overshoots them, which lets two passes build 0.36 cycles. */

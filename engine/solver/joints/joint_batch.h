@@ -23,7 +23,7 @@ typedef struct scree_joint_batch {
     scree_wide_softness softness;            /* of the locks */
     scree_wide3 arms[2];                     /* in the bodies' own axes */
     scree_lanes crowding[2]; /* the joint has one part in this many of the body's mass */
-    scree_lanes slack;       /* m: the gap that is within tolerance, in a refined tier */
+    scree_lanes size;        /* m: the inner radius of the thinner dynamic body */
     scree_wide3 offset;      /* from a's position to b's */
     scree_wide3 total;       /* of the step's impulses on b */
     scree_joint_record *records[SCREE_LANES];
@@ -54,12 +54,12 @@ SCREE_INLINE scree_wide_softness joint_softness(const scree_joint_batch *batch, 
 /* The factor on the bias of a joint whose load explains only `sagging` of its `gap`. A joint is
  * stiffened as its load rises, so to close the rest now would take more work than opening it did,
  * which is energy from nowhere. What is within tolerance waits for the load to pass. */
-SCREE_INLINE scree_lanes closing_share(const scree_joint_batch *batch, scree_lanes gap,
-                                       scree_lanes sagging)
+SCREE_INLINE scree_lanes closing_share(const scree_pass *pass, const scree_joint_batch *batch,
+                                       scree_lanes gap, scree_lanes sagging)
 {
-    scree_lanes excess = lanes_min((1 - sagging) * gap, batch->slack);
-    scree_lanes waiting =
-        lanes_max(excess - SCREE_LEAST_WAITING_SLACK * batch->slack, lanes_zero());
+    scree_lanes slack = 2 * pass->step->settings.tolerance * batch->size;
+    scree_lanes excess = lanes_min((1 - sagging) * gap, slack);
+    scree_lanes waiting = lanes_max(excess - SCREE_LEAST_WAITING_SLACK * slack, lanes_zero());
     return 1 - (1 - SCREE_SLACK_CLOSING) * waiting / (gap + SCREE_TINY);
 }
 

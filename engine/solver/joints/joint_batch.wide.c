@@ -139,12 +139,7 @@ static void share_masses(scree_joint_batch *batch, const scree_pass *pass, const
         crowding[1] = crowding_of(pass, batch->b, b / (a + b), least_ratio(yield_b, yield_a));
     }
     float cycles = is_round(run) ? SCREE_ROUND_PIN_CYCLES : SCREE_JOINT_CYCLES;
-    if (anchored) {
-        uint32_t kind = run->kind - (uint32_t)SCREE_FIRST_JOINT_KIND;
-        bool swings = kind != SCREE_KIND_WELD && kind != SCREE_KIND_SLIDER;
-        cycles = swings ? SCREE_PIVOT_CYCLES : SCREE_ANCHORED_CYCLES;
-    }
-    batch->softness = joint_softness(batch, cycles, pass);
+    batch->softness = joint_softness(batch, anchored ? SCREE_ANCHORED_CYCLES : cycles, pass);
 }
 
 /* A slot is found through its record, so the records are fetched a batch earlier still. */
@@ -183,8 +178,7 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     }
     SCREE_WIDE(scree_weigh_joints)(batch, pass, pass->motions.previous, run->anchored);
     share_masses(batch, pass, run);
-    if (pass->refined) {
-        batch->slack = pass->step->settings.tolerance /
-                       gather_thinner(pass, batch->a, batch->b, run->anchored).per_thickness;
+    if (pass->refined || !is_round(run)) {
+        batch->size = gather_thinner(pass, batch->a, batch->b, run->anchored).size;
     }
 }

@@ -65,7 +65,7 @@ static void factor(full_batch *batch, const scree_joined *two, const scree_lanes
     }
 }
 
-/* The length by which a joint's locks are open. */
+/* The length by which a joint's locks are open. An angle counts as far as it moves the surface. */
 static scree_lanes gap_of(const full_batch *batch)
 {
     scree_lanes square = lanes_zero();
@@ -76,7 +76,12 @@ static scree_lanes gap_of(const full_batch *batch)
             const scree_drive *drive = &batch->drives[i - batch->counts.locks];
             error -= lanes_clamp(error, drive->lower, drive->upper);
         }
-        square += error * error * wide3_dot(axis->linear, axis->linear);
+        scree_lanes scale = wide3_dot(axis->linear, axis->linear);
+        if (i < batch->counts.locks) {
+            scale =
+                lanes_select(lanes_positive(scale), scale, batch->joints.size * batch->joints.size);
+        }
+        square += error * error * scale;
     }
     return lanes_sqrt(square);
 }
@@ -95,7 +100,7 @@ static void aim(full_batch *batch, const scree_pass *pass, const scree_run *run,
     batch->sagging = lanes_splat(1);
     if (pass->refined) {
         batch->sagging = sagging_share(&batch->set, batch->counts, &batch->joints.softness);
-        batch->closing_rate *= closing_share(&batch->joints, gap_of(batch), batch->sagging);
+        batch->closing_rate *= closing_share(pass, &batch->joints, gap_of(batch), batch->sagging);
     }
 }
 
@@ -237,7 +242,8 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         if (batch->counts.all > batch->counts.locks) {
             load_springs(batch, &two, substep);
             batch->limit_softness = joint_softness(
-                &batch->joints, run->anchored ? SCREE_ANCHORED_CYCLES : SCREE_JOINT_CYCLES, pass);
+                &batch->joints, run->anchored ? SCREE_ANCHORED_LIMIT_CYCLES : SCREE_JOINT_CYCLES,
+                pass);
         }
         warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
     }

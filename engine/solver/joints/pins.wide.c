@@ -108,7 +108,7 @@ SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort 
             set.axes[i].position = gaps[i];
         }
         *sagging = sagging_share(&set, PIN_COUNTS, &joints->softness);
-        rate *= closing_share(joints, wide3_length(now.gap), *sagging);
+        rate *= closing_share(pass, joints, wide3_length(now.gap), *sagging);
     }
     batch->bias = wide3_add_scaled(*drift, now.gap, rate);
     return now.gap;
