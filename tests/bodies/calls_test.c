@@ -147,7 +147,7 @@ static void destroying_many_leaves_each_other_body_as_it_was(void **state)
 {
     (void)state;
     enum { MANY = 9000, DESTROYED = 6000 };
-    static scree_body bodies[MANY];
+    static scree_body handles[MANY];
     static size_t places[MANY];
     scree_world_def world_def = scene_weightless_def();
     world_def.runtime.threads = 3;
@@ -157,16 +157,16 @@ static void destroying_many_leaves_each_other_body_as_it_was(void **state)
     for (size_t i = 0; i < MANY; i++) {
         def.type = i % 3 == 0 ? SCREE_STATIC : SCREE_DYNAMIC;
         const size_t other = (size_t)(random_bits(&random) % (i + 1));
-        bodies[i] = bodies[other];
+        handles[i] = handles[other];
         places[i] = places[other];
-        bodies[other] = scene_add(world, def, (vector){(double)i, 0, 0});
+        handles[other] = scene_add(world, def, (vector){(double)i, 0, 0});
         places[other] = i;
     }
-    assert_ok(scree_bodies_destroy(world, bodies, DESTROYED));
+    assert_ok(scree_bodies_destroy(world, handles, DESTROYED));
     scene_step(world, 1);
     assert_near(scree_world_stats(world).body_count, MANY - DESTROYED, 0);
     for (size_t i = DESTROYED; i < MANY; i++)
-        assert_near(scene_read(world, bodies[i]).position.x, places[i], 0);
+        assert_near(scene_read(world, handles[i]).position.x, places[i], 0);
     scree_world_destroy(world);
 }
 

@@ -225,7 +225,7 @@ static void a_struck_ball_keeps_its_travel_and_tells_of_its_blow(void **state)
         assert_near(event.approach_speed, speed, 1e-3 * speed);
         scree_contact contact;
         assert_near(scree_body_read_contacts(world, wall, &contact, 1), 1, 0);
-        double force = 2 * scree_body_mass(world, ball) * speed / TIME_STEP;
+        double force = 2.0 * scree_body_mass(world, ball) * speed / TIME_STEP;
         assert_near(contact.force.x, force, 1e-3 * force);
         scree_world_destroy(world);
     }

@@ -245,8 +245,8 @@ static void welded_wall_stands_and_comes_apart_in_a_blast(void **state)
 
 #define WHEELBASE 2.8
 #define TRACK 1.7
-#define WHEEL_RADIUS 0.35
-#define TRAVEL 0.2
+#define WHEEL_RADIUS 0.35f
+#define TRAVEL 0.2f
 
 typedef struct car {
     scree_body body, wheels[4];

@@ -71,7 +71,7 @@ static swing let_go_in(chain plan, int seconds, manner how)
         scree_vec3 own = {i % 2 ? -how.spin : how.spin, 0, 0};
         assert_ok(scree_body_set_velocity(world, links[i], (scree_vec3){0}, own));
     }
-    double mass = plan.count - 1 + how.last_mass;
+    double mass = plan.count - 1.0 + how.last_mass;
     double start = mass * moments.x * how.spin * how.spin / (2 * GRAVITY);
     swing worst = {0};
     for (int step = 0; step < seconds * how.rate; step++) {
