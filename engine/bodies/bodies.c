@@ -29,7 +29,7 @@ static scree_rows view_of_buffer(const scree_bodies *bodies, uint32_t buffer)
 {
     size_t rows = rows_in_storage(bodies->awake_capacity, bodies->resting_capacity);
     uint32_t buffer_rows = bodies->awake_capacity + SPARE_ROWS;
-    scree_rows view = {.first_resting = (2 - buffer) * buffer_rows};
+    scree_rows view = {.first_resting = (2 - buffer) * buffer_rows, .cell = bodies->rows.cell};
     size_t offset = 0;
 #define FIELD(type, name)                                                                          \
     view.name = (void *)((char *)bodies->storage + offset + sizeof(type) * buffer * buffer_rows);  \

@@ -59,6 +59,7 @@ typedef struct scree_bodies {
     uint32_t steps, stamp;
     float fall; /* m: g dt^2 of the step in progress, or else of the last; see slop_for() */
     const scree_shape_store *shapes;
+    scree_cell cell;
 } scree_bodies;
 
 void scree_bodies_init(scree_bodies *bodies, const scree_shape_store *shapes);

@@ -3,6 +3,7 @@
 #ifndef SCREE_BODIES_ROWS_H
 #define SCREE_BODIES_ROWS_H
 
+#include "bodies/cell.h"
 #include "math/wide.h"
 #include "shapes/form.h"
 
@@ -100,6 +101,7 @@ typedef struct scree_rows {
     SCREE_BODY_FIELDS(FIELD)
 #undef FIELD
     uint32_t first_resting;
+    const scree_cell *cell; /* NULL unless space is periodic */
 } scree_rows;
 
 /* One body, taken out of the arrays. */
@@ -146,10 +148,32 @@ _Static_assert(sizeof(scree_velocity) == 32 && sizeof(scree_extent) == 16 &&
                    sizeof(scree_surface) == 16 && sizeof(scree_tag) == 16,
                "kernels gather these as whole rows");
 
-/* From a's position to b's. */
+/* From a's position to b's, or in a periodic cell to that of the image of b that a may meet. */
 static inline scree_vec3 rows_offset(const scree_rows *rows, uint32_t a, uint32_t b)
 {
+    if (SCREE_RARELY(rows->cell)) {
+        return point_sub(scree_cell_offset(rows, a, b), (scree_point){0, 0, 0});
+    }
     return point_sub(rows->position[b], rows->position[a]);
+}
+
+/* `at_b`, a place of b, moved to the image that a may meet from `at_a`. */
+static inline scree_point rows_beside(const scree_rows *rows, uint32_t a, scree_point at_a,
+                                      uint32_t b, scree_point at_b)
+{
+    if (SCREE_RARELY(rows->cell)) {
+        scree_point shift = scree_cell_shift(rows, a, at_a, b, at_b);
+        return (scree_point){at_b.x + shift.x, at_b.y + shift.y, at_b.z + shift.z};
+    }
+    return at_b;
+}
+
+/* Brings a body that has been placed into the periodic cell, if there is one. */
+static inline void rows_admit(const scree_rows *rows, uint32_t row)
+{
+    if (rows->cell) {
+        scree_cell_admit(rows, row);
+    }
 }
 
 /* One body's whole velocity as a vector. Its lanes are the fields, and not eight bodies. */
@@ -191,9 +215,18 @@ typedef struct scree_wide_tag {
     scree_lanes reach;
 } scree_wide_tag;
 
-/* From each a's position to its b's. */
+/* gather_offset() for rows that have a cell. */
+void SCREE_WIDE(scree_gather_cell_offset)(scree_wide3 *offset, const scree_rows *rows,
+                                          const uint32_t *a, const uint32_t *b);
+
+/* rows_offset() for each a and its b. */
 SCREE_INLINE scree_wide3 gather_offset(const scree_rows *rows, const uint32_t *a, const uint32_t *b)
 {
+    if (SCREE_RARELY(rows->cell)) {
+        scree_wide3 offset;
+        SCREE_WIDE(scree_gather_cell_offset)(&offset, rows, a, b);
+        return offset;
+    }
     return wide3_between(rows->position, b, rows->position, a);
 }
 

@@ -179,6 +179,7 @@ void scree_body_place(scree_bodies *bodies, uint32_t row, scree_pose pose)
     bodies->rows.rotation[row] = rotation;
     bodies->rows.position[row] =
         point_add(pose.position, quat_rotate(rotation, body_centre(bodies, row)));
+    rows_admit(&bodies->rows, row);
 }
 
 scree_vec3 scree_body_spin_from(const scree_bodies *bodies, uint32_t row, scree_vec3 impulse,

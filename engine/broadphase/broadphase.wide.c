@@ -271,7 +271,8 @@ scree_status SCREE_WIDE(scree_broadphase_rebuild)(scree_broadphase *broadphase,
         (&broadphase->tree, step->team, &broadphase->order, permute_and_bound, &job);
     }
     broadphase->awake_flags = atomic_load(&job.flags);
-    if (atomic_load(&job.has_crowd)) {
+    /* In a periodic cell, what is in a convoy's way may be on the far side. */
+    if (atomic_load(&job.has_crowd) && !bodies->rows.cell) {
         SCREE_TRY(find_convoys(&job));
     }
     if (atomic_load(&job.has_crowd)) {

@@ -111,6 +111,29 @@ static void plant(void *context, scree_tree *tree, scree_range items)
     }
 }
 
+static void replant(void *context, scree_tree *tree, scree_range items)
+{
+    const merging *job = context;
+    for (uint32_t item = items.first; item < items.end; item++) {
+        uint32_t slot = job->into->slots.items[item];
+        if (slot != SCREE_NONE) {
+            uint32_t row = bodies_row(job->bodies, slot);
+            tree_set_item_box(tree, item,
+                              scree_body_bounds(job->bodies, row, (scree_point){0, 0, 0}));
+        }
+    }
+}
+
+void scree_forest_refit(scree_forest *forest, const scree_bodies *bodies, scree_team *team)
+{
+    for (size_t level = 0; level < SCREE_FOREST_LEVELS; level++) {
+        merging job = {forest, bodies, .into = &forest->levels[level]};
+        if (job.into->live_count > 0) {
+            SCREE_WIDE(scree_tree_refit)(&job.into->tree, team, replant, &job);
+        }
+    }
+}
+
 /* The lowest level that holds the waiting bodies and all up to it, or a higher one that is mostly
  * gaps. Returns how many bodies that makes. */
 static uint32_t choose_level(const scree_forest *forest, size_t *level)

@@ -38,6 +38,9 @@ void scree_forest_fill(scree_forest *forest, scree_bodies *bodies, size_t place,
 /* Moves the waiting bodies into a tree. After a failure they still wait. */
 scree_status scree_forest_merge(scree_forest *forest, const scree_bodies *bodies, scree_team *team,
                                 scree_memory *memory);
+/* Fits the trees to bodies that have moved, but not far from their neighbours. */
+void scree_forest_refit(scree_forest *forest, const scree_bodies *bodies, scree_team *team);
+
 /* Removes every body, and frees what a large forest holds. */
 void scree_forest_clear(scree_forest *forest, scree_bodies *bodies, scree_team *team,
                         scree_memory *memory);

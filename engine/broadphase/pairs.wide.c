@@ -3,6 +3,7 @@
 #include "bodies/state.h"
 #include "broadphase/course_search.h"
 #include "broadphase/crowds.h"
+#include "broadphase/images.h"
 #include "broadphase/planes.h"
 #include "core/error.h"
 
@@ -43,6 +44,11 @@ typedef struct search {
     uint32_t asker_bits;
     size_t resting_limit;
     scree_status status;
+
+    /* In a periodic cell. */
+    scree_box awake_bounds, resting_bounds;
+    neighbours across; /* as `near`, for the leaf's other images; their boxes are moved to it */
+    bool is_across;    /* another image of the askers is asking */
 } search;
 
 /* ---- Awake partners -------------------------------------------------------------------------- */
@@ -74,9 +80,8 @@ SCREE_INLINE scree_status find_leaves(search *job, const scree_wide_box *query, 
     return SCREE_OK;
 }
 
-static scree_status reserve_neighbours(search *job, size_t count)
+static scree_status reserve_neighbours(search *job, neighbours *near, size_t count)
 {
-    neighbours *near = &job->near;
     near->capacity = (uint32_t)(2 * count);
     for (int i = 0; i < 6; i++) {
         SCREE_TAKE(job->scratch, near->columns[i], near->capacity);
@@ -89,7 +94,7 @@ SCREE_INLINE scree_status pack_neighbours(search *job, const scree_wide_box *que
 {
     size_t room = (job->leaves.count + 1) * SCREE_TREE_ARITY;
     if (SCREE_RARELY(room > job->near.capacity)) {
-        SCREE_TRY(reserve_neighbours(job, room));
+        SCREE_TRY(reserve_neighbours(job, &job->near, room));
     }
     const scree_tree tree = job->broadphase->tree;
     const neighbours near = job->near;
@@ -134,6 +139,69 @@ SCREE_INLINE size_t add_awake_pairs(const neighbours *near, const scree_pairs *p
     return count;
 }
 
+/* ---- Awake partners across a periodic cell's edges ------------------------------------------- */
+
+/* Moves the neighbours of the leaf's image to `across`. */
+static scree_status keep_across(search *job, scree_box shift)
+{
+    const neighbours *near = &job->near;
+    neighbours old = job->across;
+    neighbours *across = &job->across;
+    if (old.count + near->count + SCREE_LANES > old.capacity) {
+        SCREE_TRY(reserve_neighbours(job, across, old.count + near->count + SCREE_LANES));
+        for (uint32_t i = 0; i < old.count; i++) {
+            across->rows[i] = old.rows[i];
+            for (int c = 0; c < 6; c++) {
+                across->columns[c][i] = old.columns[c][i];
+            }
+        }
+    }
+    const float back[6] = {shift.upper.x, shift.upper.y, shift.upper.z,
+                           shift.lower.x, shift.lower.y, shift.lower.z};
+    for (uint32_t i = 0; i < near->count; i++, across->count++) {
+        across->rows[across->count] = near->rows[i];
+        for (int c = 0; c < 6; c++) {
+            across->columns[c][across->count] = near->columns[c][i] - back[c];
+        }
+    }
+    ints_store(across->rows + across->count, ints_splat(0));
+    return SCREE_OK;
+}
+
+static __attribute__((noinline)) scree_status find_across(search *job, scree_box leaf_box,
+                                                          uint32_t first)
+{
+    scree_images images;
+    SCREE_WIDE(scree_list_images)
+    (&images, job->bodies->rows.cell, job->broadphase->order.centre, leaf_box, job->awake_bounds);
+    job->across.count = 0;
+    for (uint32_t i = 1; i < images.count; i++) {
+        scree_wide_box query = wide_box_splat(box_image(leaf_box, images.shifts[i]));
+        SCREE_TRY(find_leaves(job, &query, first));
+        SCREE_TRY(pack_neighbours(job, &query));
+        SCREE_TRY(keep_across(job, images.shifts[i]));
+    }
+    return SCREE_OK;
+}
+
+/* The row's pairs so far are those from `first` to `count`. Long boxes may meet in two images. */
+static __attribute__((noinline)) size_t add_pairs_across(const search *job, size_t first,
+                                                         size_t count, uint32_t row)
+{
+    uint32_t *others = job->pairs->others.items;
+    size_t end = add_awake_pairs(&job->across, job->pairs, count, row,
+                                 tree_item_box(&job->broadphase->tree, row));
+    for (size_t i = count; i < end; i++) {
+        size_t same = first;
+        while (same < count && others[same] != others[i]) {
+            same++;
+        }
+        others[count] = others[i];
+        count += same == count;
+    }
+    return count;
+}
+
 /* ---- Resting partners ------------------------------------------------------------------------ */
 
 static bool note_resting(void *context, uint32_t slot, scree_box box)
@@ -145,6 +213,9 @@ static bool note_resting(void *context, uint32_t slot, scree_box box)
     scree_wide_box boxes = wide_box_splat(box);
     scree_mask met = wide_box_overlaps(&job->askers, &boxes);
     if (box_is_of_plane(box)) {
+        if (job->is_across) {
+            return true; /* it is the same in every image */
+        }
         met = boxes_reach_plane(&job->askers, &job->bodies->rows, bodies_row(job->bodies, slot));
     }
     job->status = SCREE_EXTEND(job->scratch, &job->resting, 1);
@@ -175,6 +246,38 @@ SCREE_INLINE scree_wide_box to_world(const search *job, const scree_wide_box *bo
                             wide3_add(wide3_add(boxes->upper, padding), origin)};
 }
 
+/* Asks from the box's other images. A body may then be noted more than once. */
+static __attribute__((noinline)) bool visit_across(search *job, scree_box box)
+{
+    scree_images images;
+    SCREE_WIDE(scree_list_images)
+    (&images, job->bodies->rows.cell, (scree_point){0, 0, 0}, box, job->resting_bounds);
+    scree_wide_box askers = job->askers;
+    bool complete = true;
+    job->is_across = true;
+    for (uint32_t i = 1; complete && i < images.count; i++) {
+        job->askers = wide_box_image(&askers, images.shifts[i]);
+        complete = SCREE_WIDE(scree_forest_visit)(
+            job->forest, job->bodies, box_image(box, images.shifts[i]), note_resting, job);
+    }
+    job->is_across = false;
+    job->askers = askers;
+    return complete;
+}
+
+static void merge_repeats(scree_sort_items *resting)
+{
+    size_t last = 0;
+    for (size_t i = 1; i < resting->count; i++) {
+        if (resting->items[i].key == resting->items[last].key) {
+            resting->items[last].value |= resting->items[i].value;
+        } else {
+            resting->items[++last] = resting->items[i];
+        }
+    }
+    resting->count = last + 1;
+}
+
 /* Sorted by slot, so that the shape of the forest has no say. `complete` is false past `limit`. */
 static scree_status find_resting(search *job, scree_box box, uint32_t asker_bits, size_t limit,
                                  bool *complete)
@@ -183,11 +286,17 @@ static scree_status find_resting(search *job, scree_box box, uint32_t asker_bits
     job->asker_bits = asker_bits;
     job->resting_limit = limit;
     *complete = SCREE_WIDE(scree_forest_visit)(job->forest, job->bodies, box, note_resting, job);
+    if (job->bodies->rows.cell) {
+        *complete = *complete && visit_across(job, box);
+    }
     SCREE_TRY(job->status);
     size_t count = job->resting.count;
     if (*complete && count > 1) {
         SCREE_TRY(SCREE_EXTEND(job->scratch, &job->resting, count));
         scree_sort_here(job->resting.items, job->resting.items + count, count);
+        if (job->bodies->rows.cell) {
+            merge_repeats(&job->resting);
+        }
     }
     return SCREE_OK;
 }
@@ -218,7 +327,7 @@ static scree_status add_resting_pairs(search *job, size_t *count, uint32_t row, 
         job->pairs->others.items[*count] = bodies_row(job->bodies, job->resting.items[i].key);
         *count += job->resting.items[i].value >> lane & 1;
     }
-    if (SCREE_RARELY(*count - first > MANY_RESTING)) {
+    if (SCREE_RARELY(*count - first > MANY_RESTING) && !job->bodies->rows.cell) {
         *count = first + SCREE_WIDE(scree_courses_sift_resting)(job->bodies, job->step, row,
                                                                 job->pairs->others.items + first,
                                                                 *count - first);
@@ -276,6 +385,9 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
     scree_vec3 shared = convoy_travel(&job->broadphase->convoys, tree, first);
     bool by_course = false;
     if (partners == SCREE_AWAKE_AND_STATIC) {
+        if (SCREE_RARELY(job->bodies->rows.cell)) {
+            SCREE_TRY(find_across(job, wide_box_union(&boxes, size), first));
+        }
         SCREE_TRY(find_neighbours(job, convoy_query(wide_box_union(&boxes, size), shared), leaf,
                                   &by_course));
     }
@@ -289,6 +401,7 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
     bool any_resting = !found || job->resting.count > 0;
     size_t count = job->pairs->others.count;
     for (uint32_t lane = 0; lane < size; lane++) {
+        size_t before = count;
         if (SCREE_RARELY(by_course)) {
             SCREE_TRY(make_room(job, count, job->by_course.rows.count));
             count = add_pairs_by_course(job, count, first + lane);
@@ -296,6 +409,10 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
             SCREE_TRY(make_room(job, count, near.count));
             count = add_awake_pairs(&near, job->pairs, count, first + lane,
                                     convoy_query(tree_item_box(tree, first + lane), shared));
+        }
+        if (SCREE_RARELY(job->across.count > 0)) {
+            SCREE_TRY(make_room(job, count, job->across.count));
+            count = add_pairs_across(job, before, count, first + lane);
         }
         if (any_resting) {
             size_t with_resting = count;
@@ -317,6 +434,10 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
     job.forest = partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics;
     job.origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0});
     job.step = step;
+    if (bodies->rows.cell) {
+        job.awake_bounds = SCREE_WIDE(scree_tree_bounds)(&broadphase->tree);
+        job.resting_bounds = SCREE_WIDE(scree_forest_bounds)(job.forest);
+    }
     job.flags = broadphase->awake_flags;
     job.by_course = (scree_course_search){
         .courses = &broadphase->courses, .tree = &broadphase->tree, .scratch = scratch};

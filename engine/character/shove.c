@@ -18,11 +18,13 @@ typedef struct resistance {
 
 #define RESISTANCE_STEPS 1e6F
 
-static float add_resistance(void *context, uint32_t owner)
+static float add_resistance(void *context, uint32_t owner, scree_point shift)
 {
     resistance *job = context;
     const scree_rows *rows = &job->bodies->rows;
-    if (!box_overlaps(scree_body_bounds(job->bodies, owner, rows->position[job->row]), job->near)) {
+    if (!box_overlaps(
+            scree_body_bounds(job->bodies, owner, precise_add(rows->position[job->row], shift)),
+            job->near)) {
         return 1;
     }
     for (uint32_t i = 0; i < rows->history[owner].link_count; i++) {

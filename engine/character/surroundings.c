@@ -46,17 +46,20 @@ scree_vec3 scree_surroundings_shift(const scree_surroundings *around, uint32_t r
 {
     const scree_rows *rows = &around->search.bodies->rows;
     const scree_velocity *velocity = &rows->velocity[row];
-    scree_vec3 arm = vec3_add(place, point_sub(around->shape.pose.position, rows->position[row]));
+    scree_vec3 arm =
+        vec3_add(place, point_sub(around->shape.pose.position,
+                                  rows_beside(rows, around->row, around->shape.pose.position, row,
+                                              rows->position[row])));
     scree_vec3 turned = quat_rotate(quat_from_turn(vec3_scale(velocity->angular, around->dt)), arm);
     return vec3_add_scaled(vec3_sub(turned, arm), velocity->linear, around->dt);
 }
 
 void scree_surroundings_search(const scree_surroundings *around, scree_point origin, scree_box box,
-                               scree_row_visitor visit, void *context)
+                               scree_image_visitor visit, void *context)
 {
     box = box_pad(box, 0.01F * vec3_largest(box_half_extents(box)));
     scree_aabb sought = {point_add(origin, box.lower), point_add(origin, box.upper)};
-    search_within(&around->search, sought, visit, context);
+    scree_search_images(&around->search, sought, vec3_splat(0), visit, context);
 }
 
 typedef struct gathering {
@@ -77,12 +80,13 @@ static bool may_meet(const scree_surroundings *around, uint32_t row)
              scree_joints_part(around->joints, bodies, around->row, row));
 }
 
-static float note_body(void *context, uint32_t row)
+static float note_body(void *context, uint32_t row, scree_point shift)
 {
     gathering *job = context;
     scree_surroundings *around = job->around;
     const scree_rows *rows = &around->search.bodies->rows;
-    scree_box bounds = scree_body_bounds(around->search.bodies, row, around->shape.pose.position);
+    scree_box bounds = scree_body_bounds(around->search.bodies, row,
+                                         precise_add(around->shape.pose.position, shift));
     if (box_overlaps(bounds, job->sought[(rows->tag[row].flags & SCREE_IS_ANCHORED) != 0]) &&
         may_meet(around, row)) {
         job->status = SCREE_RESERVE_MORE(around->memory, &around->slots, 1);
@@ -185,6 +189,10 @@ static void note_pieces(gathering *job, uint32_t row)
     bool is_anchored = job->flags & SCREE_IS_ANCHORED;
     job->drift = is_anchored ? vec3_splat(0) : drift_of(around, velocity);
     scree_pose pose = body_pose(bodies, row);
+    scree_point centre = bodies->rows.position[row];
+    scree_point image =
+        rows_beside(&bodies->rows, around->row, around->shape.pose.position, row, centre);
+    pose.position = precise_add(pose.position, precise_sub(image, centre));
     pose.position = point_add(pose.position, job->drift);
     if (job->flags & SCREE_IS_KINEMATIC) {
         pose.position = point_add(pose.position, vec3_scale(velocity->linear, around->dt));
@@ -221,7 +229,10 @@ scree_status scree_surroundings_gather(scree_surroundings *around, scree_box pla
     scree_surroundings_search(around, around->shape.pose.position, sought, note_body, &job);
     sort_slots(&around->slots);
     for (size_t i = 0; i < around->slots.count && job.status == SCREE_OK; i++) {
-        note_pieces(&job, bodies_row(around->search.bodies, around->slots.items[i]));
+        /* In a periodic cell a body may be found in several images, of which the nearest counts. */
+        if (i == 0 || around->slots.items[i] != around->slots.items[i - 1]) {
+            note_pieces(&job, bodies_row(around->search.bodies, around->slots.items[i]));
+        }
     }
     return job.status;
 }

@@ -6,6 +6,7 @@
 #define SCREE_CHARACTER_SURROUNDINGS_H
 
 #include "joints/store.h"
+#include "queries/images.h"
 #include "queries/posed_shape.h"
 
 /* One piece of a body, and one of the character's. */
@@ -43,7 +44,7 @@ void scree_surroundings_free(scree_surroundings *around);
 /* Visits every body whose scree_body_bounds() about `origin` meet the box. It visits others too,
  * and which ones depends on the trees' history, so the visitor must make that test. */
 void scree_surroundings_search(const scree_surroundings *around, scree_point origin, scree_box box,
-                               scree_row_visitor visit, void *context);
+                               scree_image_visitor visit, void *context);
 
 typedef struct scree_approach {
     float gap;         /* m; negative: overlap */

@@ -3,6 +3,7 @@
 #include "continuous/sweep.h"
 
 #include "bodies/state.h"
+#include "broadphase/images.h"
 
 /* Three legs may keep their turn, and a corner has three walls. */
 enum { TURNING_LEGS = 3, MOST_LEGS = 7, SLIDING_PASSES = 8 };
@@ -77,7 +78,7 @@ static bool go_to_obstacle(journey *job, bool kinematic_too)
         scree_sweep_visit_kinematic(job->scene, box, try_row, job);
     }
     if (!vec3_is_zero(job->leg.travel) || !vec3_is_zero(job->leg.turn)) {
-        SCREE_WIDE(scree_forest_visit)
+        SCREE_WIDE(scree_forest_visit_around)
         (&job->scene->broadphase->statics, job->scene->bodies,
          scree_sweep_path_box(job->scene, &job->leg, (scree_point){0, 0, 0}), try_slot, job);
     }
@@ -129,7 +130,7 @@ static void start_next_leg(journey *job, bool last)
 {
     const scree_bodies *bodies = job->scene->bodies;
     uint32_t row = bodies_row(bodies, job->slot);
-    scree_path obstacle = path_from_now(job, row);
+    scree_path obstacle = path_beside(bodies, path_from_now(job, row), &job->leg);
     scree_path riding = scree_path_riding(&job->leg, &obstacle);
     bool moves = !vec3_is_zero(obstacle.travel) || !vec3_is_zero(obstacle.turn);
     scree_vec3 normal = job->met.normal;

@@ -1,5 +1,6 @@
 /* Bullets against dynamic bodies. A bullet is carried by a body that it meets, and two bullets stop
  * each other. In each round all read the paths of the round before, so threads cannot matter. */
+#include "broadphase/images.h"
 #include "continuous/sweep.h"
 #include "core/error.h"
 
@@ -103,9 +104,9 @@ static uint32_t cut_at_first(const scree_sweeping *scene, scree_path *path, obst
                   .wanted = among == ONLY_BULLETS ? SCREE_IS_BULLET : 0U,
                   .mask = SCREE_IS_ANCHORED | (among == ALL_DYNAMIC ? 0U : SCREE_IS_BULLET),
                   .time = SCREE_NEVER};
-    SCREE_WIDE(scree_tree_visit)
-    (&broadphase->tree, scree_sweep_path_box(scene, path, broadphase->order.centre), try_row, &job);
-    SCREE_WIDE(scree_forest_visit)
+    scree_sweep_visit(scene, scree_sweep_path_box(scene, path, broadphase->order.centre), try_row,
+                      &job);
+    SCREE_WIDE(scree_forest_visit_around)
     (&broadphase->sleepers, scene->bodies,
      scree_sweep_path_box(scene, path, (scree_point){0, 0, 0}), try_sleeper, &job);
     if (job.time >= ALREADY_THERE) {
@@ -117,6 +118,7 @@ static uint32_t cut_at_first(const scree_sweeping *scene, scree_path *path, obst
         other.travel = other.turn = vec3_splat(0);
     }
     scree_path rest = scree_path_rest(path, job.time);
+    other = path_beside(scene->bodies, other, &rest);
     rest = scree_path_riding(&rest, &other);
     scree_sweep_end_with(path, &rest, vec3_scale(path->turn, job.time));
     return other.row;

@@ -1,6 +1,7 @@
 #include "continuous/doubt.h"
 
 #include "bodies/state.h"
+#include "broadphase/images.h"
 
 /* Normals that are nearer than this, about half a degree, are of one plane. */
 #define FLAT_COSINE 0.99996F
@@ -87,7 +88,7 @@ static bool met_a_stranger(straying *job)
     float out = vec3_largest(
         vec3_max(vec3_sub(box.upper, predicted.upper), vec3_sub(predicted.lower, box.lower)));
     box = box_pad(box, float_max(out, 0));
-    return !SCREE_WIDE(scree_tree_visit)(&broadphase->tree, box, misses_row, job);
+    return !scree_sweep_visit(job->scene, box, misses_row, job);
 }
 
 static bool stop_at_any(void *context, uint32_t slot, scree_box box)
@@ -107,8 +108,8 @@ static bool nears_static(const scree_sweeping *scene, uint32_t row)
     scree_box box = box_around(vec3_splat(0), vec3_splat(rows->velocity[row].radius));
     box = scree_box_shift(box_sweep(box, vec3_negate(scene->shifts[row].linear)),
                           point_sub(rows->position[row], (scree_point){0, 0, 0}));
-    return !SCREE_WIDE(scree_forest_visit)(&scene->broadphase->statics, scene->bodies, box,
-                                           stop_at_any, NULL);
+    return !SCREE_WIDE(scree_forest_visit_around)(&scene->broadphase->statics, scene->bodies, box,
+                                                  stop_at_any, NULL);
 }
 
 static bool met_anchored(const scree_sweeping *scene, uint32_t row)

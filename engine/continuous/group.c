@@ -103,7 +103,7 @@ static bool find_partners(gathering *job, uint32_t row)
     }
     job->joined_count = job->partners.count;
     const scree_tree *tree = &job->scene->broadphase->tree;
-    return SCREE_WIDE(scree_tree_visit)(tree, tree_item_box(tree, row), note_partner, job);
+    return scree_sweep_visit(job->scene, tree_item_box(tree, row), note_partner, job);
 }
 
 /* Returns false if the body has too many partners to be a member. */
@@ -169,15 +169,14 @@ static void gather_around(const scree_sweeping *scene, scree_group *group, uint3
         return;
     }
     admit_queue(&job);
-    const scree_tree *tree = &scene->broadphase->tree;
     job.row = row;
-    SCREE_WIDE(scree_tree_visit)(tree, scree_sweep_reach_box(scene, row), note_victim, &job);
+    scree_sweep_visit(scene, scree_sweep_reach_box(scene, row), note_victim, &job);
     admit_queue(&job);
     for (uint32_t i = 0, core = job.queue.count; i < core && job.queue.count < SCREE_MOST_MEMBERS;
          i++) {
         job.row = job.queue.rows[i];
         scree_box box = box_pad(scree_sweep_reach_box(scene, job.row), SWERVE_SHARE * job.travel);
-        SCREE_WIDE(scree_tree_visit)(tree, box, note_bystander, &job);
+        scree_sweep_visit(scene, box, note_bystander, &job);
     }
     admit_queue(&job);
     scree_sweep_visit_kinematic(scene, box_pad(job.box, BLOW_GAIN * job.travel), note_kinematic,
@@ -209,6 +208,7 @@ static void add_push(pushing *job, const scree_link *link, uint32_t row_a, uint3
 {
     scree_path a = scree_sweep_path_of(job->scene, row_a);
     scree_path b = scree_sweep_path_of(job->scene, row_b);
+    a = path_beside(job->scene->bodies, a, &b);
     scree_vec3 force = *link_mean_force(link);
     scree_vec3 arm = arm_of_load(job->scene->bodies, link, &a, &b);
     if (job->row == row_a) {
@@ -251,7 +251,7 @@ bool scree_push_from_outside(const scree_group *group, const scree_sweeping *sce
 {
     pushing job = {scene, group, row, *push, false};
     const scree_tree *tree = &scene->broadphase->tree;
-    SCREE_WIDE(scree_tree_visit)(tree, tree_item_box(tree, row), add_pushes_of, &job);
+    scree_sweep_visit(scene, tree_item_box(tree, row), add_pushes_of, &job);
     *push = job.sum;
     return job.any;
 }

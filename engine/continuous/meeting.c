@@ -277,8 +277,8 @@ static scree_meeting solids_meet(const scree_bodies *bodies, const scree_path *m
     return job.first;
 }
 
-scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
-                               const scree_path *obstacle, scree_strictness rule)
+static scree_meeting meet_image(const scree_bodies *bodies, const scree_path *mover,
+                                const scree_path *obstacle, scree_strictness rule)
 {
     scree_meeting met = solids_meet(bodies, mover, obstacle, rule);
     uint32_t either = bodies->rows.tag[mover->row].flags | bodies->rows.tag[obstacle->row].flags;
@@ -288,4 +288,30 @@ scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mov
         met.time = SCREE_NEVER;
     }
     return met;
+}
+
+typedef struct image_search {
+    const scree_bodies *bodies;
+    const scree_path *mover;
+    scree_strictness rule;
+    scree_meeting first;
+} image_search;
+
+static float try_image(void *context, const scree_path *image)
+{
+    image_search *job = context;
+    scree_meeting met = meet_image(job->bodies, job->mover, image, job->rule);
+    job->first = met.time < job->first.time ? met : job->first;
+    return float_min(job->first.time, 1);
+}
+
+scree_meeting scree_paths_meet(const scree_bodies *bodies, const scree_path *mover,
+                               const scree_path *obstacle, scree_strictness rule)
+{
+    if (!bodies->rows.cell) {
+        return meet_image(bodies, mover, obstacle, rule);
+    }
+    image_search job = {bodies, mover, rule, {.time = SCREE_NEVER}};
+    scree_path_visit_images(bodies, mover, obstacle, try_image, &job);
+    return job.first;
 }

@@ -1,6 +1,7 @@
 #include "continuous/path.h"
 
 #include "bodies/state.h"
+#include "shapes/precise.h"
 
 scree_vec3 scree_path_shift(const scree_path *path, scree_vec3 point)
 {
@@ -57,4 +58,50 @@ scree_motion scree_path_motion(const scree_bodies *bodies, const scree_path *pat
         vec3_sub(point_sub(path->start, origin), quat_rotate(path->rotation, centre));
     scree_vec3 pivot = vec3_add(centre, quat_unrotate(path->rotation, path->hub));
     return (scree_motion){{position, path->rotation}, pivot, path->travel, path->turn};
+}
+
+typedef struct imaging {
+    const scree_path *obstacle;
+    scree_path_visitor visit;
+    void *context;
+} imaging;
+
+static float visit_image(void *context, scree_point shift)
+{
+    const imaging *job = context;
+    scree_path image = *job->obstacle;
+    image.start = precise_sub(image.start, shift);
+    return job->visit(job->context, &image);
+}
+
+/* How far a turn can move a point at this distance from its pivot, along each axis. */
+static scree_precise swing_along_axes(scree_vec3 turn, float distance)
+{
+    scree_vec3 size = vec3_abs(turn);
+    scree_vec3 across = vec3(size.y + size.z, size.z + size.x, size.x + size.y);
+    return precise_scale(precise(vec3_min(across, vec3_splat(2))), distance);
+}
+
+void scree_path_visit_images(const scree_bodies *bodies, const scree_path *mover,
+                             const scree_path *obstacle, scree_path_visitor visit, void *context)
+{
+    const scree_rows *rows = &bodies->rows;
+    if (flags_kind(rows->tag[obstacle->row].flags) == SCREE_FORM_PLANE) {
+        scree_path image = path_beside(bodies, *obstacle, mover);
+        visit(context, &image);
+        return;
+    }
+    scree_precise reach = precise_add(precise(vec3_splat(rows->velocity[mover->row].radius)),
+                                      swing_along_axes(mover->turn, vec3_length(mover->hub)));
+    scree_aabb box = {precise_sub(mover->start, reach), precise_add(mover->start, reach)};
+
+    /* The window is that of the obstacle's present pose, which is at one end of its turn. */
+    scree_aabb window = scree_cell_window(rows, obstacle->row);
+    scree_precise back = precise_sub(obstacle->start, rows->position[obstacle->row]);
+    scree_precise swing = swing_along_axes(obstacle->turn, rows->velocity[obstacle->row].radius);
+    window = (scree_aabb){precise_add(window.lower, precise_sub(back, swing)),
+                          precise_add(window.upper, precise_add(back, swing))};
+    imaging job = {obstacle, visit, context};
+    scree_cell_visit_shifts(rows->cell, box, vec3_sub(mover->travel, obstacle->travel), window,
+                            visit_image, &job);
 }

@@ -31,4 +31,18 @@ scree_vec3 scree_turn_between(scree_quat from, scree_quat to, scree_vec3 like);
 scree_motion scree_path_motion(const scree_bodies *bodies, const scree_path *path,
                                scree_point origin);
 
+/* The image of a path, in a periodic cell, that starts beside the other. */
+static inline scree_path path_beside(const scree_bodies *bodies, scree_path path,
+                                     const scree_path *other)
+{
+    path.start = rows_beside(&bodies->rows, other->row, other->start, path.row, path.start);
+    return path;
+}
+
+/* Visits the images of `obstacle` that the mover may meet on its way, in a world that has a cell.
+ * The visitor returns the share of the way that is still of interest, or below 0 for none. */
+typedef float (*scree_path_visitor)(void *context, const scree_path *image);
+void scree_path_visit_images(const scree_bodies *bodies, const scree_path *mover,
+                             const scree_path *obstacle, scree_path_visitor visit, void *context);
+
 #endif

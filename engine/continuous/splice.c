@@ -64,6 +64,7 @@ static void wind_back(const scree_link *link, const scree_slice *slice, uint32_t
     scree_quat then_b;
     scree_path a = path_to_slice(slice, row_a, &then_a);
     scree_path b = path_to_slice(slice, row_b, &then_b);
+    a = path_beside(slice->scene.bodies, a, &b);
     scree_vec3 lead = vec3_sub(b.travel, a.travel);
     scree_vec3 normal = quat_rotate(then_a, manifold->normal);
     if (manifold->approach == 0 && link_bore_load(link)) {
@@ -114,7 +115,7 @@ static void take_excerpt(scree_excerpt *excerpt, const scree_slice *slice, uint3
     bool has_pieces = link->code & SCREE_LINK_PIECES;
     excerpt->keys[BY_SLICE] = slice->number;
     excerpt->keys[BY_PIECE_B] = has_pieces ? record_pieces(record)->b : 0;
-    excerpt->keys[BY_PIECE_A] = has_pieces ? record_pieces(record)->a : 0;
+    excerpt->keys[BY_PIECE_A] = has_pieces ? pieces_key(record_pieces(record)) : 0;
     excerpt->keys[BY_OTHER] = excerpt->link.other;
     excerpt->next = atomic_exchange(&slice->excerpts[owner], excerpt);
 }
@@ -165,17 +166,23 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
     const scree_excerpt *kept = all[items[0].value];
     scree_vec3 force = vec3_splat(0);
     float load = 0;
+    float timed_load = 0;
     for (uint32_t i = 0; i < count; i++) {
         const scree_excerpt *one = all[items[i].value];
         if (link_bore_load(&one->link)) {
             kept = one;
             force = vec3_add_scaled(force, *link_mean_force(&one->link), 1.0F / SCREE_SLICES);
-            load += link_load(&one->link) / SCREE_SLICES;
+            float own = link_load(&one->link) / SCREE_SLICES;
+            load += own;
+            timed_load +=
+                own * ((float)one->keys[BY_SLICE] + link_delay(&one->link)) / SCREE_SLICES;
         }
     }
     if (code_kind(kept->link.code) != SCREE_CONTACT_SPHERES && load > 0) {
         scree_cached_manifold *manifold = link_record(&kept->link);
         float own = link_load(&kept->link);
+        manifold->approach =
+            manifold->distance > SCREE_ONE_STEP ? -timed_load / load : manifold->approach;
         for (int k = 0; k < SCREE_MAX_POINTS; k++) {
             manifold->mean_forces[k] = manifold->mean_forces[k] / own * load;
         }

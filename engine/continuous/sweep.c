@@ -1,6 +1,7 @@
 #include "continuous/sweep.h"
 
 #include "bodies/state.h"
+#include "broadphase/images.h"
 
 static uint32_t old_row(const scree_sweeping *scene, uint32_t row)
 {
@@ -59,13 +60,22 @@ void scree_sweep_bound_paths(const scree_sweeping *scene)
     (&scene->broadphase->tree, scene->step->team, bound_paths, (void *)scene);
 }
 
+bool scree_sweep_visit(const scree_sweeping *scene, scree_box box, scree_item_visitor visit,
+                       void *context)
+{
+    return SCREE_WIDE(scree_tree_visit_around)(&scene->broadphase->tree, scene->bodies->rows.cell,
+                                               scene->broadphase->order.centre, box, visit,
+                                               context);
+}
+
 void scree_sweep_visit_kinematic(const scree_sweeping *scene, scree_box box,
                                  scree_item_visitor visit, void *context)
 {
     scree_tree subtree = scene->broadphase->tree;
     for (size_t i = broadphase_dynamic_blocks(scene->broadphase); i < subtree.blocks.count; i++) {
         subtree.root = subtree.blocks.items[i].nodes.first;
-        SCREE_WIDE(scree_tree_visit)(&subtree, box, visit, context);
+        SCREE_WIDE(scree_tree_visit_around)
+        (&subtree, scene->bodies->rows.cell, scene->broadphase->order.centre, box, visit, context);
     }
 }
 

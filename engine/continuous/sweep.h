@@ -38,6 +38,9 @@ scree_box scree_sweep_path_box(const scree_sweeping *scene, const scree_path *pa
                                scree_point origin);
 /* In the tree's frame: around the path that was predicted and the one that was taken. */
 scree_box scree_sweep_reach_box(const scree_sweeping *scene, uint32_t row);
+/* The awake bodies, or the kinematic ones, that a box in the tree's frame meets in any image. */
+bool scree_sweep_visit(const scree_sweeping *scene, scree_box box, scree_item_visitor visit,
+                       void *context);
 void scree_sweep_visit_kinematic(const scree_sweeping *scene, scree_box box,
                                  scree_item_visitor visit, void *context);
 /* The path of a dynamic body, made to end as one that tumbles does. */

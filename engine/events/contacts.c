@@ -1,6 +1,7 @@
 #include "events/contacts.h"
 
 #include "core/error.h"
+#include "events/loads.h"
 #include "events/points.h"
 
 enum {
@@ -190,11 +191,15 @@ static scree_status build_index(scree_owner_index *index, const scree_bodies *bo
 
 /* One thread builds it, once a step at most, and those that come meanwhile wait. */
 static bool index_serves(scree_owner_index *index, const scree_contact_request *request,
-                         scree_memory *memory)
+                         size_t body_count, scree_memory *memory)
 {
     if (!atomic_load_explicit(&index->is_ready, memory_order_acquire)) {
         lock_acquire(&index->lock);
-        if (index->request_count++ == PASSES_BEFORE_INDEX &&
+        /* After a failure it is tried again only for a request that is worth it alone. */
+        bool is_due = index->request_count <= PASSES_BEFORE_INDEX &&
+                      index->request_count + body_count > PASSES_BEFORE_INDEX;
+        index->request_count += body_count;
+        if ((is_due || body_count > PASSES_BEFORE_INDEX) && !atomic_load(&index->is_ready) &&
             build_index(index, request->bodies, request->team, memory) == SCREE_OK) {
             atomic_store_explicit(&index->is_ready, true, memory_order_release);
         }
@@ -206,12 +211,125 @@ static bool index_serves(scree_owner_index *index, const scree_contact_request *
 size_t scree_list_contacts_of(scree_contact_request request, uint32_t slot,
                               scree_owner_index *index, scree_memory *memory)
 {
-    if (!index_serves(index, &request, memory)) {
+    if (!index_serves(index, &request, 1, memory)) {
         return list_contacts((listing){request, .subject = slot}, request.bodies->slots.count);
     }
     uint32_t first = first_with_key(index->sorted, 0, index->count, slot);
     uint32_t end = first_with_key(index->sorted, first, index->count, (uint64_t)slot + 1);
     return list_contacts((listing){request, slot, .owners = index->sorted + first}, end - first);
+}
+
+/* ---- Loads ----------------------------------------------------------------------------------- */
+
+/* The slots are cut into runs, a body's load is summed over the owners of each, and those sums are
+ * added in order. So it has the same bits with the index or without, by one job or by many. */
+enum { MOST_RUNS = 128, BODIES_PER_JOB = 512, MOST_OWNERS_PER_BODY = 2048 };
+
+typedef struct weighing {
+    scree_load_request request;
+    const scree_owner_index *index; /* NULL: any slot may be an owner */
+    size_t run_length;
+    atomic_bool has_crowded; /* some body has too many owners for one job */
+
+    uint32_t subject;     /* of a loop over runs */
+    scree_load_sum *sums; /* by run */
+} weighing;
+
+/* The items of the index that are under a slot. */
+static scree_range owners_of(const scree_owner_index *index, uint32_t slot)
+{
+    uint32_t first = first_with_key(index->sorted, 0, index->count, slot);
+    return (scree_range){first,
+                         first_with_key(index->sorted, first, index->count, (uint64_t)slot + 1)};
+}
+
+static void weigh_run(void *context, scree_range slots)
+{
+    const weighing *job = context;
+    const scree_load_request *request = &job->request;
+    scree_load_sum sum = {0};
+    if (job->index) {
+        scree_range items = owners_of(job->index, job->subject);
+        const scree_sort_item *sorted = job->index->sorted;
+        for (uint32_t end = items.end; items.first < end;) {
+            uint32_t middle = items.first + (end - items.first) / 2;
+            bool is_before = sorted[middle].value < slots.first;
+            items.first = is_before ? middle + 1 : items.first;
+            end = is_before ? end : middle;
+        }
+        for (uint32_t i = items.first; i < items.end && sorted[i].value < slots.end; i++) {
+            scree_add_loads(&sum, request->bodies, job->subject, sorted[i].value, request->dt);
+        }
+    } else {
+        for (uint32_t owner = slots.first; owner < slots.end; owner++) {
+            scree_add_loads(&sum, request->bodies, job->subject, owner, request->dt);
+        }
+    }
+    job->sums[slots.first / job->run_length] = sum;
+}
+
+static scree_load weigh_by_runs(weighing *job, uint32_t slot)
+{
+    size_t slot_count = job->request.bodies->slots.count;
+    scree_load_sum sums[MOST_RUNS];
+    job->subject = slot;
+    job->sums = sums;
+    scree_parallel_ranges(job->request.team, slot_count, job->run_length, weigh_run, job);
+    job->sums = NULL;
+    scree_load_sum total = {0};
+    for (size_t run = 0; run < divide_up(slot_count, job->run_length); run++) {
+        load_sum_add(&total, &sums[run]);
+    }
+    return load_of_sum(&total);
+}
+
+/* A crowded body is left for later, with a count of SCREE_NONE. */
+static void weigh_bodies(void *context, scree_range range)
+{
+    weighing *job = context;
+    const scree_load_request *request = &job->request;
+    const scree_sort_item *sorted = job->index->sorted;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t slot = handle_slot(request->subjects[i]);
+        scree_range items = owners_of(job->index, slot);
+        if (items.end - items.first > MOST_OWNERS_PER_BODY) {
+            request->out[i].contact_count = SCREE_NONE;
+            atomic_store_explicit(&job->has_crowded, true, memory_order_relaxed);
+            continue;
+        }
+        scree_load_sum total = {0};
+        for (uint32_t k = items.first; k < items.end;) {
+            size_t end = (sorted[k].value / job->run_length + 1) * job->run_length;
+            scree_load_sum sum = {0};
+            for (; k < items.end && sorted[k].value < end; k++) {
+                scree_add_loads(&sum, request->bodies, slot, sorted[k].value, request->dt);
+            }
+            load_sum_add(&total, &sum);
+        }
+        request->out[i] = load_of_sum(&total);
+    }
+}
+
+scree_status scree_read_loads(scree_load_request request, scree_owner_index *index,
+                              scree_memory *memory)
+{
+    weighing job = {request,
+                    .run_length = size_max(LEAST_OWNERS_PER_JOB,
+                                           divide_up(request.bodies->slots.count, MOST_RUNS))};
+    scree_contact_request means = {.bodies = request.bodies, .team = request.team};
+    if (index_serves(index, &means, request.count, memory)) {
+        job.index = index;
+        scree_parallel_ranges(request.team, request.count, BODIES_PER_JOB, weigh_bodies, &job);
+    } else if (request.count > PASSES_BEFORE_INDEX) {
+        return SCREE_OUT_OF_MEMORY;
+    }
+    bool any_left = !job.index || atomic_load(&job.has_crowded);
+    for (size_t i = 0; any_left && i < request.count; i++) {
+        if (!job.index || request.out[i].contact_count == SCREE_NONE) {
+            request.out[i] = weigh_by_runs(&job, handle_slot(request.subjects[i]));
+        }
+    }
+    return SCREE_OK;
 }
 
 void scree_owner_index_free(scree_owner_index *index, scree_memory *memory)

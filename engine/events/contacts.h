@@ -1,4 +1,5 @@
-/* Lists the touching points of a world or of one body, between steps, from the bodies' links. */
+/* Lists the touching points of a world or of one body, and sums bodies' loads, between steps, from
+ * the bodies' links. */
 #ifndef SCREE_EVENTS_CONTACTS_H
 #define SCREE_EVENTS_CONTACTS_H
 
@@ -40,5 +41,18 @@ typedef struct scree_contact_request {
 size_t scree_list_contacts(scree_contact_request request);
 size_t scree_list_contacts_of(scree_contact_request request, uint32_t slot,
                               scree_owner_index *index, scree_memory *memory);
+
+typedef struct scree_load_request {
+    const scree_bodies *bodies;
+    scree_team *team;
+    float dt; /* of the last step */
+    const scree_body *subjects;
+    size_t count;
+    scree_load *out;
+} scree_load_request;
+
+/* The handles are checked. More than a few need the index, and so may fail. */
+scree_status scree_read_loads(scree_load_request request, scree_owner_index *index,
+                              scree_memory *memory);
 
 #endif

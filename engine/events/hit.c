@@ -90,6 +90,7 @@ scree_hit scree_hit_of(const scree_sweeping *scene, scree_bond bond)
 {
     body_motion a = motion_before(scene, bond.a);
     body_motion b = motion_before(scene, bond.b);
+    a.position = rows_beside(&scene->bodies->rows, bond.b, b.position, bond.a, a.position);
     return code_kind(bond.link->code) == SCREE_CONTACT_SPHERES
                ? hit_of_spheres(&a, &b, scene->step->dt)
                : hit_of_manifold(&a, &b, bond.link, scene->step->dt);
@@ -100,7 +101,8 @@ scree_hit scree_hit_at(const scree_sweeping *scene, scree_bond bond, const scree
     const scree_rows *rows = &scene->bodies->rows;
     const body_motion a[2] = {motion_before(scene, bond.a), motion_in(rows, bond.a)};
     const body_motion b[2] = {motion_before(scene, bond.b), motion_in(rows, bond.b)};
-    scree_vec3 arm_a = point_sub(contact->point, a[1].position);
+    scree_vec3 arm_a =
+        point_sub(contact->point, rows_beside(rows, bond.b, b[1].position, bond.a, a[1].position));
     scree_vec3 arm_b = point_sub(contact->point, b[1].position);
     float speed = float_max(closing_speed(&a[0], &b[0], arm_a, arm_b, contact->normal),
                             closing_speed(&a[1], &b[1], arm_a, arm_b, contact->normal));

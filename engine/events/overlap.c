@@ -102,11 +102,12 @@ bool scree_bodies_within(const scree_bodies *bodies, uint32_t a, uint32_t b, flo
     }
     scree_path still_a = {a, .start = rows->position[a], .rotation = rows->rotation[a]};
     scree_path still_b = {b, .start = rows->position[b], .rotation = rows->rotation[b]};
+    still_a = path_beside(bodies, still_a, &still_b);
     return paths_meet(bodies, &still_a, &still_b, distance);
 }
 
-bool scree_paths_overlap(const scree_bodies *bodies, const scree_path *a, const scree_path *b,
-                         float depth)
+static bool images_overlap(const scree_bodies *bodies, const scree_path *a, const scree_path *b,
+                           float depth)
 {
     const scree_rows *rows = &bodies->rows;
     float travel = vec3_length(vec3_sub(b->travel, a->travel));
@@ -115,4 +116,29 @@ bool scree_paths_overlap(const scree_bodies *bodies, const scree_path *a, const 
     scree_vec3 place = quat_unrotate(a->rotation, point_sub(b->start, a->start));
     return distance_to_extent(&rows->extent[a->row], place) <= reach &&
            paths_meet(bodies, a, b, -depth);
+}
+
+typedef struct passage {
+    const scree_bodies *bodies;
+    const scree_path *b;
+    float depth;
+    bool met;
+} passage;
+
+static float try_image(void *context, const scree_path *a)
+{
+    passage *job = context;
+    job->met = images_overlap(job->bodies, a, job->b, job->depth);
+    return job->met ? -1 : 1;
+}
+
+bool scree_paths_overlap(const scree_bodies *bodies, const scree_path *a, const scree_path *b,
+                         float depth)
+{
+    if (!bodies->rows.cell) {
+        return images_overlap(bodies, a, b, depth);
+    }
+    passage job = {bodies, b, depth, false};
+    scree_path_visit_images(bodies, b, a, try_image, &job);
+    return job.met;
 }

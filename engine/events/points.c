@@ -99,6 +99,7 @@ static void collide_now(const scree_bodies *bodies, scree_bond bond, float reach
     if (mask_any(pair_frame_needs_crop(&pair))) {
         scree_pair_frame_crop(&pair, 0, rows);
     }
+    scree_pair_frame_cross(&pair, 0, rows, rows->cell ? pieces.image : 0);
     manifold->normal = wide3_splat(cached->normal);
     SCREE_WIDE(scree_pair_frame_collide_pieces)(&pair, bodies, lanes, 1, manifold);
 }

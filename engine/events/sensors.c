@@ -1,6 +1,7 @@
 /* Sensor events. The sensors are in trees of their own, which the other bodies search block by
  * block. So one huge sensor is parallel work, and an idle one that nothing nears costs nothing. */
 #include "bodies/state.h"
+#include "broadphase/images.h"
 #include "core/error.h"
 #include "events/events.h"
 #include "events/hit.h"
@@ -147,7 +148,9 @@ static scree_status try_body(visit *own, uint32_t row, scree_box box)
 {
     if (!(own->survey->scene->bodies->rows.tag[row].flags & SCREE_IS_SENSOR)) {
         own->row = row;
-        SCREE_WIDE(scree_tree_visit)(&own->set->tree, box, try_sensor, own);
+        SCREE_WIDE(scree_tree_visit_around)
+        (&own->set->tree, own->survey->scene->bodies->rows.cell, world_origin, box, try_sensor,
+         own);
     }
     return own->status;
 }
@@ -161,10 +164,12 @@ static bool stop_at_once(void *context, uint32_t item)
     return false;
 }
 
-static bool set_meets(const scree_sensor_set *set, scree_box box)
+static bool set_meets(const visit *own, scree_box box)
 {
-    return set->tree.item_count > 0 &&
-           !SCREE_WIDE(scree_tree_visit)(&set->tree, box, stop_at_once, NULL);
+    const scree_tree *tree = &own->set->tree;
+    return tree->item_count > 0 &&
+           !SCREE_WIDE(scree_tree_visit_around)(tree, own->survey->scene->bodies->rows.cell,
+                                                world_origin, box, stop_at_once, NULL);
 }
 
 static scree_box box_of_route(const scree_sweeping *scene, uint32_t row)
@@ -191,7 +196,7 @@ static scree_status search_awake(const survey *job, size_t index, scree_arena *s
     const scree_sensor_set *sets[2] = {&job->events->static_sensors, &job->events->moving_sensors};
     for (int i = 0; i < 2; i++) {
         visit own = {job, index, .set = sets[i]};
-        uint32_t end = set_meets(own.set, all) ? block.end : block.first;
+        uint32_t end = set_meets(&own, all) ? block.end : block.first;
         for (uint32_t row = block.first; row < end; row++) {
             SCREE_TRY(try_body(&own, row, boxes[row - block.first]));
         }
@@ -204,7 +209,7 @@ static scree_status search_sleepers(visit own, const scree_grove *grove, const s
 {
     const scree_bodies *bodies = own.survey->scene->bodies;
     const scree_node *root = &grove->tree.nodes.items[block->nodes.first];
-    if (!set_meets(own.set, wide_box_union(&root->boxes, SCREE_LANES))) {
+    if (!set_meets(&own, wide_box_union(&root->boxes, SCREE_LANES))) {
         return SCREE_OK;
     }
     for (uint32_t item = block->items.first; item < block->items.end; item++) {

@@ -58,8 +58,8 @@ static void set_def(scree_joint_slot *joint, const scree_joint_def *def)
 
 static float present_length(const scree_joint_def *def, const scree_bodies *bodies)
 {
-    return vec3_length(
-        point_sub(scree_joint_origin(def, 1, bodies), scree_joint_origin(def, 0, bodies)));
+    return vec3_length(cell_between(bodies->rows.cell, scree_joint_origin(def, 0, bodies),
+                                    scree_joint_origin(def, 1, bodies)));
 }
 
 static void start_angles(scree_joint_slot *joint)

@@ -7,8 +7,8 @@
 typedef struct scree_candidate {
     uint32_t a, b; /* rows */
     uint32_t pending;
-    uint32_t kernel; /* a scree_kernel */
-    uint32_t piece_a, piece_b;
+    uint32_t kernel;           /* a scree_kernel */
+    uint32_t piece_a, piece_b; /* the first with its image, as pieces_key() gives it */
 } scree_candidate;
 
 typedef SCREE_ARRAY(scree_candidate) scree_candidates;

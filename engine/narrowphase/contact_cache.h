@@ -10,6 +10,7 @@
 
 #include "geometry/collide.h"
 #include "geometry/wide_manifold.h"
+#include "shapes/mesh.h"
 
 typedef enum scree_contact_kind {
     SCREE_CONTACT_GAP,     /* no contact: the head of a manifold, to tell when to look again */
@@ -71,15 +72,32 @@ typedef struct scree_cached_manifold {
     scree_vec3 friction; /* in world axes, at the centre of the points */
     float twist;
     scree_vec3 mean_force; /* of all the points, friction included, in world axes */
-    float approach;        /* m/s, in a slice; see continuous/splice.c. Any solve makes it 0 */
+    float approach;        /* m/s, in a slice, or minus link_delay(). Any solve makes it 0 */
     float forces[SCREE_MAX_POINTS], mean_forces[SCREE_MAX_POINTS]; /* along the normal */
     scree_cached_point points[SCREE_MAX_POINTS];
 } scree_cached_manifold;
 
+enum { SCREE_PIECE_BITS = 26 };
+_Static_assert(SCREE_MAX_TRIANGLES <= 1 << SCREE_PIECE_BITS, "a link names any triangle");
+
 typedef struct scree_pieces {
-    uint32_t a, b;
+    uint32_t a : SCREE_PIECE_BITS;
+    uint32_t image : 32 - SCREE_PIECE_BITS; /* in which B meets it; see cell_image_shift() */
+    uint32_t b;
     scree_manifold_hint hint;
 } scree_pieces;
+
+/* A's piece and its image as one number, by which links are ordered. */
+static inline uint32_t pieces_key(const scree_pieces *pieces)
+{
+    return (uint32_t)pieces->image << SCREE_PIECE_BITS | pieces->a;
+}
+
+static inline scree_pieces pieces_of(uint32_t key, uint32_t b)
+{
+    uint32_t image = key >> SCREE_PIECE_BITS;
+    return (scree_pieces){.a = key & ((1U << SCREE_PIECE_BITS) - 1), .image = image & 63U, .b = b};
+}
 
 typedef struct scree_rolling {
     scree_vec3 torque; /* in world axes */
@@ -159,6 +177,16 @@ static inline scree_vec3 link_load_arm(const scree_link *link)
                               manifold->mean_forces[k] / link_load(link));
     }
     return arm;
+}
+
+/* The share of the step at which a lasting manifold's arms held, on average. It is zero unless the
+ * step was taken in slices; see continuous/splice.c. */
+static inline float link_delay(const scree_link *link)
+{
+    if (code_kind(link->code) == SCREE_CONTACT_SPHERES) {
+        return 0;
+    }
+    return float_max(-((const scree_cached_manifold *)link_record(link))->approach, 0);
 }
 
 /* On B. */

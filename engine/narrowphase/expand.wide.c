@@ -11,7 +11,8 @@ typedef struct expansion {
     scree_pending_contact pending;
     scree_candidate candidate;
     const scree_link *old, *old_end; /* last step's links that no piece has passed yet */
-    uint32_t piece_a, piece_b;
+    uint32_t piece_a, piece_b;       /* as in a candidate */
+    uint32_t image;
     scree_status status;
 
     const scree_form *form_a, *form_b;
@@ -47,7 +48,7 @@ static const scree_link *recall_pieces(expansion *job)
     uint64_t wanted = piece_order(job->piece_a, job->piece_b);
     for (; job->old != job->old_end; job->old++) {
         const scree_pieces *pieces = record_pieces(link_record(job->old));
-        uint64_t order = piece_order(pieces->a, pieces->b);
+        uint64_t order = piece_order(pieces_key(pieces), pieces->b);
         if (order >= wanted) {
             return order == wanted ? job->old : NULL;
         }
@@ -87,7 +88,7 @@ static float visit_piece_of_b(void *context, uint32_t piece)
 static float visit_piece_of_a(void *context, uint32_t piece)
 {
     expansion *job = context;
-    job->piece_a = piece;
+    job->piece_a = job->image << SCREE_PIECE_BITS | piece;
     if (job->form_b->kind != SCREE_FORM_COMPOUND) {
         return visit_piece_of_b(job, 0);
     }
@@ -217,52 +218,91 @@ scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work, const scr
     return SCREE_OK;
 }
 
-scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end)
+/* B is `between` from A. Returns the box around its path, about A's position and in world axes. */
+static scree_box expand_image(expansion *job, scree_vec3 between)
 {
-    const scree_bodies *bodies = work->scene->bodies;
+    const scree_bodies *bodies = job->work->scene->bodies;
     const scree_rows *rows = &bodies->rows;
-    expansion job;
-    open_expansion(&job, work, old_end);
-    uint32_t a = job.candidate.a;
-    uint32_t b = job.candidate.b;
-    job.form_a = bodies_form(bodies, a);
-    job.form_b = bodies_form(bodies, b);
-    job.scale_a = bodies_slot_of(bodies, a)->scale;
+    uint32_t a = job->candidate.a;
+    uint32_t b = job->candidate.b;
+    job->form_a = bodies_form(bodies, a);
+    job->form_b = bodies_form(bodies, b);
+    job->scale_a = bodies_slot_of(bodies, a)->scale;
 
     scree_quat from_world = quat_conjugate(rows->rotation[a]);
-    scree_vec3 between = rows_offset(rows, a, b);
     scree_vec3 offset = quat_rotate(from_world, between);
     scree_transform b_in_a = {vec3_add(offset, body_centre(bodies, a)),
                               quat_mul(from_world, rows->rotation[b])};
-    scree_passage way = passage_of(work->scene, a, b, between);
+    scree_passage way = passage_of(job->work->scene, a, b, between);
     scree_vec3 travel = quat_rotate(from_world, way.chord);
-    job.b_in_a = b_in_a;
-    job.travel = travel;
-    job.padding = way.straying;
+    job->b_in_a = b_in_a;
+    job->travel = travel;
+    job->padding = way.straying;
 
     scree_vec3 half = vec3_add(rotated_half_extents(b_in_a.rotation, rows->extent[b].core),
-                               vec3_splat(rows->extent[b].rounding + job.padding));
-    half = vec3_min(half, vec3_splat(rows->velocity[b].radius + job.padding));
+                               vec3_splat(rows->extent[b].rounding + job->padding));
+    half = vec3_min(half, vec3_splat(rows->velocity[b].radius + job->padding));
     scree_box box = box_around(b_in_a.position, half);
 
-    if (job.form_b->kind == SCREE_FORM_COMPOUND) {
-        job.scale_b = bodies_slot_of(bodies, b)->scale;
+    if (job->form_b->kind == SCREE_FORM_COMPOUND) {
+        job->scale_b = bodies_slot_of(bodies, b)->scale;
         b_in_a.position = transform_apply(b_in_a, vec3_negate(body_centre(bodies, b)));
-        job.a_in_b = transform_invert(b_in_a);
-        job.travel_of_a = quat_rotate(job.a_in_b.rotation, vec3_negate(travel));
+        job->a_in_b = transform_invert(b_in_a);
+        job->travel_of_a = quat_rotate(job->a_in_b.rotation, vec3_negate(travel));
     }
-    if (job.form_a->kind == SCREE_FORM_MESH) {
-        job.candidate.kernel = triangle_kernel_for(job.form_b->kind);
+    if (job->form_a->kind == SCREE_FORM_MESH) {
+        job->candidate.kernel = triangle_kernel_for(job->form_b->kind);
         SCREE_WIDE(scree_form_sweep_pieces)
-        (job.form_a, job.scale_a, box, travel, note_triangle, &job);
-        if (job.found_count > 0) {
-            take_triangles(&job);
+        (job->form_a, job->scale_a, box, travel, note_triangle, job);
+        if (job->found_count > 0) {
+            take_triangles(job);
         }
-    } else if (job.form_a->kind == SCREE_FORM_COMPOUND) {
+    } else if (job->form_a->kind == SCREE_FORM_COMPOUND) {
         SCREE_WIDE(scree_form_sweep_pieces)
-        (job.form_a, job.scale_a, box, travel, visit_piece_of_a, &job);
+        (job->form_a, job->scale_a, box, travel, visit_piece_of_a, job);
     } else {
-        visit_piece_of_a(&job, 0);
+        visit_piece_of_a(job, 0);
+    }
+    return box_sweep(box_around(between, vec3_splat(rows->velocity[b].radius + job->padding)),
+                     way.chord);
+}
+
+/* Where B sticks out past the end of a long A, it may meet the start of A's next image. */
+static void expand_across_edges(expansion *job, scree_vec3 between, scree_box path)
+{
+    const scree_rows *rows = &job->work->scene->bodies->rows;
+    scree_aabb bounds = scree_cell_bounds(rows, job->candidate.a);
+    scree_box own = {point_sub(bounds.lower, rows->position[job->candidate.a]),
+                     point_sub(bounds.upper, rows->position[job->candidate.a])};
+    uint32_t ways = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float length = (float)rows->cell->length[axis];
+        float lower = vec3_component(path.lower, axis);
+        float upper = vec3_component(path.upper, axis);
+        float first = vec3_component(own.lower, axis);
+        float last = vec3_component(own.upper, axis);
+        ways |= (uint32_t)(length > 0 && lower < first && lower + length <= last) << 2 * axis;
+        ways |= (uint32_t)(length > 0 && upper > last && upper - length >= first) << (2 * axis + 1);
+    }
+    for (job->image = 1; job->image <= ways && job->status == SCREE_OK; job->image++) {
+        bool goes_both_ways = job->image & job->image >> 1 & 0x15U;
+        if ((job->image & ~ways) == 0 && !goes_both_ways) {
+            expand_image(job, vec3_add(between, cell_image_shift(rows->cell, job->image)));
+        }
+    }
+}
+
+scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end)
+{
+    const scree_rows *rows = &work->scene->bodies->rows;
+    expansion job;
+    open_expansion(&job, work, old_end);
+    job.image = 0;
+    scree_vec3 between = rows_offset(rows, job.candidate.a, job.candidate.b);
+    scree_box path = expand_image(&job, between);
+    if (SCREE_RARELY(rows->cell) && rows->tag[job.candidate.a].flags & SCREE_IS_ANCHORED &&
+        job.form_a->kind >= SCREE_FORM_COMPOUND) {
+        expand_across_edges(&job, between, path);
     }
     return job.status;
 }

@@ -354,6 +354,11 @@ static uint32_t collide_group(group *lanes, const scree_pending_work *work, scre
     float dt = work->scene->step->dt;
     scree_pair_frame *pair = &lanes->pair;
     meet(lanes, work->scene);
+    const scree_rows *rows = &work->scene->bodies->rows;
+    bool has_images = rows->cell && kernel >= SCREE_KERNEL_PIECES;
+    for (uint32_t lane = 0; SCREE_RARELY(has_images) && lane < SCREE_LANES; lane++) {
+        scree_pair_frame_cross(pair, lane, rows, lanes->tasks[lane]->fresh->pieces.image);
+    }
     vantage from; /* set field by field: clearing it whole takes a slow string instruction */
     from.start = pair->shapes.b_in_a;
     from.start_velocity = pair->velocity;
@@ -371,6 +376,13 @@ static uint32_t collide_group(group *lanes, const scree_pending_work *work, scre
     scree_cached_manifold spare;
     if (kernel >= SCREE_KERNEL_PIECES) {
         collide_pieces(lanes, work->scene, &spare);
+        for (uint32_t lane = 0; SCREE_RARELY(has_images) && lane < lanes->count; lane++) {
+            if (scree_pair_frame_meets_seam(pair, lane, work->scene->bodies,
+                                            lanes->tasks[lane]->fresh->pieces.a,
+                                            &lanes->manifold)) {
+                lanes->manifold.inactive_edge[lane] = -1;
+            }
+        }
     } else {
         kernels[kernel](&pair->shapes, &lanes->manifold);
     }
@@ -427,7 +439,7 @@ static void start_task(task *own, fresh_record *fresh, const scree_candidate *ca
     own->old = old_manifold_of(pending);
     own->fresh = fresh;
     if (candidate->kernel >= SCREE_KERNEL_PIECES) {
-        fresh->pieces = (scree_pieces){.a = candidate->piece_a, .b = candidate->piece_b};
+        fresh->pieces = pieces_of(candidate->piece_a, candidate->piece_b);
         fresh->pieces.hint =
             pending->old ? record_pieces(pending->record)->hint : fresh->pieces.hint;
         fresh->manifold.normal = ((const scree_cached_manifold *)pending->record)->normal;

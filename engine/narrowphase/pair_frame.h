@@ -101,6 +101,16 @@ SCREE_INLINE scree_mask pair_frame_needs_crop(const scree_pair_frame *pair)
 /* Replaces one lane's A by the part of it around B, found in double precision. */
 void scree_pair_frame_crop(scree_pair_frame *pair, uint32_t lane, const scree_rows *rows);
 
+/* Moves one lane's B to another image of a periodic cell. */
+void scree_pair_frame_cross(scree_pair_frame *pair, uint32_t lane, const scree_rows *rows,
+                            uint32_t image);
+
+/* Whether a lane's triangle pushes outward from an end of a mesh that spans a periodic cell. The
+ * next image goes on from there, so that is no edge. */
+bool scree_pair_frame_meets_seam(const scree_pair_frame *pair, uint32_t lane,
+                                 const scree_bodies *bodies, uint32_t triangle,
+                                 const scree_wide_manifold *manifold);
+
 /* The scalar kernel on each of the first `count` lanes. `pieces` holds their hints, and
  * manifold->normal their last normals. */
 void SCREE_WIDE(scree_pair_frame_collide_pieces)(const scree_pair_frame *pair,

@@ -52,7 +52,7 @@ static load read_load(const scree_bodies *bodies, uint32_t owner, const scree_li
     read.a = bodies_row(bodies, link->code & SCREE_LINK_OWNER_IS_B ? link->other : owner);
     read.b = bodies_row(bodies, link->code & SCREE_LINK_OWNER_IS_B ? owner : link->other);
     if (link->code & SCREE_LINK_PIECES) {
-        read.pieces = (scree_pieces){.a = record_pieces(record)->a, .b = record_pieces(record)->b};
+        read.pieces = pieces_of(pieces_key(record_pieces(record)), record_pieces(record)->b);
     }
     if (link->code & SCREE_LINK_ROLLING) {
         read.rolling = *record_rolling(record, read.kind);
@@ -89,7 +89,7 @@ static void swap_sides(load *own, const scree_rows *rows)
         manifold->points[k].arm =
             vec3_add(manifold->points[k].arm, rows_offset(rows, own->a, own->b));
     }
-    own->pieces = (scree_pieces){.a = own->pieces.b, .b = own->pieces.a};
+    own->pieces = pieces_of(own->pieces.b, own->pieces.a);
     uint32_t a = own->a;
     own->a = own->b;
     own->b = a;

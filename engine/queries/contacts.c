@@ -1,6 +1,7 @@
 #include "queries/contacts.h"
 
 #include "geometry/collide.h"
+#include "queries/images.h"
 #include "queries/shortlist.h"
 
 typedef struct contact_search {
@@ -8,6 +9,8 @@ typedef struct contact_search {
     const scree_posed_shape *posed_shape;
     float margin;
     scree_body body; /* the present one */
+    uint32_t row;
+    scree_point shift; /* of the shape, to meet it */
     scree_shortlist list;
 } contact_search;
 
@@ -65,18 +68,22 @@ static void collide_pair(void *context, const scree_piece_pair *pair)
             .separation = separation,
             .part_a = pair->body_part,
             .part_b = pair->query_part};
-        if (separation <= job->margin) {
+        if (separation <= job->margin && scree_image_holds(job->bodies, job->row, contact.point)) {
+            contact.point = precise_sub(contact.point, job->shift);
             scree_shortlist_offer(&job->list, &contact);
         }
     }
 }
 
-static float collide_body(void *context, uint32_t row)
+static float collide_body(void *context, uint32_t row, scree_point shift)
 {
     contact_search *job = context;
+    job->row = row;
+    job->shift = shift;
     job->body = bodies_handle(job->bodies, job->bodies->rows.tag[row].slot);
-    scree_posed_shapes_pair_up(*job->posed_shape, scree_posed_shape_of_body(job->bodies, row),
-                               job->margin, collide_pair, job);
+    scree_posed_shapes_pair_up(posed_shape_moved(*job->posed_shape, shift),
+                               scree_posed_shape_of_body(job->bodies, row), job->margin,
+                               collide_pair, job);
     return 1;
 }
 
@@ -85,7 +92,8 @@ size_t scree_search_contacts(const scree_search *search, const scree_posed_shape
 {
     contact_search job = {search->bodies, posed_shape, margin,
                           .list = {out, sizeof *out, capacity, contact_precedes, 0}};
-    search_within(search, aabb_pad(scree_posed_shape_bounds(posed_shape), precise_splat(margin)),
-                  collide_body, &job);
+    scree_search_images(search,
+                        aabb_pad(scree_posed_shape_bounds(posed_shape), precise_splat(margin)),
+                        vec3_splat(0), collide_body, &job);
     return scree_shortlist_close(&job.list);
 }

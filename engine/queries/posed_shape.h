@@ -48,6 +48,13 @@ typedef void (*scree_pair_visitor)(void *context, const scree_piece_pair *pair);
 void scree_posed_shapes_pair_up(scree_posed_shape query, scree_posed_shape body, float margin,
                                 scree_pair_visitor visit, void *context);
 
+static inline scree_posed_shape posed_shape_moved(scree_posed_shape posed_shape,
+                                                  scree_precise shift)
+{
+    posed_shape.pose.position = precise_add(posed_shape.pose.position, shift);
+    return posed_shape;
+}
+
 static inline scree_aabb aabb_pad(scree_aabb box, scree_precise padding)
 {
     return (scree_aabb){precise_sub(box.lower, padding), precise_add(box.upper, padding)};

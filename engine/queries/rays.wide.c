@@ -4,6 +4,7 @@
 
 #include "bodies/state.h"
 #include "geometry/cast.h"
+#include "queries/images.h"
 #include "queries/nearest.h"
 #include "queries/shortlist.h"
 
@@ -165,6 +166,29 @@ static float meet_body(void *context, uint32_t row)
     return job->limit;
 }
 
+/* A search of the one body, by the ray moved to another image of a periodic cell. */
+static scree_nearest_hit hit_in_image(const scree_bodies *bodies, line ray, uint32_t row,
+                                      scree_point shift)
+{
+    ray_search alone = {
+        bodies, {precise_add(ray.origin, shift), ray.travel}, nearest_hit_none(), 1};
+    meet_body(&alone, row);
+    scree_point point = precise_add_scaled(alone.ray.origin, ray.travel, alone.best.fraction);
+    return alone.best.slot != SCREE_NONE && scree_image_holds(bodies, row, point)
+               ? alone.best
+               : nearest_hit_none();
+}
+
+static float meet_image(void *context, uint32_t row, scree_point shift)
+{
+    ray_search *job = context;
+    scree_nearest_hit hit = hit_in_image(job->bodies, job->ray, row, shift);
+    if (nearest_hit_yields(&job->best, hit.fraction, hit.slot)) {
+        job->best = hit;
+    }
+    return limit_above(job->best.fraction);
+}
+
 static void cast_ray_packet(const scree_search *search, const scree_ray *rays, uint32_t count,
                             scree_hit *hits)
 {
@@ -183,7 +207,14 @@ static void cast_ray_packet(const scree_search *search, const scree_ray *rays, u
         ray_packet.travels[i] = travel;
         ray_packet.contexts[i] = &jobs[i];
     }
-    SCREE_WIDE(scree_search_ray_packet)(search, &ray_packet, meet_body);
+    if (search->bodies->rows.cell) {
+        for (uint32_t i = 0; i < count; i++) {
+            scree_search_images(search, ray_packet.boxes[i], ray_packet.travels[i], meet_image,
+                                &jobs[i]);
+        }
+    } else {
+        SCREE_WIDE(scree_search_ray_packet)(search, &ray_packet, meet_body);
+    }
     for (uint32_t i = 0; i < count; i++) {
         ray_search *job = &jobs[i];
         job->best.point = precise_add_scaled(job->ray.origin, job->ray.travel, job->best.fraction);
@@ -218,15 +249,23 @@ static bool hit_precedes(const void *a, const void *b)
                : handle_slot(first->body) < handle_slot(second->body);
 }
 
-static float pierce_body(void *context, uint32_t row)
+static double test_piercing(void *context, uint32_t row, scree_point shift)
+{
+    const piercing *job = context;
+    scree_nearest_hit hit = hit_in_image(job->bodies, job->ray, row, shift);
+    return hit.slot != SCREE_NONE ? hit.fraction : HUGE_VAL;
+}
+
+static float pierce_body(void *context, uint32_t row, scree_point shift)
 {
     piercing *job = context;
-    ray_search alone = {job->bodies, job->ray, nearest_hit_none(), 1};
-    meet_body(&alone, row);
-    if (alone.best.slot != SCREE_NONE) {
-        alone.best.point =
-            precise_add_scaled(job->ray.origin, job->ray.travel, alone.best.fraction);
-        scree_hit hit = nearest_hit_report(&alone.best, job->bodies, job->share);
+    scree_nearest_hit best = hit_in_image(job->bodies, job->ray, row, shift);
+    if (best.slot != SCREE_NONE &&
+        scree_image_is_first(job->bodies, row, (scree_aabb){job->ray.origin, job->ray.origin},
+                             precise_round(job->ray.travel), shift, best.fraction, test_piercing,
+                             job)) {
+        best.point = precise_add_scaled(job->ray.origin, job->ray.travel, best.fraction);
+        scree_hit hit = nearest_hit_report(&best, job->bodies, job->share);
         scree_shortlist_offer(&job->list, &hit);
     }
     return 1;
@@ -242,6 +281,6 @@ size_t SCREE_WIDE(scree_search_ray_all)(const scree_search *search, scree_ray ra
                     share,
                     {out, sizeof *out, capacity, hit_precedes, 0}};
     scree_aabb start = {ray.origin, ray.origin};
-    SCREE_WIDE(scree_search_along)(search, &start, travel, pierce_body, &job);
+    scree_search_images(search, start, travel, pierce_body, &job);
     return scree_shortlist_close(&job.list);
 }

@@ -41,11 +41,4 @@ void SCREE_WIDE(scree_search_ray_packet)(const scree_search *search,
                                          const scree_ray_packet *ray_packet,
                                          scree_row_visitor visit);
 
-/* scree_search_along for a box that stays where it is. */
-static inline void search_within(const scree_search *search, scree_aabb box,
-                                 scree_row_visitor visit, void *context)
-{
-    SCREE_PICK(search->simd, scree_search_along)(search, &box, vec3_splat(0), visit, context);
-}
-
 #endif

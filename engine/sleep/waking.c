@@ -1,4 +1,5 @@
 #include "bodies/state.h"
+#include "broadphase/images.h"
 #include "core/error.h"
 #include "sleep/sleep.h"
 
@@ -74,7 +75,7 @@ void scree_request_wake_around(scree_sleep *sleep, const scree_forest *sleepers,
 {
     requesting job = {sleep, bodies};
     scree_box box = scree_body_bounds(bodies, row, (scree_point){0, 0, 0});
-    SCREE_WIDE(scree_forest_visit)
+    SCREE_WIDE(scree_forest_visit_around)
     (sleepers, bodies,
      box_pad(box, margin_for(float_min(bodies->rows.surface[row].size,
                                        bodies->rows.velocity[row].radius))),

@@ -13,7 +13,12 @@ _Static_assert(SCREE_CONTACT_GAP == 0 && SCREE_CONTACT_SPHERES == 1 &&
                    SCREE_LINK_FLAG_BITS == 63,
                "A link's flags are stored as they are. If they change, translate them here.");
 
-/* Of scree_pieces. */
+/* A scree_pieces. */
+typedef struct scree_stored_pieces {
+    uint32_t a, b; /* pieces_key(), and B's piece */
+    scree_manifold_hint hint;
+} scree_stored_pieces;
+
 #define SCREE_PIECES_FIELDS(FIELD)                                                                 \
     FIELD(u32, a)                                                                                  \
     FIELD(u32, b)                                                                                  \
@@ -43,7 +48,7 @@ _Static_assert(SCREE_CONTACT_GAP == 0 && SCREE_CONTACT_SPHERES == 1 &&
 /* Of scree_rolling. */
 #define SCREE_ROLLING_FIELDS(FIELD) FIELD(vec3, torque)
 
-SCREE_RECORD(pieces, scree_pieces, SCREE_PIECES_FIELDS)
+SCREE_RECORD(pieces, scree_stored_pieces, SCREE_PIECES_FIELDS)
 SCREE_RECORD(ball, scree_cached_spheres, SCREE_BALL_FIELDS)
 SCREE_RECORD(rolling, scree_rolling, SCREE_ROLLING_FIELDS)
 

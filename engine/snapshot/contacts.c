@@ -82,7 +82,7 @@ SCREE_INLINE void put_link(scree_writer *out, const scree_bodies *bodies, uint32
     if (code & SCREE_LINK_PIECES) {
         const scree_pieces *pieces = record_pieces(link_record(link));
         form_pair forms = forms_of(bodies, row, *link);
-        put_pieces(out, *pieces);
+        put_pieces(out, (scree_stored_pieces){pieces_key(pieces), pieces->b, pieces->hint});
         put_parts(out, (part_pair){part_of(forms.a, pieces->a), part_of(forms.b, pieces->b)});
     }
     put_record(out, code, link_record(link));
@@ -185,7 +185,10 @@ SCREE_INLINE bool get_link(scree_reader *in, const scree_bodies *bodies, uint32_
     usable = usable && suits_forms(link->code, forms);
     char *record = place + code_prefix_size(link->code);
     if (link->code & SCREE_LINK_PIECES) {
-        *record_pieces(record) = get_pieces(in);
+        scree_stored_pieces stored = get_pieces(in);
+        *record_pieces(record) = pieces_of(stored.a, stored.b);
+        record_pieces(record)->hint = stored.hint;
+        usable = usable && (bodies->rows.cell || record_pieces(record)->image == 0);
         part_pair parts = get_parts(in);
         usable = usable && suits_pieces(record_pieces(record), parts, forms);
     }

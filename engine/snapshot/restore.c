@@ -127,6 +127,7 @@ static void put_back_around_level(aside *old, scree_loading *load)
     PUT_BACK(slots.count), PUT_BACK(locations.count), PUT_BACK(pushes.count);
     PUT_BACK(traits.all.count), PUT_BACK(traits.free.count);
     PUT_BACK(first_free), PUT_BACK(first_retired), PUT_BACK(steps), PUT_BACK(fall);
+    PUT_BACK(cell), PUT_BACK(rows.cell), PUT_BACK(other.cell);
 #undef PUT_BACK
     scree_parallel_ranges(&load->team, old->loose_count, SCREE_LARGE_ITEMS_PER_BLOCK, copy_back,
                           old);

@@ -84,6 +84,7 @@ typedef struct scree_section {
 /* In stored order. Each may rely on those before it. */
 #define SCREE_SECTIONS(SECTION)                                                                    \
     SECTION(settings)                                                                              \
+    SECTION(cell)                                                                                  \
     SECTION(hulls)                                                                                 \
     SECTION(shapes)                                                                                \
     SECTION(slots)                                                                                 \
@@ -91,7 +92,7 @@ typedef struct scree_section {
 
 /* Those of a state, after its level. */
 #define SCREE_STATE_SECTIONS(SECTION)                                                              \
-    SECTION(settings) SECTION(loose_slots) SCREE_SHARED_SECTIONS(SECTION)
+    SECTION(settings) SECTION(cell) SECTION(loose_slots) SCREE_SHARED_SECTIONS(SECTION)
 
 #define SCREE_SHARED_SECTIONS(SECTION)                                                             \
     SECTION(chains)                                                                                \

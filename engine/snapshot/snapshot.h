@@ -31,6 +31,7 @@ typedef struct scree_contents {
     /* What is loaded must pass the checks of what a caller gives. */
     const scree_world *world;
     scree_status (*check_settings)(const scree_settings *settings);
+    scree_status (*check_cell)(const bool periodic[3], scree_aabb cell);
     scree_status (*check_body)(const scree_world *world, const scree_body_def *def);
     scree_status (*check_joint)(const scree_world *world, const scree_joint_def *def);
 } scree_contents;

@@ -66,6 +66,7 @@ static void make_bodies(void *context, scree_range range)
         scree_row row = scree_row_from_def(def, index, shape, tagged_form(bodies, shape),
                                            world->settings.planar);
         rows_write(&bodies->rows, bodies_row_at(bodies, location), &row);
+        rows_admit(&bodies->rows, bodies_row_at(bodies, location));
         if (events_count_body(row.tag.flags)) {
             atomic_store_explicit(&job->concerns_events, true, memory_order_relaxed);
         }
@@ -100,8 +101,8 @@ static void disturb_new(scree_world *world, const scree_forest *forest, size_t f
     }
 }
 
-static scree_status create_bodies(scree_world *world, const scree_body_def *defs, size_t count,
-                                  scree_body *out)
+scree_status scree_create_bodies(scree_world *world, const scree_body_def *defs, size_t count,
+                                 scree_body *out)
 {
     if (count > SCREE_MAX_BODIES - size_min(SCREE_MAX_BODIES, bodies_count(&world->bodies))) {
         return scree_fail(SCREE_LIMIT_EXCEEDED,
@@ -138,7 +139,7 @@ scree_status scree_bodies_create(scree_world *world, const scree_body_def *defs,
     SCREE_ENTER();
     SCREE_TRY(scree_check_world(world));
     SCREE_TRY(scree_check_array("defs", defs, count));
-    return scree_explain(&world->memory, create_bodies(world, defs, count, out));
+    return scree_explain(&world->memory, scree_create_bodies(world, defs, count, out));
 }
 
 scree_body scree_body_create(scree_world *world, const scree_body_def *def)
@@ -146,7 +147,7 @@ scree_body scree_body_create(scree_world *world, const scree_body_def *def)
     SCREE_ENTER();
     scree_body body = {0};
     if (scree_check_world(world) == SCREE_OK && scree_check_pointer("def", def) == SCREE_OK) {
-        (void)scree_explain(&world->memory, create_bodies(world, def, 1, &body));
+        (void)scree_explain(&world->memory, scree_create_bodies(world, def, 1, &body));
     }
     return body;
 }

@@ -176,7 +176,7 @@ scree_status scree_body_move_to(scree_world *world, scree_body body, scree_pose 
         return scree_fail(SCREE_INVALID_ARGUMENT, "body is %s; it must be kinematic",
                           rows->tag[row].flags & SCREE_IS_STATIC ? "static" : "dynamic");
     }
-    scree_vec3 travel = point_sub(pose.position, rows->position[row]);
+    scree_vec3 travel = cell_between(rows->cell, rows->position[row], pose.position);
     scree_vec3 turn =
         scree_turn_between(rows->rotation[row], scree_unit_rotation(pose.rotation), vec3_splat(0));
     scree_vec3 linear = vec3_scale(travel, 1 / dt);
@@ -241,7 +241,7 @@ static scree_status find_moment(const scree_world *world, scree_body body, const
     SCREE_TRY(scree_check_vector(field, vector));
     SCREE_TRY(scree_check_point("point", point));
     scree_point centre = world->bodies.rows.position[bodies_row(&world->bodies, handle_slot(body))];
-    *moment = vec3_cross(point_sub(point, centre), vector);
+    *moment = vec3_cross(cell_between(world->bodies.rows.cell, centre, point), vector);
     return SCREE_OK;
 }
 

@@ -177,6 +177,9 @@ static void rewrite_in_place(void *context, scree_range range)
             scree_row row = rewrite(job, i);
             rows_write(&job->world->bodies.rows, row_of(job, i), &row);
             scree_slot_from_def(bodies_slot_of(&job->world->bodies, row_of(job, i)), &job->defs[i]);
+            if (job->changes[i].relists) {
+                rows_admit(&job->world->bodies.rows, row_of(job, i));
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Beyond these, products of masses and lengths leave the range of a float. */
 #define MIN_MASS 1e-15F /* kg */
@@ -60,6 +61,29 @@ scree_status scree_check_point(const char *field, scree_point point)
     return scree_fail(SCREE_INVALID_ARGUMENT,
                       "%s is (%g, %g, %g); each coordinate must be within %g m of 0", field,
                       point.x, point.y, point.z, SCREE_MAX_COORDINATE);
+}
+
+static bool is_span(double lower, double upper)
+{
+    return lower >= -SCREE_MAX_COORDINATE && lower <= upper && upper <= SCREE_MAX_COORDINATE;
+}
+
+scree_status scree_check_box(const char *field, scree_aabb box)
+{
+    if (is_span(box.lower.x, box.upper.x) && is_span(box.lower.y, box.upper.y) &&
+        is_span(box.lower.z, box.upper.z)) {
+        return SCREE_OK;
+    }
+    char corner[32];
+    (void)snprintf(corner, sizeof corner, "%s.lower", field);
+    SCREE_TRY(scree_check_point(corner, box.lower));
+    (void)snprintf(corner, sizeof corner, "%s.upper", field);
+    SCREE_TRY(scree_check_point(corner, box.upper));
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "%s.lower is (%g, %g, %g) and %s.upper is (%g, %g, %g); no coordinate of "
+                      "lower may be above that of upper",
+                      field, box.lower.x, box.lower.y, box.lower.z, field, box.upper.x, box.upper.y,
+                      box.upper.z);
 }
 
 scree_status scree_check_rotation(const char *field, scree_quat rotation)
@@ -193,7 +217,17 @@ scree_status scree_check_body_def(const scree_world *world, const scree_body_def
     SCREE_TRY(scree_check_vector("one_way", def->one_way));
     uint32_t shape;
     SCREE_TRY(scree_shape_store_find(&world->shapes, def->shape, false, "shape", &shape));
-    return check_form(shape_store_form(&world->shapes, shape), def);
+    const scree_form *form = shape_store_form(&world->shapes, shape);
+    SCREE_TRY(check_form(form, def));
+    if (!world->bodies.rows.cell || def->type != SCREE_DYNAMIC) {
+        return SCREE_OK;
+    }
+    float radius = form->outer_radius * def->scale;
+    if (def->mass_properties.mass > 0) {
+        radius += vec3_length(
+            vec3_add_scaled(def->mass_properties.centre, form->mass.centroid, -def->scale));
+    }
+    return scree_check_fit(&world->bodies.cell, radius);
 }
 
 typedef struct checking {

@@ -10,11 +10,16 @@ scree_status scree_check_array(const char *field, const void *array, size_t coun
 scree_status scree_check_range(const char *field, float value, float lower, float upper);
 scree_status scree_check_vector(const char *field, scree_vec3 vector);
 scree_status scree_check_point(const char *field, scree_point point);
+scree_status scree_check_box(const char *field, scree_aabb box);
 scree_status scree_check_rotation(const char *field, scree_quat rotation);
 scree_status scree_check_scale(const scree_form *form, float scale);
 scree_status scree_check_body_type(const char *field, scree_body_type type);
 scree_status scree_check_body(const scree_world *world, const char *field, scree_body body);
 scree_status scree_check_body_def(const scree_world *world, const scree_body_def *def);
+
+scree_status scree_check_cell(const bool periodic[3], scree_aabb cell);
+/* That a dynamic body of this outer radius is small enough for the cell. */
+scree_status scree_check_fit(const scree_cell *cell, float radius);
 
 /* Checks the items of a bulk call in parallel. The error is that of the first bad one, with its
  * index. */

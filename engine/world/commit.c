@@ -47,6 +47,9 @@ void scree_commit(scree_stepping *run)
     world->links[1] = links;
     run->stats.awake_count = run->total.outcome.moving_count - world->sleep.sleeper_count;
 
+    if (world->bodies.rows.cell) {
+        scree_cell_admit_rows(&world->bodies.rows, world->bodies.awake_count, run->step.team);
+    }
     scree_forest_clear(&world->broadphase.edited, &world->bodies, run->step.team, &world->memory);
     world->broadphase.tree_is_partial = false;
     scree_bodies_forget_moves(&world->bodies, run->step.team);

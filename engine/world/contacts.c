@@ -1,4 +1,4 @@
-/* Reading the last step's contacts. */
+/* Reading the last step's contacts and loads. */
 #include "world/checks.h"
 
 size_t scree_world_read_contacts(const scree_world *world, scree_contact *out, size_t capacity)
@@ -25,4 +25,17 @@ size_t scree_body_read_contacts(const scree_world *world, scree_body body, scree
     scree_team team = scree_world_team(world);
     return scree_list_contacts_of((scree_contact_request){&world->bodies, &team, out, capacity},
                                   handle_slot(body), &own->events.owners, &own->memory);
+}
+
+scree_status scree_bodies_read_loads(const scree_world *world, const scree_body *bodies,
+                                     size_t count, scree_load *out)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_bodies(world, bodies, count));
+    SCREE_TRY(scree_check_array("out", out, count));
+    scree_world *own = (scree_world *)world;
+    scree_team team = scree_world_team(world);
+    scree_load_request request = {&world->bodies, &team, world->pace.last_dt, bodies, count, out};
+    return scree_explain(&own->memory,
+                         scree_read_loads(request, &own->events.owners, &own->memory));
 }

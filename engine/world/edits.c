@@ -99,6 +99,7 @@ void scree_place_body(scree_world *world, const scree_row *row)
                                                          : bodies->awake_count++;
     bodies->locations.items[slot] = location;
     rows_write(&bodies->rows, bodies_row_at(bodies, location), row);
+    rows_admit(&bodies->rows, bodies_row_at(bodies, location));
     scree_forest_add(scree_forest_of(world, slot), bodies, slot);
     scree_disturb(world, slot);
     events_note_body(&world->events, row->tag.flags);

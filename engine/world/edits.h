@@ -37,4 +37,8 @@ void scree_relist_body(scree_world *world, uint32_t slot);
 /* There must be room for one more body of the new sort. */
 void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type);
 
+/* scree_bodies_create(), inside another public call. */
+scree_status scree_create_bodies(scree_world *world, const scree_body_def *defs, size_t count,
+                                 scree_body *out);
+
 #endif

@@ -142,27 +142,15 @@ static size_t list_overlaps(const scree_world *world, const scree_posed_shape *p
     return scree_search_overlaps(&search, posed_shape, out, capacity);
 }
 
-static scree_status check_box(scree_aabb box)
-{
-    SCREE_TRY(scree_check_point("box.lower", box.lower));
-    SCREE_TRY(scree_check_point("box.upper", box.upper));
-    if (precise_largest(precise_sub(box.lower, box.upper)) <= 0) {
-        return SCREE_OK;
-    }
-    return scree_fail(SCREE_INVALID_ARGUMENT,
-                      "box.lower is (%g, %g, %g) and box.upper is (%g, %g, %g); no coordinate of "
-                      "lower may be above that of upper",
-                      box.lower.x, box.lower.y, box.lower.z, box.upper.x, box.upper.y, box.upper.z);
-}
-
 size_t scree_overlap_aabb(const scree_world *world, scree_aabb box, const scree_filter *filter,
                           scree_body *out, size_t capacity)
 {
     SCREE_ENTER();
-    if (scree_check_world(world) != SCREE_OK || check_box(box) != SCREE_OK) {
+    if (scree_check_world(world) != SCREE_OK || scree_check_box("box", box) != SCREE_OK) {
         return 0;
     }
-    scree_posed_shape posed_shape = scree_posed_shape_of_box(box);
+    scree_posed_shape posed_shape =
+        scree_posed_shape_of_box(scree_cell_trim(&world->bodies.cell, box));
     return list_overlaps(world, &posed_shape, filter, out, capacity);
 }
 

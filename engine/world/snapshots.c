@@ -31,6 +31,7 @@ static scree_contents contents_of(scree_world *world)
                             .team = scree_world_team(world),
                             .world = world,
                             .check_settings = check_settings,
+                            .check_cell = scree_check_cell,
                             .check_body = scree_check_body_def,
                             .check_joint = scree_check_joint_def};
 }

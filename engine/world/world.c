@@ -50,6 +50,7 @@ static scree_status check_def(const scree_world_def *def)
                           "runtime.%s is NULL; give both allocate and release, or neither",
                           def->runtime.allocate ? "release" : "allocate");
     }
+    SCREE_TRY(scree_check_cell(def->periodic, def->cell));
     SCREE_TRY(scree_check_range("sleep_speed", def->sleep_speed, 0, FLT_MAX));
     return scree_check_range("restitution_threshold", def->restitution_threshold, 0, FLT_MAX);
 }
@@ -79,6 +80,7 @@ scree_status scree_world_make(const scree_world_def *def, scree_world **out)
                                        def->planar,
                                        def->sleep_speed};
     scree_bodies_init(&world->bodies, &world->shapes);
+    scree_bodies_set_cell(&world->bodies, scree_cell_of(def->periodic, def->cell));
     *out = world;
     return SCREE_OK;
 }

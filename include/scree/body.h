@@ -126,8 +126,8 @@ scree_body_def scree_body_def_default(void);
 
 /** Adds a body, whose mass and inertia follow from its shape, scale and density unless
  * scree_body_def::mass_properties gives them.
- * @return A null handle, with ::SCREE_INVALID_ARGUMENT, for a bad field or for a plane, mesh or
- * height field on a dynamic body. */
+ * @return A null handle, with ::SCREE_INVALID_ARGUMENT, for a bad field, for a plane, mesh or
+ * height field on a dynamic body, or for a dynamic body too large for a periodic cell. */
 scree_body scree_body_create(scree_world *world, const scree_body_def *def);
 
 /** Removes a body and its joints. */
@@ -205,6 +205,17 @@ typedef struct scree_body_arrays {
  * NULL. */
 scree_status scree_bodies_create(scree_world *world, const scree_body_def *defs, size_t count,
                                  scree_body *out);
+
+/** Adds `defs[0]`, `defs[1]`, ... at random places and rotations, wholly inside `region` and clear
+ * of each other and of every body but sensors, until one finds no room. Their own positions and
+ * rotations are not used. Equal spheres fill over 30% of a region. Give the largest bodies first.
+ *
+ * The same `seed` gives the same poses on any thread count. In a planar world the bodies lie in the
+ * region's middle plane, and are turned about Z only. Their handles go to `out` unless it is NULL.
+ * @return How many it added. 0, with ::SCREE_INVALID_ARGUMENT, for a bad definition, a plane, mesh
+ * or height field, or a region whose lower corner lies above its upper one. */
+size_t scree_bodies_fill(scree_world *world, const scree_body_def *defs, size_t count,
+                         scree_aabb region, uint64_t seed, scree_body *out);
 
 /** Removes `count` bodies and their joints. */
 scree_status scree_bodies_destroy(scree_world *world, const scree_body *bodies, size_t count);

@@ -28,6 +28,27 @@ size_t scree_world_read_contacts(const scree_world *world, scree_contact *out, s
 size_t scree_body_read_contacts(const scree_world *world, scree_body body, scree_contact *out,
                                 size_t capacity);
 
+/** What contacts did to a body, averaged over the last step. Joints have no part in it. */
+typedef struct scree_load {
+    /** N, friction included. */
+    scree_vec3 force;
+    /** N m, about its centre of mass, or a static or kinematic body's origin, at the arms at which
+     * the forces acted. Rolling resistance and friction against twisting are included. */
+    scree_vec3 torque;
+    /** N m: the symmetric part of the sum of arm * force, as xx yy zz xy yz zx. Summed over the
+     * grains of a volume and divided by it, this is their stress. Compression is negative. */
+    float virial[6];
+    /** The bodies that it touches, or that pushed or pulled it. */
+    uint32_t contact_count;
+} scree_load;
+
+/** Writes the load on `bodies[i]` to `out[i]`, in parallel, for bodies of any type. A sleeping body
+ * has the load with which it fell asleep. Read loads before you move or destroy bodies, or set
+ * their velocities.
+ * @return ::SCREE_INVALID_HANDLE or ::SCREE_OUT_OF_MEMORY, and then nothing is written. */
+scree_status scree_bodies_read_loads(const scree_world *world, const scree_body *bodies,
+                                     size_t count, scree_load *out);
+
 /** What an event reports.
  *
  * Contact and sensor events are per pair of bodies. Each BEGIN or ENTER gets one END or EXIT: in

@@ -3,7 +3,10 @@
  *
  * Queries see the world as it is now, edits since the last step included, and may run from many
  * threads at once. A NULL filter is the default one. A failed cast looks like a miss, and a failed
- * overlap finds nothing: scree_last_error() tells them apart. */
+ * overlap finds nothing: scree_last_error() tells them apart.
+ *
+ * In a periodic cell a query meets every image of a body, and gives points beside itself, which may
+ * be outside the cell. A cast is followed for 1024 lengths of the cell. */
 #ifndef SCREE_QUERY_H
 #define SCREE_QUERY_H
 

@@ -58,6 +58,12 @@ typedef struct scree_world_def {
     /** m/s, at least 0: a body is still while none of its points moves faster. Default 0: the speed
      * goes by the body's size, and its motion must also have stopped changing. */
     float sleep_speed;
+    /** By axis: space repeats along it, and a body that leaves `cell` comes back in on the other
+     * side. A dynamic body's bounding sphere may then be half as wide as the cell at most. Static
+     * and kinematic bodies repeat too, and may span the cell. Default all false. */
+    bool periodic[3];
+    /** Read only along the periodic axes, where it must be at least 1e-6 m long. Default zero. */
+    scree_aabb cell;
 } scree_world_def;
 
 /** The default settings of a world. */
@@ -82,6 +88,16 @@ scree_status scree_world_step(scree_world *world, float dt);
 
 /** Sets gravity, in m/s^2. A change wakes the sleeping bodies. */
 scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity);
+
+/** Resizes or moves the periodic cell, and moves the dynamic bodies' centres in proportion. They
+ * keep their velocities and their contacts' loads, and wake. Other bodies stay, unless that leaves
+ * them wholly outside.
+ * @return ::SCREE_INVALID_ARGUMENT if the world has no periodic axis, the cell is bad, or a dynamic
+ * body is too large for it. Then nothing changes. */
+scree_status scree_world_set_cell(scree_world *world, scree_aabb cell);
+
+/** The periodic cell as it is now. It is zero along the other axes. */
+scree_aabb scree_world_cell(const scree_world *world);
 
 /** Sets scree_world_def::substeps, scree_world_def::max_substeps and scree_world_def::tolerance,
  * from the next step on. A change wakes the sleeping bodies.

@@ -30,6 +30,7 @@ typedef struct model {
     test_random random;
     ledger book;
     double time;
+    double half_cell; /* along X, about zero; 0 unless that is periodic */
     model_shape shapes[MOST];
     model_body bodies[MOST];
     model_joint joints[MOST];
@@ -46,6 +47,19 @@ typedef struct memory {
     size_t size;
     model then;
 } memory;
+
+/* From a place to the nearest image of another. */
+static vector way_between(const model *m, vector from, vector to)
+{
+    vector way = vector_add(to, vector_scale(from, -1));
+    way.x = m->half_cell > 0 ? remainder(way.x, 2 * m->half_cell) : way.x;
+    return way;
+}
+
+static double distance_between(const model *m, vector from, vector to)
+{
+    return vector_length(way_between(m, from, to));
+}
 
 /* ---- Arguments, each of which is sometimes bad ---- */
 
@@ -197,6 +211,60 @@ static void create_bodies(model *m)
             (model_body){.handle = handles[i], .alive = true, .def = defs[i]};
 }
 
+/* What is added is in the region, and a query there finds nothing else. */
+static void fill_region(model *m)
+{
+    scree_body_def defs[BULK] = {0};
+    scree_body handles[BULK] = {0};
+    size_t count = random_index(&m->random, BULK + 1);
+    for (size_t i = 0; i < count; i++) {
+        defs[i] = any_body_def(m);
+        for (const model_shape *shape = m->shapes; shape < m->shapes + m->shape_count; shape++)
+            earn(m, shape->handle.id == defs[i].shape.id && !shape->solid, SCREE_INVALID_ARGUMENT);
+    }
+    scree_aabb region = {{-3, -3, -3}, {3, maybe_spoilt(m, 3), 3}};
+    size_t added =
+        scree_bodies_fill(m->world, defs, count, region, random_bits(&m->random), handles);
+    assert_that(succeeded(m) ? added <= count : added == 0);
+    for (size_t i = 0; i < added; i++) {
+        scree_pose pose = scree_body_pose(m->world, handles[i]);
+        assert_below(fmax(fabs(pose.position.x), fabs(pose.position.y)), 2.5);
+        defs[i].position = pose.position;
+        m->bodies[m->body_count++] =
+            (model_body){.handle = handles[i], .alive = true, .def = defs[i]};
+        scree_filter others = {UINT64_MAX, handles[i], false};
+        assert_that(scree_overlap_shape(m->world, defs[i].shape, 1, pose, &others, NULL, 0) == 0);
+    }
+}
+
+static void read_loads(model *m)
+{
+    const model_body *body = any_body(m);
+    scree_load load;
+    scree_bodies_read_loads(m->world, &body->handle, 1, &load);
+    if (succeeded(m)) {
+        assert_below(load.contact_count, m->body_count);
+        assert_that(isfinite(vector_length(vector_from(load.torque))));
+        assert_that(load.contact_count > 0 || vector_length(vector_from(load.force)) == 0);
+    }
+}
+
+/* The model's cells are long enough for any of its bodies, or too short to be one. */
+static void resize_cell(model *m)
+{
+    double half = maybe_spoilt(m, one_in(m, 8) ? 0 : random_uniform(&m->random, 3.5f, 5));
+    earn(m, m->half_cell == 0 || half == 0, SCREE_INVALID_ARGUMENT);
+    for (model_body *body = m->bodies; body < m->bodies + m->body_count; body++)
+        if (body->alive)
+            body->def.position = scree_body_pose(m->world, body->handle).position;
+    scree_world_set_cell(m->world, (scree_aabb){{-half, 0, 0}, {half, 0, 0}});
+    if (succeeded(m)) {
+        for (model_body *body = m->bodies; body < m->bodies + m->body_count; body++)
+            body->def.position.x *= body->def.type == SCREE_DYNAMIC ? half / m->half_cell : 1;
+        m->half_cell = half;
+    }
+}
+
 static void destroy_bodies(model *m)
 {
     model_body *bodies[BULK];
@@ -307,8 +375,8 @@ static void send_body(model *m)
     earn(m, body->def.type != SCREE_KINEMATIC, SCREE_INVALID_ARGUMENT);
     scree_body_move_to(m->world, body->handle, pose, 2);
     if (succeeded(m))
-        body->def.linear_velocity = vector_round(
-            vector_scale(vector_add(pose.position, vector_scale(body->def.position, -1)), 0.5));
+        body->def.linear_velocity =
+            vector_round(vector_scale(way_between(m, body->def.position, pose.position), 0.5));
 }
 
 static void change_type(model *m)
@@ -419,6 +487,7 @@ static void restore_state(model *m)
         m->body_count = then->body_count;
         m->joint_count = then->joint_count;
         m->time = then->time;
+        m->half_cell = then->half_cell;
     }
 }
 
@@ -473,8 +542,8 @@ static void follow_moves(const model *m)
     for (uint32_t i = 0; i < m->body_count; i++) {
         const model_body *body = &m->bodies[i];
         bool shifted =
-            body->alive && vector_distance(scree_body_pose(m->world, body->handle).position,
-                                           body->def.position) > 1e-6;
+            body->alive && distance_between(m, scree_body_pose(m->world, body->handle).position,
+                                            body->def.position) > 1e-6;
         assert_between(listed[i], shifted, body->alive && body->def.type != SCREE_STATIC);
     }
 }
@@ -490,7 +559,7 @@ static void follow_body(model *m, uint32_t number, double dt)
     gain = vector_from(unlocked(&body->def, vector_round(gain)));
     if (moves_freely(m, number)) {
         vector place = vector_add(body->def.position, vector_scale(velocity, dt));
-        assert_below(vector_distance(state.position, place), 1e-5 + vector_length(gain) * dt);
+        assert_below(distance_between(m, state.position, place), 1e-5 + vector_length(gain) * dt);
         bool stopped = !pushed && state.speed == 0 && vector_length(velocity) < CRAWL;
         assert_that(stopped || vector_distance(state.velocity, vector_add(velocity, gain)) < 1e-5);
     }
@@ -542,7 +611,7 @@ static void compare_body(const model *m, const model_body *body)
     assert_that(def.group == body->def.group && def.locks == body->def.locks);
     assert_that(def.one_way.x == body->def.one_way.x &&
                 def.mass_properties.mass == body->def.mass_properties.mass);
-    assert_near(vector_distance(def.position, body->def.position), 0, 1e-6);
+    assert_near(distance_between(m, def.position, body->def.position), 0, 1e-6);
     assert_near(
         vector_distance(vector_from(def.linear_velocity), vector_from(body->def.linear_velocity)),
         0, 0);
@@ -585,7 +654,7 @@ static void compare(model *m)
         assert_that(b.id == (joint->alive ? m->bodies[joint->b].handle.id : 0));
         joint_count += joint->alive;
         double length =
-            vector_distance(m->bodies[joint->a].def.position, m->bodies[joint->b].def.position);
+            distance_between(m, m->bodies[joint->a].def.position, m->bodies[joint->b].def.position);
         assert_near(scree_joint_read_state(m->world, joint->handle).coordinate,
                     joint->alive ? length : 0, 1e-4);
     }
@@ -601,7 +670,8 @@ static void run_trial(model *m, uint64_t seed)
         destroy_bodies, change_bodies, change_bodies, change_type,   create_joint,  destroy_joint,
         save_and_load,  walk,          collide_shape, step,          step,          step,
         step,           step,          step,          update_bodies, update_bodies, wake_or_lull,
-        update_joint,   send_body,     save_state,    restore_state};
+        update_joint,   send_body,     save_state,    restore_state, fill_region,   read_loads,
+        resize_cell};
     static memory saved;
     memset(m, 0, sizeof *m);
     m->saved = &saved;
@@ -610,6 +680,9 @@ static void run_trial(model *m, uint64_t seed)
     m->shape_count = m->body_count = m->joint_count = 1;
     scree_world_def def = scene_weightless_def();
     def.sleeping = true;
+    m->half_cell = seed % 3 == 2 ? 3.5 : 0;
+    def.periodic[0] = m->half_cell > 0;
+    def.cell = (scree_aabb){{-m->half_cell, 0, 0}, {m->half_cell, 0, 0}};
     def.runtime = ledger_runtime(&m->book, 1);
     m->world = scene_create_from(def);
     for (int i = 0; i < CALLS && m->body_count + BULK <= MOST && m->shape_count < MOST &&

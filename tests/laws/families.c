@@ -6,7 +6,7 @@ const family families[FAMILY_COUNT] = {
     {"linkages", linkage_run}, {"heaps", heap_run},           {"masonry", masonry_run},
     {"tumblers", tumbler_run}, {"elastic", elastic_room_run}, {"scale", scale_run},
     {"pistons", piston_run},   {"vehicles", vehicle_run},     {"rings", ring_run},
-    {"bends", bend_run},       {"meddling", meddling_run},
+    {"bends", bend_run},       {"meddling", meddling_run},    {"cells", cell_run},
 };
 
 const family *family_find(const char *name)

@@ -82,6 +82,12 @@ static void balls_keep_their_speed_in_bends(void **state)
     sample("bends", 12);
 }
 
+static void periodic_beds_come_to_rest(void **state)
+{
+    (void)state;
+    sample("cells", 4);
+}
+
 static void meddling_gives_no_energy(void **state)
 {
     (void)state;
@@ -126,6 +132,7 @@ int main(void)
         cmocka_unit_test(rings_stay_on_their_bars),
         cmocka_unit_test(balls_keep_their_speed_in_bends),
         cmocka_unit_test(meddling_gives_no_energy),
+        cmocka_unit_test(periodic_beds_come_to_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

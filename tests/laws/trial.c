@@ -48,6 +48,9 @@ void trial_open(trial *scene, double gravity, double restitution_threshold)
     def.gravity.y = (float)-gravity;
     def.restitution_threshold = (float)(restitution_threshold * sqrt(scene->options.scale));
     def.planar = scene->planar;
+    double half = scene->half_cell * scene->options.scale;
+    def.periodic[0] = def.periodic[2] = half > 0;
+    def.cell = (scree_aabb){{-half, 0, -half}, {half, 0, half}};
     def.runtime.threads = 1;
     def.runtime.memory_limit = (size_t)1 << 30;
     scene->gravity = gravity;

@@ -52,6 +52,7 @@ typedef struct trial {
     scree_world *world;
     double dt, gravity;
     bool planar;
+    double half_cell; /* above 0 before trial_open(): X and Z are periodic, this far from zero */
     int steps;
     shaker shaker;
     int body_count, joint_count;

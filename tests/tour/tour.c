@@ -345,6 +345,60 @@ static void save_and_load(tour_stage *stage)
     stage->world = loaded;
 }
 
+static void note_loads(tour_stage *stage, const scree_body *bodies, size_t count)
+{
+    scree_load *loads = buffer_of(stage, count * sizeof *loads);
+    TOUR_CALL(stage, scree_bodies_read_loads(stage->world, bodies, count, loads));
+    note_bytes(stage, loads, count * sizeof *loads);
+}
+
+/* The tour ends in a second world: a periodic cell, filled, pressed and sheared over a mesh. */
+static void play_in_a_cell(tour_stage *stage)
+{
+    enum { COUNT = 24 };
+    scree_world_destroy(stage->world);
+    stage->world = NULL;
+    scree_world_def settings = scree_world_def_default();
+    settings.planar = stage->plan.planar;
+    settings.runtime = stage->plan.runtime;
+    settings.periodic[0] = settings.periodic[2] = true;
+    settings.cell = (scree_aabb){{-2, 0, -2}, {2, 4, 2}};
+    TOUR_CALL(stage, stage->world = scree_world_create(&settings));
+    const scree_vec3 corners[] = {{-2, 0, -2}, {2, 0, -2}, {2, 0, 2}, {-2, 0, 2}};
+    const uint32_t indices[] = {0, 2, 1, 0, 3, 2};
+    scree_body_def floor = scree_body_def_default();
+    floor.type = SCREE_STATIC;
+    TOUR_CALL(stage, floor.shape = scree_shape_create_mesh(stage->world, corners, 4, indices, 2));
+    stage->ground = tour_add(stage, floor);
+    TOUR_CALL(stage, stage->solids[BALL] = scree_shape_create_sphere(stage->world, 0.25f));
+    TOUR_CALL(stage, stage->solids[BOX] =
+                         scree_shape_create_box(stage->world, (scree_vec3){0.25f, 0.125f, 0.375f}));
+    scree_body_def defs[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        defs[i] = tour_body(stage, i % 2 ? BALL : BOX, (scree_point){0, 0, 0});
+        defs[i].linear_velocity = (scree_vec3){(float)(i % 8), -4, (float)(i % 3)};
+    }
+    scree_body grains[COUNT];
+    size_t count;
+    TOUR_CALL(stage,
+              count = scree_bodies_fill(stage->world, defs, COUNT, settings.cell, 5, grains));
+    tour_expect(stage, count == COUNT, "the cell must have room");
+    for (int step = 0; step < 6; step++) {
+        settings.cell.upper.x -= 0.0625;
+        TOUR_CALL(stage, scree_world_set_cell(stage->world, settings.cell));
+        TOUR_CALL(stage, scree_world_step(stage->world, 1.0f / STEPS_PER_SECOND));
+        note(stage, scree_world_hash(stage->world));
+        if (step == 3)
+            save_and_load(stage);
+    }
+    note_loads(stage, grains, COUNT);
+    note_loads(stage, &stage->ground, 1);
+    scree_hit hit;
+    TOUR_CALL(stage,
+              hit = scree_cast_ray(stage->world, (scree_ray){{0, 9, 0}, {40, -10, 0}}, NULL));
+    note_hit(stage, hit);
+}
+
 /* ---- The script ---- */
 
 static void play(tour_stage *stage)
@@ -377,6 +431,7 @@ static void play_until_it_ends(tour_stage *stage)
     if (setjmp(stage->early_end) == 0) {
         tour_expect(stage, stage->heap && stage->defs, "the tour itself is out of memory");
         play(stage);
+        play_in_a_cell(stage);
     }
 }
 

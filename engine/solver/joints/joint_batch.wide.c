@@ -1,6 +1,7 @@
 #include "solver/joints/joint_batch.h"
 
 #include "bodies/state.h"
+#include "shapes/precise.h"
 #include "solver/spin.h"
 
 /* `rows` are those of the joints' a or b. */
@@ -59,6 +60,28 @@ static void fix_side(scree_joint_batch *batch, const scree_bodies *bodies, uint3
         point_sub(bodies->rows.position[batch->b[lane]], scree_joint_origin(def, side, bodies));
     wide3_set_lane(&batch->offset, lane, side == 0 ? to_moving : vec3_negate(to_moving));
     wide3_set_lane(&batch->arms[side], lane, vec3_splat(0));
+}
+
+/* In a periodic cell a joint holds the images whose frames are nearest, wherever their positions
+ * are. */
+static void join_images(scree_joint_batch *batch, const scree_bodies *bodies,
+                        uint32_t rows[2][SCREE_LANES])
+{
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        const scree_joint_def *def = &batch->records[lane]->joint->def;
+        scree_point origins[2];
+        scree_point places[2];
+        for (uint32_t side = 0; side < 2; side++) {
+            origins[side] = scree_joint_origin(def, side, bodies);
+            bool is_fixed = joint_body(def, side) == SCREE_NONE ||
+                            bodies->rows.tag[rows[side][lane]].flags & SCREE_IS_STATIC;
+            places[side] = is_fixed ? origins[side] : bodies->rows.position[rows[side][lane]];
+        }
+        scree_point shift =
+            scree_cell_nearest(bodies->rows.cell, precise_sub(origins[1], origins[0]));
+        wide3_set_lane(&batch->offset, lane,
+                       precise_round(precise_add(precise_sub(places[1], places[0]), shift)));
+    }
 }
 
 /* A joint to the world names its one body twice. */
@@ -175,6 +198,9 @@ void SCREE_WIDE(scree_load_joints)(scree_joint_batch *batch, scree_wide4 *frames
     }
     if (run->anchored) {
         anchor(batch, bodies);
+    }
+    if (SCREE_RARELY(bodies->rows.cell)) {
+        join_images(batch, bodies, rows);
     }
     SCREE_WIDE(scree_weigh_joints)(batch, pass, pass->motions.previous, run->anchored);
     share_masses(batch, pass, run);

@@ -37,8 +37,8 @@ static void look_at(view *out, const scree_joint_slot *joint, scree_joint_kind k
     scree_stance now = {.velocities = &out->velocities, .gyroscopic = steady, .planar = planar};
     place_side(def, 0, bodies, &now.rotation_a, &now.arm_a, &out->velocities.a);
     place_side(def, 1, bodies, &now.rotation_b, &now.arm_b, &out->velocities.b);
-    now.gap = wide3_splat(
-        point_sub(scree_joint_origin(def, 1, bodies), scree_joint_origin(def, 0, bodies)));
+    now.gap = wide3_splat(cell_between(bodies->rows.cell, scree_joint_origin(def, 0, bodies),
+                                       scree_joint_origin(def, 1, bodies)));
     scree_axis_counts counts = most_axes_of(kind);
     for (uint32_t i = counts.locks; i < counts.all; i++) {
         bool counts_turns = kind != SCREE_KIND_BALL || def->twist.enabled;
