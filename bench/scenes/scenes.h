@@ -6,7 +6,8 @@
 
 /* piles.c: bodies dropped from a lattice */
 scene_describer describe_spheres, describe_boxes, describe_mixed, describe_rocks, describe_terrain;
-scene_describer describe_ray_target, describe_stray, describe_tower, describe_loose_tray, describe_fixed_tray;
+scene_describer describe_ray_target, describe_stray, describe_tower, describe_loose_tray,
+    describe_fixed_tray;
 scene_describer describe_sleepers, describe_no_sleepers, describe_statics;
 scene_describer describe_planks, describe_barrels, describe_clumps, describe_unclumped;
 scene_describer describe_deep, describe_ordered;

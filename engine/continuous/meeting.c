@@ -282,9 +282,11 @@ static scree_meeting meet_image(const scree_bodies *bodies, const scree_path *mo
 {
     scree_meeting met = solids_meet(bodies, mover, obstacle, rule);
     uint32_t either = bodies->rows.tag[mover->row].flags | bodies->rows.tag[obstacle->row].flags;
+    /* One that is known only to have ended too deep has no normal, and its slices must judge. */
+    bool may_face = !(either & SCREE_IS_ONE_WAY) || vec3_is_zero(met.normal) ||
+                    scree_sides_face(bodies, obstacle->row, mover->row, met.normal);
     if (either & SCREE_IS_ONE_WAY && met.time < 1 &&
-        (!scree_sides_face(bodies, obstacle->row, mover->row, met.normal) ||
-         scree_passes_through(bodies, obstacle->row, mover->row))) {
+        (!may_face || scree_passes_through(bodies, obstacle->row, mover->row))) {
         met.time = SCREE_NEVER;
     }
     return met;

@@ -34,15 +34,15 @@ static float separation_of(const scree_cached_manifold *manifold, scree_contact_
     return least;
 }
 
-/* A discrete pair is first seen as deep as a step has taken it. */
+/* A discrete pair, or one that was knocked together, is first seen as deep as a step has taken it.
+ */
 static float deepest_landing(const scree_colliding *scene, uint32_t a, uint32_t b,
                              scree_vec3 normal)
 {
     const scree_rows *rows = &scene->bodies->rows;
     float closing = vec3_dot(vec3_sub(rows->velocity[a].linear, rows->velocity[b].linear), normal);
-    bool discrete = pair_is_discrete(rows->tag[a].flags, rows->tag[b].flags);
     return margin_for(float_min(rows->surface[a].size, rows->surface[b].size)) +
-           (discrete ? float_max(closing, 0) * scene->step->dt : 0);
+           float_max(closing, 0) * scene->step->dt;
 }
 
 static bool is_solid(const scree_pending_contact *pending, const scree_colliding *scene)

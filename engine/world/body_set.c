@@ -180,6 +180,8 @@ scree_status scree_body_move_to(scree_world *world, scree_body body, scree_pose 
     scree_vec3 turn =
         scree_turn_between(rows->rotation[row], scree_unit_rotation(pose.rotation), vec3_splat(0));
     scree_vec3 linear = vec3_scale(travel, 1 / dt);
+    SCREE_TRY(scree_check_range("the speed that the move takes", vec3_length(linear), 0,
+                                SCREE_MAX_SPEED));
     /* A rotation is never met to the last bit, and what stands on the body must be able to sleep.
      */
     scree_vec3 angular = vec3_scale(turn, vec3_length(turn) > 4 * FLT_EPSILON ? 1 / dt : 0);

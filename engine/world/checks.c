@@ -140,11 +140,12 @@ scree_status scree_check_scale(const scree_form *form, float scale)
 /* A moment's radius of gyration, and the centre's offset, are bounded in radii of the body. */
 static scree_status check_mass_properties(const scree_mass_properties *given, float radius)
 {
+    SCREE_TRY(scree_check_vector("mass_properties.centre", given->centre));
+    SCREE_TRY(scree_check_vector("mass_properties.inertia", given->inertia));
     if (given->mass == 0) {
         return SCREE_OK;
     }
     SCREE_TRY(scree_check_range("mass_properties.mass", given->mass, MIN_MASS, MAX_MASS));
-    SCREE_TRY(scree_check_vector("mass_properties.centre", given->centre));
     SCREE_TRY(scree_check_range("the length of mass_properties.centre", vec3_length(given->centre),
                                 0, float_min(MAX_RADII * radius, SCREE_MAX_SIZE)));
     if (!vec3_is_zero(quat_axis_part(given->axes)) || given->axes.w != 0) {
@@ -154,7 +155,6 @@ static scree_status check_mass_properties(const scree_mass_properties *given, fl
     if (vec3_is_zero(moments)) {
         return SCREE_OK;
     }
-    SCREE_TRY(scree_check_vector("mass_properties.inertia", moments));
     float largest = vec3_largest(moments);
     if (vec3_smallest(moments) <= 0 ||
         largest * (2 - MOMENT_ROUNDING) > moments.x + moments.y + moments.z) {

@@ -263,6 +263,25 @@ static void one_way_floor_lets_a_jump_through_and_holds_the_landing(void **state
     }
 }
 
+static void one_way_floor_holds_what_is_knocked_into_it(void **state)
+{
+    (void)state;
+    for (int speed = 5; speed <= 20; speed += 3) {
+        test_context("struck at %d m/s", speed);
+        scree_world *world = scene_create();
+        scree_body_def floor = scene_box(world, (vector){9, 0.05, 9});
+        floor.one_way.y = 1;
+        scene_add_static(world, floor, (vector){0, -0.05, 0});
+        scree_body ball = scene_add(world, scene_ball(world, 0.15), (vector){0, 0.23, 0});
+        scree_body_def striker = scene_cube(world, 0.2);
+        striker.linear_velocity.y = (float)-speed;
+        scene_add(world, striker, (vector){0, 0.61, 0});
+        scene_step(world, STEPS_PER_SECOND / 2);
+        assert_near(scene_read(world, ball).position.y, 0.15, TOLERANCE * 0.3);
+        scree_world_destroy(world);
+    }
+}
+
 static void character_jumps_through_a_one_way_lift_and_rides_it(void **state)
 {
     (void)state;
@@ -401,7 +420,8 @@ static void new_type_keeps_the_loads(void **state)
 static void new_type_gives_no_jolt(void **state)
 {
     (void)state;
-    test_open_fault("anchored contacts are stiffer, so a loaded body's overlaps settle anew");
+    test_open_fault(
+        "a contact with what cannot move has another mass, so its overlap settles anew");
     change_under_load(true, NO_JOLT);
 }
 
@@ -649,6 +669,7 @@ int main(void)
         cmocka_unit_test(locks_bear_loads_and_leave_the_other_axes_free),
         cmocka_unit_test(tilted_body_on_a_locked_axle_has_the_inertia_about_that_axle),
         cmocka_unit_test(one_way_floor_lets_a_jump_through_and_holds_the_landing),
+        cmocka_unit_test(one_way_floor_holds_what_is_knocked_into_it),
         cmocka_unit_test(character_jumps_through_a_one_way_lift_and_rides_it),
         cmocka_unit_test(bodies_of_one_group_never_meet),
         cmocka_unit_test(every_field_changes_under_load_without_a_jolt),

@@ -106,6 +106,8 @@ static bool surely_meet(const scree_rows *rows, uint32_t a, uint32_t b, float ga
     for (int time = 0; time <= TIMES; time++) {
         scree_vec3 line = vec3_add_scaled(point_sub(rows->position[b], rows->position[a]), travel,
                                           (float)time / TIMES);
+        if (vec3_length(line) > rows->velocity[a].radius + rows->velocity[b].radius + gap)
+            continue;
         float places[2] = {0, 0};
         for (int i = 0; i < 2 * ROUNDS; i++) {
             scree_vec3 spine = spines[i % 2];

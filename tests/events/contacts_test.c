@@ -46,7 +46,9 @@ static void weigh_stack(int substeps, bool sleeping)
             vector_distance((vector){fabs(point.x), point.y, fabs(point.z)}, (vector){0.5, 0, 0.5}),
             0, 0.005);
         assert_near(contacts[corner].normal.y, -1, 1e-4);
-        assert_near(contacts[corner].separation, 0, 0.002);
+        /* Five weights on a spring of a fifth of the sub-step rate. */
+        double period = TIME_STEP / scree_world_stats(world).most_substeps / (2 * M_PI * 0.2);
+        assert_near(contacts[corner].separation, -5 * GRAVITY * period * period, 2e-4);
     }
     scree_world_destroy(world);
 }

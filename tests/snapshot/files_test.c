@@ -226,7 +226,10 @@ static void bad_paths_and_files_are_refused_with_the_cause(void **state)
     FILE *file = fopen(PATH, "r+");
     assert_that(file && fseek(file, 100000, SEEK_SET) == 0);
     assert_that(fputs("scribble", file) >= 0 && fclose(file) == 0);
-    assert_null(scree_world_load_file(PATH, &(scree_runtime){.memory_limit = 16 << 10}));
+    scree_world *empty = scene_create();
+    scree_runtime frugal = {.memory_limit = scree_world_stats(empty).memory_bytes};
+    scree_world_destroy(empty);
+    assert_null(scree_world_load_file(PATH, &frugal));
     assert_last_error(SCREE_BAD_DATA, "checksum");
     assert_that(truncate(PATH, 1000) == 0);
     assert_null(scree_world_load_file(PATH, NULL));

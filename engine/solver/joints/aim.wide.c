@@ -143,8 +143,15 @@ static void aim_hinge(scree_axis axes[2], scree_axis *drive, const scree_stance 
     scree_wide3 across[2];
     find_across(now, frames, turn.x_a, across);
     scree_wide3 drift = spin_drift(now);
+    /* A hinge that has tilted must still let the faster body spin about its own axis. Made to spin
+     * about the other's, a wheel would whirl ever wider. */
+    scree_lanes of_a = wide3_dot(now->velocities->a.angular, now->velocities->a.angular);
+    scree_lanes of_b = wide3_dot(now->velocities->b.angular, now->velocities->b.angular);
+    scree_lanes lean = of_b / (of_a + of_b + SCREE_TINY);
     for (int i = 0; i < 2; i++) {
-        aim_angular(&axes[i], now, across[i], turn.swing * wide3_dot(turn.swing_axis, across[i]));
+        scree_wide3 direction =
+            wide3_sub_scaled(across[i], turn.x_b, lean * wide3_dot(turn.x_b, across[i]));
+        aim_angular(&axes[i], now, direction, turn.swing * wide3_dot(turn.swing_axis, across[i]));
         axes[i].drift = wide3_dot(drift, across[i]);
     }
     aim_angular(drive, now, turn.x_a, unwrap(turn.twist, drive->position));
