@@ -40,7 +40,7 @@ static void weighted_ball_rocks_at_its_period_and_rights_itself(void **state)
         2 * M_PI * sqrt((moment + mass * pow(radius - offset, 2)) / (mass * GRAVITY * offset));
     for (int step = 1; step <= 600; step++) {
         scene_step(world, 1);
-        double angle = 2 * asin(scene_read(world, rocker).rotation.z);
+        double angle = 2 * asin((double)scene_read(world, rocker).rotation.z);
         if (step * TIME_STEP < 2 * period)
             assert_near(angle, 0.1 * cos(2 * M_PI * step * TIME_STEP / period), 0.01);
     }

@@ -63,7 +63,7 @@ static scree_shape create_wire_lane(scree_world *world)
 static void a_ball_runs_round_a_tight_bend(void **state)
 {
     (void)state;
-    const double least_kept = pow(cos(2 * M_PI / PANELS), PANELS / 2);
+    const double least_kept = pow(cos(2 * M_PI / PANELS), 0.5 * PANELS);
     for (int trial = 0; trial < 10; trial++) {
         double speed = 1 << trial / 2;
         test_context("%s, %g m/s", trial % 2 ? "wires" : "panels", speed);
@@ -315,8 +315,9 @@ static void a_pile_is_stepped_again_only_near_the_trouble(void **state)
     scree_body far = {0};
     for (int i = 0; i < LENGTH * HEIGHT; i++) {
         int row = i / LENGTH;
-        far = scene_add(world, def,
-                        (vector){i % LENGTH - LENGTH / 2 + 0.5 * (row % 2), 0.25 + 0.5 * row, 0});
+        far = scene_add(
+            world, def,
+            (vector){i % LENGTH - floor(0.5 * LENGTH) + 0.5 * (row % 2), 0.25 + 0.5 * row, 0});
     }
     scene_step(world, 20);
     vector rest = scene_read(world, far).position;

@@ -16,7 +16,7 @@ static void state_gives_the_coordinate_its_speed_and_the_load(void **state)
         scree_body_def def = scene_ball(world, 0.5);
         def.angular_velocity =
             (scree_vec3){type == SCREE_JOINT_BALL ? 0 : 10, 0, type == SCREE_JOINT_BALL ? 2 : 0};
-        def.angular_velocity.x *= type == SCREE_JOINT_HINGE || type == SCREE_JOINT_WHEEL;
+        def.angular_velocity.x *= (float)(type == SCREE_JOINT_HINGE || type == SCREE_JOINT_WHEEL);
         def.linear_velocity.x = type == SCREE_JOINT_SLIDER || type == SCREE_JOINT_DISTANCE ? 3 : 0;
         def.linear_velocity.y = type == SCREE_JOINT_WHEEL ? -4 : 0;
         scree_body ball = scene_add(world, def, origin);
@@ -236,7 +236,7 @@ static void welded_wall_stands_and_comes_apart_in_a_blast(void **state)
         assert_below(left, energy);
     }
     assert_int_equal(scree_world_list_joints(world, NULL, 0), welds - breaks);
-    assert_above(breaks, welds / 2);
+    assert_above(breaks, floor(0.5 * (double)welds));
     assert_above(scene_read(world, blocks[2 * COLUMNS + 3]).position.z, 5);
     scree_world_destroy(world);
 }
@@ -308,7 +308,7 @@ static void car_steers_on_the_radius_of_ackermann(void **state)
         scree_pose from = rig_global(world, driven.body, rear);
         scene_step(world, 120);
         scree_pose to = rig_global(world, driven.body, rear);
-        double turn = 2 * asin(rig_compose(to.rotation, rig_undo(from.rotation)).y);
+        double turn = 2 * asin((double)rig_compose(to.rotation, rig_undo(from.rotation)).y);
         assert_near(vector_distance(from.position, to.position) / (2 * sin(turn / 2)), radius,
                     0.05 * fabs(radius));
         /* The spring bears a quarter of the body, with the stiffness that its rate gives a wheel.
