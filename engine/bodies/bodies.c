@@ -57,6 +57,7 @@ void scree_bodies_free(scree_bodies *bodies, scree_memory *memory)
     SCREE_FREE(memory, &bodies->slots);
     SCREE_FREE(memory, &bodies->locations);
     SCREE_FREE(memory, &bodies->pushes);
+    SCREE_FREE(memory, &bodies->materials.pairs);
     scree_trait_pool_free(&bodies->traits, memory);
 }
 

@@ -3,6 +3,7 @@
 #ifndef SCREE_BODIES_BODIES_H
 #define SCREE_BODIES_BODIES_H
 
+#include "bodies/materials.h"
 #include "bodies/rows.h"
 #include "bodies/traits.h"
 #include "step/step.h"
@@ -16,6 +17,7 @@ typedef struct scree_slot {
     _Atomic uint32_t stamp; /* of the last bulk call that named it */
     float scale;
     scree_material material;
+    scree_vec3 surface_velocity;
     float linear_damping, angular_damping, gravity_scale;
     scree_vec3 still_motion; /* while its still_time is above zero; see sleep/stillness.h */
     uint32_t group;
@@ -51,6 +53,7 @@ typedef struct scree_bodies {
      */
     uint32_t first_free, first_retired;
     scree_trait_pool traits;
+    scree_materials materials;
 
     uint32_t first_moved; /* no resting row before this one has SCREE_HAS_MOVED */
     scree_level level;

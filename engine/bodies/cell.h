@@ -88,14 +88,14 @@ void scree_cell_visit_shifts(const scree_cell *cell, scree_aabb box, scree_vec3 
 bool scree_cell_has_shift(const scree_cell *cell, scree_aabb box, scree_aabb region,
                           scree_point shift);
 
-/* A piece of a long body may be met in the image before or after the nearest. Its `image` has two
+/* A piece of a long body may be met in the image before or after the nearest. Its image has two
  * bits an axis: 1 or 2 if the other body is a length further along, or further back. */
-static inline scree_vec3 cell_image_shift(const scree_cell *cell, uint32_t image)
+static inline scree_vec3 cell_image_shift(const scree_cell *cell, uint32_t fields)
 {
     static const double signs[4] = {0, 1, -1, 0};
-    return vec3((float)(signs[image & 3] * cell->length[0]),
-                (float)(signs[image >> 2 & 3] * cell->length[1]),
-                (float)(signs[image >> 4 & 3] * cell->length[2]));
+    return vec3((float)(signs[fields & 3] * cell->length[0]),
+                (float)(signs[fields >> 2 & 3] * cell->length[1]),
+                (float)(signs[fields >> 4 & 3] * cell->length[2]));
 }
 
 #endif

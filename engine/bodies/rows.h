@@ -26,7 +26,7 @@ typedef struct scree_surface {
     float friction_root; /* the product of two is the pair's friction */
     float restitution;
     float size;   /* the inner radius, which tolerances scale with */
-    float travel; /* how far the position may move in this step */
+    float travel; /* how far the position may move in this step, and its cohesion reach */
 } scree_surface;
 
 enum scree_body_flags {
@@ -45,7 +45,7 @@ enum scree_body_flags {
     SCREE_HAS_FILTER = 1 << 12, /* a category, mask or group other than the default */
     SCREE_IS_DAMPED = 1 << 13,  /* damping, a gravity scale other than 1, or a locked axis */
     SCREE_HAS_FORCE = 1 << 14,
-    SCREE_HAS_ROLLING = 1 << 15,
+    SCREE_HAS_ROLLING = 1 << 15, /* or SCREE_HAS_MATERIAL */
     SCREE_HAS_JOINTS = 1 << 16,
     SCREE_HAS_BOUNCE = 1 << 17,
     /* These send it to the body's traits; see traits.h. */
@@ -66,6 +66,9 @@ enum scree_body_flags {
     SCREE_IS_UNRESOLVED = 1 << 30,
     SCREE_REFINEMENT_BITS = SCREE_LEVEL_BITS | SCREE_TREND_BITS | SCREE_IS_UNRESOLVED
 };
+
+/* It has more than its row and its rolling resistance tell; see solver/materials.h. */
+#define SCREE_HAS_MATERIAL 0x80000000U
 
 typedef struct scree_tag {
     uint32_t slot; /* the body's lasting identity */

@@ -36,9 +36,7 @@ static uint32_t feature_flags(const scree_body_def *def)
     bool damped = def->linear_damping != 0 || def->angular_damping != 0 || def->gravity_scale != 1;
     bool filters = def->category != 1 || def->mask != UINT64_MAX || def->group != 0;
     return (def->contact_events ? SCREE_HAS_EVENTS : 0U) | (filters ? SCREE_HAS_FILTER : 0U) |
-           (damped ? SCREE_IS_DAMPED : 0U) | (vec3_is_zero(def->one_way) ? 0U : SCREE_IS_ONE_WAY) |
-           (def->material.rolling_resistance > 0 ? SCREE_HAS_ROLLING : 0U) |
-           (def->material.restitution > 0 ? SCREE_HAS_BOUNCE : 0U);
+           (damped ? SCREE_IS_DAMPED : 0U) | (vec3_is_zero(def->one_way) ? 0U : SCREE_IS_ONE_WAY);
 }
 
 static bool is_anisotropic(const scree_form *form)
@@ -85,8 +83,8 @@ void scree_body_launch(scree_velocity *velocity, uint32_t flags, uint32_t locks,
     velocity->angular = spin_unlocked(angular, locks);
 }
 
-scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t shape,
-                             const scree_form *form, bool planar)
+scree_row scree_row_from_def(const scree_materials *materials, const scree_body_def *def,
+                             uint32_t slot, uint32_t shape, const scree_form *form, bool planar)
 {
     bool dynamic = def->type == SCREE_DYNAMIC;
     float scale = form->kind == SCREE_FORM_PLANE ? 1 : def->scale;
@@ -102,6 +100,8 @@ scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t 
                                   .size = float_min(form->inner_radius, SCREE_MAX_SIZE) * scale};
     row.tag =
         (scree_tag){slot, (uint32_t)form->kind | mode_flags(def) | feature_flags(def), shape, 0};
+    row.tag.flags |=
+        scree_material_flags(materials, &def->material, def->surface_velocity, dynamic);
     if (dynamic) {
         row.velocity.inverse_mass = 1.0F / def_mass(def, form);
         row.tag.flags |= dynamic_flags(def, form);
@@ -109,6 +109,10 @@ scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t 
     scree_body_launch(&row.velocity, row.tag.flags, dynamic ? def->locks : 0, def->linear_velocity,
                       def->angular_velocity, planar);
     row_set_resting_reach(&row.tag, &row.surface, row.velocity.radius);
+    if (def->type == SCREE_STATIC) {
+        row.surface.travel = def->material.cohesion_range;
+        row.tag.reach += row.surface.travel;
+    }
     return row;
 }
 
@@ -116,6 +120,7 @@ void scree_slot_from_def(scree_slot *slot, const scree_body_def *def)
 {
     slot->scale = def->scale;
     slot->material = def->material;
+    slot->surface_velocity = def->surface_velocity;
     slot->linear_damping = def->linear_damping;
     slot->angular_damping = def->angular_damping;
     slot->gravity_scale = def->gravity_scale;
@@ -163,7 +168,8 @@ scree_body_def scree_body_to_def(const scree_bodies *bodies, uint32_t row)
                           .sensor = (tag->flags & SCREE_IS_SENSOR) != 0,
                           .contact_events = (tag->flags & SCREE_HAS_EVENTS) != 0,
                           .user_data = slot->user_data,
-                          .group = slot->group};
+                          .group = slot->group,
+                          .surface_velocity = slot->surface_velocity};
     const scree_traits *traits = tagged_traits(bodies, tag->shape);
     if (traits) {
         def.mass_properties = traits->mass_properties;
@@ -253,6 +259,9 @@ scree_box scree_body_bounds(const scree_bodies *bodies, uint32_t row, scree_poin
         local.lower = vec3_sub(vec3_scale(local.lower, scale), centre);
         local.upper = vec3_sub(vec3_scale(local.upper, scale), centre);
         box = box_transform((scree_transform){vec3_splat(0), rows->rotation[row]}, local);
+    }
+    if (rows->tag[row].flags & SCREE_IS_STATIC) {
+        box = box_pad(box, rows->surface[row].travel);
     }
     return scree_box_shift(box, point_sub(rows->position[row], origin));
 }

@@ -6,8 +6,8 @@
 
 /* The row and the slot's settings for a checked definition. Neither is placed in the store. `shape`
  * is as in the row, and `form` is what it names. */
-scree_row scree_row_from_def(const scree_body_def *def, uint32_t slot, uint32_t shape,
-                             const scree_form *form, bool planar);
+scree_row scree_row_from_def(const scree_materials *materials, const scree_body_def *def,
+                             uint32_t slot, uint32_t shape, const scree_form *form, bool planar);
 void scree_slot_from_def(scree_slot *slot, const scree_body_def *def);
 scree_body_def scree_body_to_def(const scree_bodies *bodies, uint32_t row);
 

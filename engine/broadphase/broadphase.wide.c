@@ -171,6 +171,15 @@ SCREE_INLINE scree_wide3 turning_half_extents(const rebuilding *job, const uint3
     return wide3_min(box, sphere);
 }
 
+static scree_lanes cohesion_ranges(const scree_bodies *bodies, const uint32_t *at)
+{
+    scree_lanes ranges = lanes_zero();
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        ranges[lane] = bodies_slot_of(bodies, at[lane])->material.cohesion_range;
+    }
+    return ranges;
+}
+
 /* Returns every flag that any of them has. */
 static uint32_t bound(const rebuilding *job, scree_tree *tree, scree_range items)
 {
@@ -199,6 +208,11 @@ static uint32_t bound(const rebuilding *job, scree_tree *tree, scree_range items
             wide_half_margin(gather_surface(rows, at).size, ahead.velocity.radius);
         scree_lanes travel = wide3_length(coast) + wide3_length(fall);
         scree_wide3 half = turning_half_extents(job, at, flags, &ahead);
+        if (SCREE_RARELY(mask_any(ints_have(flags, SCREE_HAS_MATERIAL)))) {
+            scree_lanes range = cohesion_ranges(job->bodies, at);
+            travel += range;
+            half = wide3_add(half, (scree_wide3){range, range, range});
+        }
         half = wide3_add(half, (scree_wide3){half_margin, half_margin, half_margin});
         half = wide3_add_scaled(half, wide3_abs(centre), lanes_splat(2 * FLT_EPSILON));
         scree_wide3 back = wide3_min(wide3_zero(), wide3_min(coast, both));

@@ -155,7 +155,7 @@ static void cool(const scree_link *link)
         manifold->twist = 0;
     }
     if (code_suffix_size(link->code) > 0) {
-        *record_rolling(record, code_kind(link->code)) = (scree_rolling){0};
+        record_rolling(record, code_kind(link->code))->torque = vec3_splat(0);
     }
 }
 
@@ -165,10 +165,15 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
 {
     const scree_excerpt *kept = all[items[0].value];
     scree_vec3 force = vec3_splat(0);
+    scree_vec3 torque = vec3_splat(0);
     float load = 0;
     float timed_load = 0;
     for (uint32_t i = 0; i < count; i++) {
         const scree_excerpt *one = all[items[i].value];
+        if (code_suffix_size(one->link.code) > 0) {
+            torque =
+                vec3_add_scaled(torque, link_rolling(&one->link)->mean_torque, 1.0F / SCREE_SLICES);
+        }
         if (link_bore_load(&one->link)) {
             kept = one;
             force = vec3_add_scaled(force, *link_mean_force(&one->link), 1.0F / SCREE_SLICES);
@@ -188,6 +193,9 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
         }
     }
     *link_mean_force(&kept->link) = force;
+    if (code_suffix_size(kept->link.code) > 0) {
+        link_rolling(&kept->link)->mean_torque = torque;
+    }
     if (kept->keys[BY_SLICE] + 1 < SCREE_SLICES) {
         cool(&kept->link);
     }

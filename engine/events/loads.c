@@ -143,7 +143,7 @@ static void add_bond(feeling side, const scree_bodies *bodies, scree_bond bond, 
         add_manifold(side, bodies, bond, dt);
     }
     if (bond.link->code & SCREE_LINK_ROLLING) {
-        add_couple(side, record_rolling(link_record(bond.link), kind)->torque);
+        add_couple(side, link_rolling(bond.link)->mean_torque);
     }
 }
 

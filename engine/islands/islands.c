@@ -44,11 +44,18 @@ static void start_sets(void *context, scree_range range)
     }
 }
 
-static void connect(const finding *job, uint32_t row, uint32_t other_slot)
+static bool conveys(const scree_bodies *bodies, uint32_t row)
+{
+    return bodies->rows.tag[row].flags & SCREE_HAS_MATERIAL &&
+           !vec3_is_zero(bodies_slot_of(bodies, row)->surface_velocity);
+}
+
+/* Returns the other's row, or `row` if it is gone. */
+static uint32_t connect(const finding *job, uint32_t row, uint32_t other_slot)
 {
     const scree_rows *rows = &job->bodies->rows;
     if (job->edited && !bodies_slot_lives(job->bodies, other_slot)) {
-        return;
+        return row;
     }
     uint32_t other = bodies_row(job->bodies, other_slot);
     if (rows->tag[other].flags & SCREE_IS_ANCHORED) {
@@ -57,6 +64,7 @@ static void connect(const finding *job, uint32_t row, uint32_t other_slot)
         SCREE_ASSERT(other < job->bodies->awake_count);
         unite(job->parents, row, other);
     }
+    return other;
 }
 
 static void connect_joints(const finding *job, uint32_t row)
@@ -66,7 +74,7 @@ static void connect_joints(const finding *job, uint32_t row)
         scree_joint_motor motor = joints_at_end(job->joints, end)->def.motor;
         job->driven[row] |= motor.enabled && motor.speed != 0 && motor.max_force > 0;
         if (joints_partner(job->joints, end) != SCREE_NONE) {
-            connect(job, row, joints_partner(job->joints, end));
+            (void)connect(job, row, joints_partner(job->joints, end));
         }
     }
 }
@@ -78,7 +86,8 @@ static void join_sets(void *context, scree_range range)
         const scree_history *history = &job->bodies->rows.history[row];
         for (uint32_t i = 0; i < history->link_count; i++) {
             if (code_kind(history->links[i].code) != SCREE_CONTACT_GAP) {
-                connect(job, row, history->links[i].other);
+                uint32_t other = connect(job, row, history->links[i].other);
+                job->driven[row] |= conveys(job->bodies, row) || conveys(job->bodies, other);
             }
         }
         uint32_t flags = job->bodies->rows.tag[row].flags;

@@ -95,12 +95,15 @@ static inline uint32_t pieces_key(const scree_pieces *pieces)
 
 static inline scree_pieces pieces_of(uint32_t key, uint32_t b)
 {
-    uint32_t image = key >> SCREE_PIECE_BITS;
-    return (scree_pieces){.a = key & ((1U << SCREE_PIECE_BITS) - 1), .image = image & 63U, .b = b};
+    uint32_t fields = key >> SCREE_PIECE_BITS;
+    return (scree_pieces){.a = key & ((1U << SCREE_PIECE_BITS) - 1), .image = fields & 63U, .b = b};
 }
 
+/* For a pair that resists rolling, or has any of solver/materials.h. */
 typedef struct scree_rolling {
-    scree_vec3 torque; /* in world axes */
+    scree_vec3 torque;      /* in world axes */
+    float bonded;           /* 1 while its cohesion pulls, and else 0 */
+    scree_vec3 mean_torque; /* over the step */
     float unused;
 } scree_rolling;
 
@@ -201,6 +204,11 @@ static inline scree_vec3 *link_mean_force(const scree_link *link)
 static inline bool link_bore_load(const scree_link *link)
 {
     return code_kind(link->code) != SCREE_CONTACT_GAP && link_load(link) > 0;
+}
+
+static inline scree_rolling *link_rolling(const scree_link *link)
+{
+    return record_rolling(link_record(link), code_kind(link->code));
 }
 
 static inline void link_point_to(scree_link *link, uint32_t code, const void *record)

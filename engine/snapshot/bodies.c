@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { PUSH = 1, GROUP = 2, TRAITS = 4 };
+enum { PUSH = 1, GROUP = 2, TRAITS = 4, GRAIN = 8 };
 
 typedef struct stored_body {
     uint32_t slot, birth;
@@ -56,6 +56,20 @@ SCREE_RECORD(push, scree_push, PUSH_FIELDS)
     FIELD(choice, locks)                                                                           \
     FIELD(vec3, one_way)
 
+/* Of scree_slot and of scree_body_def. */
+#define GRAIN_FIELDS(FIELD)                                                                        \
+    FIELD(u32, material.id)                                                                        \
+    FIELD(f32, material.youngs_modulus)                                                            \
+    FIELD(f32, material.poisson_ratio)                                                             \
+    FIELD(f32, material.cohesion)                                                                  \
+    FIELD(f32, material.cohesion_range)                                                            \
+    FIELD(vec3, surface_velocity)
+
+static void put_grain(scree_writer *out, const scree_slot *from)
+{
+    GRAIN_FIELDS(SCREE_PUT_FIELD)
+}
+
 /* Rows are in order of place, so each body's slot is a cache miss, unless it is asked for early. */
 enum { PREFETCH_AHEAD = 12 };
 
@@ -73,7 +87,7 @@ static scree_status count_bodies(scree_saving *save, size_t *count)
     return SCREE_OK;
 }
 
-/* Counting visits the slot only of a body that may have a group. */
+/* Counting visits the slot only of a body that may have a group or a grain's material. */
 void scree_put_body(const scree_contents *world, uint32_t row, scree_writer *out)
 {
     const scree_bodies *bodies = world->bodies;
@@ -81,7 +95,10 @@ void scree_put_body(const scree_contents *world, uint32_t row, scree_writer *out
     const scree_tag *tag = &rows->tag[row];
     const scree_slot *slot = bodies_slot_of(bodies, row);
     const scree_traits *from = tagged_traits(bodies, tag->shape);
-    uint8_t extras = (tag->flags & SCREE_HAS_FORCE ? PUSH : 0) | (from ? TRAITS : 0) |
+    bool grain =
+        tag->flags & SCREE_HAS_MATERIAL && is_granular(&slot->material, slot->surface_velocity);
+    uint8_t extras = (grain ? GRAIN : 0) | (tag->flags & SCREE_HAS_FORCE ? PUSH : 0) |
+                     (from ? TRAITS : 0) |
                      (tag->flags & SCREE_HAS_FILTER && slot->group != 0 ? GROUP : 0);
     if (out->bytes) {
         put_body(out, (stored_body){tag->slot, slot->birth, scree_body_to_def(bodies, row),
@@ -97,6 +114,9 @@ void scree_put_body(const scree_contents *world, uint32_t row, scree_writer *out
     }
     if (from) {
         TRAIT_FIELDS(SCREE_PUT_FIELD)
+    }
+    if (grain) {
+        put_grain(out, slot);
     }
     if (world->is_state) {
         put_u64(out, world->shapes->slots.items[from ? from->shape : tag->shape].digest);
@@ -215,7 +235,8 @@ static scree_status place_body(scree_loading *load, const stored_body *body, scr
         form = shape & SCREE_IN_TRAITS ? &traits.form : form;
     }
     SCREE_TRY(check_position(body, form));
-    scree_row row = scree_row_from_def(&body->def, body->slot, shape, form, false);
+    scree_row row =
+        scree_row_from_def(&bodies->materials, &body->def, body->slot, shape, form, false);
     row.position = body->position;
     row.rotation = body->def.rotation;
     row.history.still_time = body->still_time;
@@ -234,13 +255,17 @@ static scree_status place_body(scree_loading *load, const stored_body *body, scr
 scree_status scree_get_body(scree_loading *load, scree_reader *in, uint32_t location)
 {
     stored_body body = get_body(in);
-    SCREE_EXPECT(body.extras <= (PUSH | GROUP | TRAITS), "a body has the unknown extras %d",
+    SCREE_EXPECT(body.extras <= (PUSH | GROUP | TRAITS | GRAIN), "a body has the unknown extras %d",
                  body.extras);
     scree_push push = body.extras & PUSH ? get_push(in) : (scree_push){0};
     body.def.group = body.extras & GROUP ? get_u32(in) : 0;
     if (body.extras & TRAITS) {
         scree_body_def *to = &body.def;
         TRAIT_FIELDS(SCREE_GET_FIELD)
+    }
+    if (body.extras & GRAIN) {
+        scree_body_def *to = &body.def;
+        GRAIN_FIELDS(SCREE_GET_FIELD)
     }
     SCREE_TRY(load->world.is_state ? check_shape(load, &body, get_u64(in)) : SCREE_OK);
     SCREE_TRY(check_body(&load->world, &body, location & SCREE_RESTING));

@@ -48,6 +48,13 @@ typedef struct scree_stored_pieces {
 /* Of scree_rolling. */
 #define SCREE_ROLLING_FIELDS(FIELD) FIELD(vec3, torque)
 
+#define SCREE_BOND_FIELDS(FIELD) FIELD(f32, bonded) FIELD(vec3, mean_torque)
+
+/* In a stored code: the bond's fields follow the record. Without them there is no bond, and the
+ * mean torque is the last. */
+enum { SCREE_STORED_BOND = SCREE_LINK_FLAG_BITS + 1 };
+
+SCREE_RECORD(bond, scree_rolling, SCREE_BOND_FIELDS)
 SCREE_RECORD(pieces, scree_stored_pieces, SCREE_PIECES_FIELDS)
 SCREE_RECORD(ball, scree_cached_spheres, SCREE_BALL_FIELDS)
 SCREE_RECORD(rolling, scree_rolling, SCREE_ROLLING_FIELDS)
@@ -77,6 +84,9 @@ SCREE_INLINE void put_record(scree_writer *out, uint32_t code, const void *recor
     if (code_suffix_size(code) > 0) {
         put_rolling(out, *record_rolling(record, code_kind(code)));
     }
+    if (code_suffix_size(code) > 0 && code & SCREE_STORED_BOND) {
+        put_bond(out, *record_rolling(record, code_kind(code)));
+    }
 }
 
 /* Members that are not stored must be zero already. */
@@ -89,7 +99,10 @@ SCREE_INLINE void get_record(scree_reader *in, uint32_t code, void *record)
         SCREE_VISIT_MANIFOLD(SCREE_GET_FIELD, code)
     }
     if (code_suffix_size(code) > 0) {
-        *record_rolling(record, code_kind(code)) = get_rolling(in);
+        scree_vec3 torque = get_rolling(in).torque;
+        scree_rolling *rolling = record_rolling(record, code_kind(code));
+        *rolling = code & SCREE_STORED_BOND ? get_bond(in) : (scree_rolling){.mean_torque = torque};
+        rolling->torque = torque;
     }
 }
 

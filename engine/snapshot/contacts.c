@@ -30,7 +30,7 @@ static uint32_t part_of(const scree_form *form, uint32_t piece)
 
 /* What follows the head of a link with each set of flags. */
 typedef struct size_table {
-    uint8_t stored[SCREE_LINK_FLAG_BITS + 1];
+    uint8_t stored[2 * SCREE_STORED_BOND];
 } size_table;
 
 static size_t stored_size(uint32_t code)
@@ -47,7 +47,7 @@ static size_t stored_size(uint32_t code)
 static size_table tabulate_sizes(void)
 {
     size_table sizes = {{0}};
-    for (uint32_t code = 0; code <= SCREE_LINK_FLAG_BITS; code++) {
+    for (uint32_t code = 0; code < 2 * SCREE_STORED_BOND; code++) {
         if (code_kind(code) <= SCREE_CONTACT_FOUR_POINTS) {
             sizes.stored[code] = (uint8_t)stored_size(code);
         }
@@ -73,6 +73,12 @@ SCREE_INLINE void put_link(scree_writer *out, const scree_bodies *bodies, uint32
                            const scree_link *link, const size_table *sizes)
 {
     uint32_t code = link->code & SCREE_LINK_FLAG_BITS;
+    if (code_suffix_size(code) > 0) {
+        const scree_rolling *rolling = link_rolling(link);
+        bool plain =
+            rolling->bonded == 0 && vec3_is_zero(vec3_sub(rolling->mean_torque, rolling->torque));
+        code |= plain ? 0U : SCREE_STORED_BOND;
+    }
     put_u32(out, link->other);
     put_u8(out, (uint8_t)code);
     if (!out->bytes) {
@@ -133,7 +139,7 @@ static scree_status survey_links(scree_reader *in, const scree_bodies *bodies, u
     for (uint32_t k = 0; k < count; k++) {
         uint32_t other = get_u32(in);
         uint32_t code = get_u8(in);
-        SCREE_EXPECT(code <= SCREE_LINK_FLAG_BITS && sizes->stored[code] > 0 &&
+        SCREE_EXPECT(code < 2 * SCREE_STORED_BOND && sizes->stored[code] > 0 &&
                          other < bodies->slots.count && other != tag->slot,
                      "slot %u cannot have a contact of kind %u with slot %u", tag->slot, code,
                      other);

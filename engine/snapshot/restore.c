@@ -11,6 +11,7 @@
     STORE(scree_stats, stats, *world->stats)                                                       \
     STORE(scree_forest, sleepers, world->broadphase->sleepers)                                     \
     STORE(scree_forest, edited, world->broadphase->edited)                                         \
+    STORE(scree_materials, materials, world->bodies->materials)                                    \
     STORE(scree_sleep, sleep, *world->sleep)                                                       \
     STORE(scree_joints, joints, *world->joints)                                                    \
     STORE(scree_events, events, *world->events)
@@ -52,6 +53,7 @@ static void free_small_stores(aside *old)
     scree_memory *memory = old->world->memory;
     scree_forest_free(&old->sleepers, memory);
     scree_forest_free(&old->edited, memory);
+    SCREE_FREE(memory, &old->materials.pairs);
     scree_sleep_free(&old->sleep, memory);
     scree_joints_free(&old->joints, memory);
     scree_events_free(&old->events, memory);
@@ -190,9 +192,10 @@ scree_status scree_snapshot_restore(const scree_contents *contents, const scree_
 {
     scree_loading load = {.world = *contents};
     SCREE_TRY(scree_load_frame(&load, medium));
-    aside old = {.bodies = *contents->bodies, .world = &load.world};
+    aside old = {.world = &load.world};
     scree_arena work = {.memory = contents->memory};
     swap_small_stores(&old);
+    old.bodies = *contents->bodies;
     scree_status status = load.keeps_level ? restore_around_level(&old, &load, medium, &work)
                                            : restore_with_level(&old, &load, medium);
     if (status == SCREE_OK) {

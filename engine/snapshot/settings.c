@@ -36,6 +36,33 @@ typedef struct stored_accuracy {
 #define ACCURACY_FIELDS(FIELD) FIELD(i32, max_substeps) FIELD(f32, tolerance) FIELD(f32, fall)
 SCREE_RECORD(accuracy, stored_accuracy, ACCURACY_FIELDS)
 
+#define PAIR_FIELDS(FIELD)                                                                         \
+    FIELD(u32, key)                                                                                \
+    FIELD(f32, pair.friction)                                                                      \
+    FIELD(f32, pair.restitution)                                                                   \
+    FIELD(f32, pair.rolling_resistance)                                                            \
+    FIELD(f32, pair.cohesion)
+SCREE_RECORD(pair_entry, scree_pair_entry, PAIR_FIELDS)
+
+/* They fill the rest of the block. */
+static scree_status read_pairs(const scree_contents *world, scree_reader *in)
+{
+    scree_materials *materials = &world->bodies->materials;
+    size_t count = reader_remaining(in) / SCREE_SIZE_pair_entry;
+    SCREE_TRY(SCREE_RESERVE(world->memory, &materials->pairs, count));
+    for (size_t i = 0; i < count; i++) {
+        scree_pair_entry entry = get_pair_entry(in);
+        SCREE_EXPECT(entry.key / SCREE_MATERIAL_IDS <= entry.key % SCREE_MATERIAL_IDS &&
+                         (i == 0 || materials->pairs.items[i - 1].key < entry.key),
+                     "the pair of materials %u is unknown or out of order", entry.key);
+        SCREE_TRY(world->check_pair(&entry.pair));
+        materials->pairs.items[i] = entry;
+    }
+    materials->pairs.count = count;
+    scree_materials_survey(materials);
+    return SCREE_OK;
+}
+
 static stored_accuracy default_accuracy(const stored_world *stored)
 {
     float dt = stored->pace.last_dt;
@@ -51,8 +78,12 @@ static void write_settings(const scree_saving *save, scree_range items, scree_wr
                                   world->bodies->awake_count, *world->stats, *world->pace});
     put_accuracy(out, (stored_accuracy){world->settings->max_substeps, world->settings->tolerance,
                                         world->bodies->fall});
-    if (world->settings->sleep_speed > 0) {
+    const scree_materials *materials = &world->bodies->materials;
+    if (world->settings->sleep_speed > 0 || materials->pairs.count > 0) {
         put_f32(out, world->settings->sleep_speed);
+    }
+    for (size_t i = 0; i < materials->pairs.count; i++) {
+        put_pair_entry(out, materials->pairs.items[i]);
     }
 }
 
@@ -82,7 +113,7 @@ static scree_status read_settings(scree_loading *load, scree_portion *portion)
     *world->stats = stored.stats;
     world->bodies->steps = stored.steps;
     load->awake_count = stored.awake_rows;
-    return SCREE_OK;
+    return read_pairs(world, &portion->in);
 }
 
 const scree_section scree_settings_section = {.tag = SCREE_TAG('W', 'R', 'L', 'D'),

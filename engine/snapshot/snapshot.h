@@ -30,6 +30,7 @@ typedef struct scree_contents {
 
     /* What is loaded must pass the checks of what a caller gives. */
     const scree_world *world;
+    scree_status (*check_pair)(const scree_pair_material *pair);
     scree_status (*check_settings)(const scree_settings *settings);
     scree_status (*check_cell)(const bool periodic[3], scree_aabb cell);
     scree_status (*check_body)(const scree_world *world, const scree_body_def *def);

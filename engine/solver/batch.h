@@ -107,7 +107,8 @@ typedef struct scree_batch_state {
     uint8_t due;      /* the lanes that will be struck in the next sub-step, if nothing changes */
     uint8_t bouncy;   /* those with a restitution */
     uint8_t rattling; /* those of them whose closed points the soft step must leave alone */
-    bool struck;      /* its blows are in use in this sub-step */
+    bool has_material;
+    bool struck; /* its blows are in use in this sub-step */
 } scree_batch_state;
 
 /* Of loaded contacts, as shares of the thickness. */
@@ -127,9 +128,10 @@ static inline void overlaps_add(scree_overlaps *total, scree_overlaps part)
 /* Batches of one kind and colour. Each array has an item for each batch. */
 typedef struct scree_run {
     void *batches;
-    scree_batch_state *states;            /* contacts only */
-    void *blows;                          /* the same: the impulses of this sub-step's impacts */
-    struct scree_wide_rolling *rolling;   /* NULL unless its contacts resist rolling */
+    scree_batch_state *states;             /* contacts only */
+    void *blows;                           /* the same: the impulses of this sub-step's impacts */
+    struct scree_wide_rolling *rolling;    /* NULL unless its contacts resist rolling */
+    struct scree_wide_material *materials; /* NULL unless some may need one */
     void *tensors;                        /* NULL, or the inertias of bodies that are anisotropic */
     const scree_constraint **constraints; /* until it is prepared */
     scree_overlaps overlaps;              /* after the last sub-step */

@@ -9,7 +9,8 @@ enum scree_constraint_flags {
     SCREE_CONSTRAINT_BOUNCES = 2,
     SCREE_CONSTRAINT_ROLLS = 4,
     SCREE_CONSTRAINT_ANISOTROPIC = 8, /* either body is, or has locks, or is off centre */
-    SCREE_CONSTRAINT_UNEVEN = 16      /* its bodies are dynamic, and on different levels */
+    SCREE_CONSTRAINT_UNEVEN = 16,     /* its bodies are dynamic, and on different levels */
+    SCREE_CONSTRAINT_MATERIAL = 32    /* either body has SCREE_HAS_MATERIAL */
 };
 
 enum {
@@ -48,6 +49,7 @@ SCREE_INLINE void constraint_join(scree_constraint *constraint, const scree_tag 
              (either & (SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS | SCREE_IS_OFF_CENTRE)
                   ? SCREE_CONSTRAINT_ANISOTROPIC
                   : 0U) |
+             (either & SCREE_HAS_MATERIAL ? SCREE_CONSTRAINT_MATERIAL : 0U) |
              (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U);
     constraint->a = a;
     constraint->b = b;

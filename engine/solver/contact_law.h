@@ -36,22 +36,35 @@ SCREE_INLINE scree_lanes eased_push_out(const scree_pass *pass, scree_lanes push
     return lanes_max(push_out, -most * softness.bias_rate);
 }
 
+/* How the solving pass treats each lane; see softness_of(). */
+typedef struct scree_contact_spring {
+    scree_lanes bias_rate, mass_scale, push_out;
+    scree_lanes seating; /* SCREE_UNUSED lets an open point pass the surface */
+} scree_contact_spring;
+
+SCREE_INLINE scree_contact_spring rigid_spring(const scree_pass *pass, scree_softness softness,
+                                               scree_lanes push_out)
+{
+    return (scree_contact_spring){lanes_splat(softness.bias_rate), lanes_splat(softness.mass_scale),
+                                  push_out, lanes_splat(pass->seating)};
+}
+
 /* An open point may close its gap in this sub-step and no more, so the body lands on the surface.
  * An overlapping one is pushed out. */
-SCREE_INLINE scree_lanes solve_bias(scree_lanes separation, scree_lanes push_out,
-                                    scree_softness softness, const scree_pass *pass)
+SCREE_INLINE scree_lanes solve_bias(scree_lanes separation, const scree_contact_spring *spring,
+                                    const scree_pass *pass)
 {
     return lanes_select(lanes_positive(separation),
-                        separation * pass->inverse_substep + pass->seating,
-                        lanes_max(separation * softness.bias_rate, push_out));
+                        separation * pass->inverse_substep + spring->seating,
+                        lanes_max(separation * spring->bias_rate, spring->push_out));
 }
 
 /* A closed point then gives up a share of its impulse, which makes it a spring. That comes after
  * all a manifold's points are solved, or four points would be stiffer than two passes can hold. */
 SCREE_INLINE scree_lanes soften(scree_lanes impulse, scree_lanes separation,
-                                scree_softness softness)
+                                const scree_contact_spring *spring)
 {
-    return lanes_select(lanes_positive(separation), impulse, impulse * softness.mass_scale);
+    return lanes_select(lanes_positive(separation), impulse, impulse * spring->mass_scale);
 }
 
 /* In the relaxing pass a closed point stops dead. */
@@ -296,13 +309,6 @@ SCREE_INLINE scree_mask set_rattling(const scree_pass *pass, scree_batch_state *
     return rattling;
 }
 
-SCREE_INLINE scree_lanes restitution_of(const scree_pass *pass, const scree_contact_head *head)
-{
-    const scree_rows *rows = &pass->bodies->rows;
-    return lanes_max(gather_surface(rows, head->a).restitution,
-                     gather_surface(rows, head->b).restitution);
-}
-
 /* Whether a change of impulse is large enough for the contacts around to be visited again. */
 SCREE_INLINE scree_mask is_felt(const scree_pass *pass, scree_lanes change, scree_lanes mass)
 {
@@ -316,6 +322,7 @@ SCREE_INLINE void list_contacts(scree_run *run, uint32_t index, scree_contact_he
                                 void *records[SCREE_LANES])
 {
     uint32_t bouncy = 0;
+    uint32_t flags = 0;
     SCREE_UNROLL
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         const scree_constraint *contact = run_constraint(run, index, lane);
@@ -323,10 +330,11 @@ SCREE_INLINE void list_contacts(scree_run *run, uint32_t index, scree_contact_he
         head->b[lane] = contact->b;
         records[lane] = contact->record;
         bouncy |= (uint32_t)(contact->flags & SCREE_CONSTRAINT_BOUNCES) << lane;
+        flags |= contact->flags;
     }
     run->bounces |= bouncy != 0;
-    run->states[index] =
-        (scree_batch_state){.bouncy = (uint8_t)(bouncy / SCREE_CONSTRAINT_BOUNCES)};
+    run->states[index] = (scree_batch_state){.bouncy = (uint8_t)(bouncy / SCREE_CONSTRAINT_BOUNCES),
+                                             .has_material = flags & SCREE_CONSTRAINT_MATERIAL};
 }
 
 /* Ends a batch's sub-step. Returns its lanes that the next impact stage must examine. */

@@ -18,6 +18,7 @@ typedef struct outcome {
 typedef struct visit {
     const scree_pass *pass;
     scree_manifold_batch *batch;
+    const scree_wide_material *material;
     scree_blows *blows;
     scree_approach points[SCREE_MAX_POINTS];
     scree_lanes touching; /* the room within which a point touches */
@@ -64,7 +65,7 @@ SCREE_INLINE void bounce(visit *job, size_t points, scree_mask live)
         problem.flat &= touches | ~point_in_use(batch->points[k].start);
     }
     progress stop = iterate_until_settled(job, points, &problem, live);
-    scree_lanes factor = 1 + restitution_of(job->pass, &batch->head);
+    scree_lanes factor = 1 + restitution_of(job->pass, &batch->head, job->material);
     if (points > 1) {
         scree_lanes per_impulse = 1.0F / (stop.sum.x + SCREE_TINY);
         scree_lanes approach = lanes_zero();
@@ -167,6 +168,10 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
     scree_two_bodies shifts = gather_shifts(pass, batch, anchored, pass->elapsed - pass->substep);
     scree_wide3 x = project(batch, points, &before).x;
     scree_wide3 shifted = project(batch, points, &shifts).x;
+    const scree_wide_material *material = run_material(run, index);
+    scree_mask hard = material ? ~yields(pass, material, least_separation(batch, points), x.x,
+                                         centre_mass(batch, points))
+                               : ~ints_splat(0);
     scree_mask rattling = ints_splat(0);
     if (run->states[index].bouncy != 0) {
         rattling = rattles(pass, batch, points, &before);
@@ -175,7 +180,8 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
                                     total_impulse(batch, points));
         }
         scree_lanes push_out = batch->push_out;
-        rattling = set_rattling(pass, &run->states[index], lanes, rattling, &batch->push_out);
+        rattling =
+            set_rattling(pass, &run->states[index], lanes, rattling & hard, &batch->push_out);
         batch->push_out = lanes_select(~rattling & ~lanes_positive(push_out) &
                                            is_crushed(pass, batch, points, anchored),
                                        push_out, batch->push_out);
@@ -192,6 +198,7 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
             lanes_select(live, separation_for_soft_step(moved[k], was[k], rattling), was[k]);
         arriving |= may_arrive(pass, was[k], moved[k], point_speed(batch, points, k, x));
     }
+    live &= hard;
     if (!run->states[index].struck && !mask_any(live & arriving)) {
         return 0;
     }
@@ -204,9 +211,10 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
     visit job;
     job.pass = pass;
     job.batch = batch;
+    job.material = material;
     job.iterations = anchored ? SCREE_ANCHORED_ITERATIONS : SCREE_POINT_ITERATIONS;
     job.blows = open_blows(run, index, points);
-    scree_mask bouncy = mask_from_bits(lanes & run->states[index].bouncy);
+    scree_mask bouncy = live & mask_from_bits(run->states[index].bouncy);
     scree_mask bouncing = ints_splat(0);
     scree_mask stopping = ints_splat(0);
     for (size_t k = 0; k < points; k++) {

@@ -2,7 +2,6 @@
 #include "bodies/inertia.h"
 #include "bodies/state.h"
 #include "solver/dents.h"
-#include "solver/rolling.h"
 #include "solver/strain.h"
 #include "solver/turning.h"
 
@@ -499,6 +498,18 @@ SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_run *run,
     return due;
 }
 
+static void take_material(const scree_pass *pass, const scree_run *run, uint32_t index,
+                          size_t points)
+{
+    scree_manifold_batch *batch = manifold_batch(run, index, points);
+    const scree_wide_material *material = &run->materials[index];
+    SCREE_WIDE(scree_load_material)
+    (pass, run, index, &batch->head, batch->records, &batch->friction_coefficient);
+    if (material->coheres) {
+        push_evenly(pass, pass->motions.velocity, batch, points, run->anchored, -pull_of(material));
+    }
+}
+
 static void ease(const scree_pass *pass, scree_manifold_batch *batch, size_t points, bool anchored)
 {
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
@@ -531,6 +542,9 @@ SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t poi
         if (!batch->idle || run->rolling) {
             SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, run->anchored);
             warm_start(pass, run, index, points);
+        }
+        if (run_material(run, index)) {
+            take_material(pass, run, index, points);
         }
         if (pass->refined) {
             ease(pass, batch, points, run->anchored);

@@ -3,6 +3,7 @@
 #define SCREE_SOLVER_MANIFOLD_STEPS_H
 
 #include "solver/manifold_batch.h"
+#include "solver/materials.h"
 
 SCREE_INLINE scree_wide3 centre_velocity(const scree_manifold_batch *batch,
                                          const scree_two_bodies *two)
@@ -91,6 +92,41 @@ SCREE_INLINE scree_lanes least_separation(const scree_manifold_batch *batch, siz
         least = lanes_min(least, batch->points[k].separation);
     }
     return least;
+}
+
+/* The mass at the centre, of a batch that is not idle. */
+SCREE_INLINE scree_lanes centre_mass(const scree_manifold_batch *batch, size_t points)
+{
+    return points > 1 ? 1.0F / batch_spread(batch, points)->response.xx : batch->points[0].mass;
+}
+
+/* An impulse that the points in use share equally, such as cohesion's: each point's part. */
+SCREE_INLINE void share_out(scree_lanes parts[SCREE_MAX_POINTS], const scree_manifold_batch *batch,
+                            size_t points, scree_lanes impulse)
+{
+    scree_lanes count = lanes_zero();
+    for (size_t k = 0; k < points; k++) {
+        count += lanes_keep(point_in_use(batch->points[k].start), lanes_splat(1));
+    }
+    for (size_t k = 0; k < points; k++) {
+        parts[k] = lanes_keep(point_in_use(batch->points[k].start), impulse / count);
+    }
+}
+
+/* Gives the bodies such an impulse, in `rows`. */
+SCREE_INLINE void push_evenly(const scree_pass *pass, scree_velocity *rows,
+                              const scree_manifold_batch *batch, size_t points, bool anchored,
+                              scree_lanes impulse)
+{
+    scree_lanes parts[SCREE_MAX_POINTS];
+    share_out(parts, batch, points, impulse);
+    scree_wide3 sum = wide3_zero();
+    for (size_t k = 0; k < points; k++) {
+        sum = add_point_impulse(sum, batch, points, k, parts[k]);
+    }
+    scree_two_bodies two = gather_two(pass, rows, batch, anchored);
+    apply_sum(&two, batch, points, sum);
+    scatter_two(rows, batch, &two, anchored);
 }
 
 /* An anchored body's shift is its velocity's, for `time`. */

@@ -35,12 +35,18 @@ SCREE_INLINE void note_lean(const scree_pass *pass, const scree_manifold_batch *
     }
 }
 
-SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch, size_t points,
-                          bool anchored)
+SCREE_INLINE void measure(const scree_pass *pass, const scree_manifold_batch *batch,
+                          const scree_wide_material *material, size_t points, bool anchored)
 {
     float compliance = contact_softness(pass, points, anchored).compliance;
     scree_lanes speed = load_speed(batch, points);
     scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, anchored);
+    if (material && material->elastic) {
+        note_strain(pass, &thinner,
+                    hertz_need(pass, material, least_separation(batch, points),
+                               centre_mass(batch, points)));
+        speed = lanes_keep(~elastic_lanes(material), speed);
+    }
     scree_lanes overlap = note_sag(pass, &thinner, least_separation(batch, points),
                                    speed / batch->share * compliance);
     if (!anchored) {
@@ -57,7 +63,7 @@ uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         const scree_manifold_batch *batch = manifold_batch(run, index, points);
         if (!batch->idle) {
-            measure(pass, batch, points, run->anchored);
+            measure(pass, batch, run_material(run, index), points, run->anchored);
         } else if (!run->anchored && are_faces(pass, points)) {
             scree_thinner thinner = gather_thinner(pass, batch->head.a, batch->head.b, false);
             note_lean(pass, batch, &thinner, lanes_zero(), lanes_zero());

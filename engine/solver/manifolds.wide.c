@@ -1,6 +1,5 @@
 /* The two passes that every manifold gets in every sub-step: solve and relax. */
 #include "solver/dents.h"
-#include "solver/rolling.h"
 #include "solver/strain.h"
 
 enum { PREFETCH_AHEAD = 2 }; /* batches */
@@ -21,28 +20,31 @@ SCREE_INLINE void open_problem(point_problem *problem, const scree_manifold_batc
 /* What one iteration leaves over changes with the order of the points, and so shakes a structure
  * whose joints gape. A refined tier can afford more. */
 SCREE_INLINE void solve_points(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
-                               progress *state, point_problem *problem, bool capped)
+                               progress *state, point_problem *problem, bool capped,
+                               scree_mask live)
 {
-    scree_mask live = ~ints_splat(0);
     int left = points > 1 && pass->refined ? SCREE_REFINED_ITERATIONS : 1;
     do {
         live &= iterate_points(pass, batch, points, state, problem, capped, live);
     } while (--left > 0 && mask_any(live));
 }
 
-SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
-                              bool anchored)
+SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch,
+                              const scree_wide_material *material, size_t points, bool anchored)
 {
-    scree_softness softness = contact_softness(pass, points, anchored);
+    scree_contact_spring spring =
+        rigid_spring(pass, contact_softness(pass, points, anchored), batch->push_out);
+    spring.bias_rate *= batch->share;
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
+    if (material && material->elastic) {
+        hertz_spring(&spring, pass, material, least_separation(batch, points), state.x.x,
+                     centre_mass(batch, points));
+    }
     point_problem problem;
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        scree_lanes separation = batch->points[k].separation;
-        separation =
-            lanes_select(lanes_positive(separation), separation, separation * batch->share);
-        problem.biases[k] = solve_bias(separation, batch->push_out, softness, pass);
+        problem.biases[k] = solve_bias(batch->points[k].separation, &spring, pass);
     }
     scree_mask any_pushes = ints_splat(0);
     scree_mask all_land = ~ints_splat(0);
@@ -61,12 +63,12 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     }
     open_problem(&problem, batch, points);
     problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
-    solve_points(pass, batch, points, &state, &problem, false);
+    solve_points(pass, batch, points, &state, &problem, false, ~ints_splat(0));
     scree_wide3 sum = wide3_zero();
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         scree_batch_point *point = &batch->points[k];
-        scree_lanes impulse = soften(problem.impulses[k], point->separation, softness);
+        scree_lanes impulse = soften(problem.impulses[k], point->separation, &spring);
         sum = add_point_impulse(sum, batch, points, k, impulse - point->impulse);
         point->impulse = impulse;
     }
@@ -173,6 +175,23 @@ SCREE_INLINE void drop_friction(const scree_pass *pass, scree_manifold_batch *ba
     scatter_two(pass->motions.previous, batch, &two, anchored);
 }
 
+/* The next sub-step repeats the pull as it is then. */
+static void cohere(const scree_pass *pass, scree_manifold_batch *batch,
+                   scree_wide_material *material, const scree_blows *blows, size_t points,
+                   bool anchored)
+{
+    scree_lanes parts[SCREE_MAX_POINTS];
+    share_out(parts, batch, points, pull_of(material));
+    for (size_t k = 0; k < points; k++) {
+        batch->points[k].total -= parts[k];
+    }
+    scree_lanes change = update_bonds(material, least_separation(batch, points),
+                                      blows ? blows_total(blows, points) : lanes_zero());
+    if (mask_any(lanes_positive(lanes_abs(change)))) {
+        push_evenly(pass, pass->motions.previous, batch, points, anchored, change);
+    }
+}
+
 SCREE_INLINE void store(const scree_pass *pass, const scree_manifold_batch *batch, size_t points)
 {
     float per_substep = pass->inverse_substep;
@@ -222,9 +241,9 @@ SCREE_INLINE scree_mask follow_shifts(const scree_pass *pass, scree_manifold_bat
 
 /* `parted` is how far B has moved from A. `blows` is NULL unless the batch was struck. */
 SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batch,
-                              scree_wide_rolling *rolling, const scree_blows *blows,
-                              scree_batch_state status, size_t points, bool anchored,
-                              scree_wide3 parted)
+                              scree_wide_rolling *rolling, const scree_wide_material *material,
+                              const scree_blows *blows, scree_batch_state status, size_t points,
+                              bool anchored, scree_wide3 parted)
 {
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
@@ -239,7 +258,8 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
             relax_cap(problem.impulses[k], lanes_positive(batch->points[k].separation) | waits);
         problem.flat &= ~waits;
     }
-    solve_points(pass, batch, points, &state, &problem, true);
+    /* A spring is a force, and so is not relaxed. */
+    solve_points(pass, batch, points, &state, &problem, true, ~elastic_lanes(material));
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         batch->points[k].impulse = problem.impulses[k];
@@ -250,6 +270,9 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
     scree_lanes pressed = total_impulse(batch, points) + blow;
     scree_lanes limit = batch->friction_coefficient * pressed;
     scree_wide3 velocity = slip_of(pass, batch, &two, parted, anchored);
+    if (material && material->conveys) {
+        velocity = wide3_add(velocity, material->surface_velocity);
+    }
     grip_and_push(batch, points, &two, velocity, state.sum, limit, pass->step->settings.planar);
     if (points > 1) {
         solve_twist(batch, points, &two, limit);
@@ -287,7 +310,7 @@ SCREE_INLINE uint32_t solve(const scree_pass *shared, const scree_run *run, size
         if (run->tensors) {
             prefetch_bytes(batch->tensors + PREFETCH_AHEAD, sizeof *batch->tensors);
         }
-        solve_batch(&pass, batch, points, run->anchored);
+        solve_batch(&pass, batch, run_material(run, index), points, run->anchored);
     }
     return 0;
 }
@@ -300,6 +323,7 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
         scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
+        scree_wide_material *material = run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, points) : NULL;
         prefetch_next_block(batch, SCREE_MANIFOLD_BATCH_SIZE(points));
         if (run->tensors) {
@@ -314,8 +338,11 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
             SCREE_WIDE(scree_weigh_manifolds)(shared, batch, points, run->anchored);
         }
         if (!batch->idle) {
-            relax_batch(&pass, batch, rolling, blows, run->states[index], points, run->anchored,
-                        wide3_sub(shifts.b.linear, shifts.a.linear));
+            relax_batch(&pass, batch, rolling, material, blows, run->states[index], points,
+                        run->anchored, wide3_sub(shifts.b.linear, shifts.a.linear));
+        }
+        if (material && material->coheres) {
+            cohere(shared, batch, material, blows, points, run->anchored);
         }
         if (pass.last) {
             store(&pass, batch, points);
@@ -328,7 +355,7 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
             store_sag(batch, points, thinner.size);
         }
         if (pass.last && rolling) {
-            store_rolling(rolling, &pass, run, batch->records);
+            store_rolling(rolling, bonds_of(material), &pass, run, batch->records);
         }
     }
     if (pass.last) {

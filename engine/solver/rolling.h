@@ -8,7 +8,17 @@
 typedef struct scree_wide_rolling {
     scree_lanes arm, mass;
     scree_wide3 impulse; /* on B */
+    scree_wide3 total;   /* of the step's impulses */
 } scree_wide_rolling;
+
+/* Of the bounding radii: r1 r2 / (r1 + r2), or B's own against an anchored body. */
+SCREE_INLINE scree_lanes pair_radius(const scree_rows *rows, const scree_contact_head *head,
+                                     bool anchored)
+{
+    scree_lanes a = gather_angular(rows->velocity, head->a).w;
+    scree_lanes b = gather_angular(rows->velocity, head->b).w;
+    return anchored ? b : a * b / (a + b);
+}
 
 /* Fills in all but the mass. */
 SCREE_INLINE void load_rolling(scree_wide_rolling *rolling, const scree_pass *pass,
@@ -22,18 +32,26 @@ SCREE_INLINE void load_rolling(scree_wide_rolling *rolling, const scree_pass *pa
             float_max(bodies_slot_of(bodies, head->a[lane])->material.rolling_resistance,
                       bodies_slot_of(bodies, head->b[lane])->material.rolling_resistance);
     }
-    scree_lanes a = gather_angular(bodies->rows.velocity, head->a).w;
-    scree_lanes b = gather_angular(bodies->rows.velocity, head->b).w;
-    rolling->arm = lanes_load(resistances) * (run->anchored ? b : a * b / (a + b));
+    rolling->arm = lanes_load(resistances) * pair_radius(&bodies->rows, head, run->anchored);
+    rolling->total = wide3_zero();
     scree_wide4 torque = wide4_read((const void *const *)records, code_record_size(run->kind));
     rolling->impulse = wide3_scale(wide3_of(torque), lanes_splat(pass->warm_time));
 }
 
-SCREE_INLINE void store_rolling(const scree_wide_rolling *rolling, const scree_pass *pass,
-                                const scree_run *run, void *const *records)
+SCREE_INLINE scree_mask stored_bonds(const scree_run *run, void *const *records)
 {
+    return lanes_positive(wide4_read((const void *const *)records, code_record_size(run->kind)).w);
+}
+
+SCREE_INLINE void store_rolling(const scree_wide_rolling *rolling, scree_mask bonded,
+                                const scree_pass *pass, const scree_run *run, void *const *records)
+{
+    size_t offset = code_record_size(run->kind);
     scree_wide3 torque = wide3_scale(rolling->impulse, lanes_splat(pass->inverse_substep));
-    wide4_write(records, code_record_size(run->kind), wide4_of(torque, lanes_zero()));
+    scree_wide3 mean = wide3_scale(rolling->total, lanes_splat(1 / pass->step->dt));
+    wide4_write(records, offset, wide4_of(torque, lanes_keep(bonded, lanes_splat(1))));
+    wide4_write(records, offset + offsetof(scree_rolling, mean_torque),
+                wide4_of(mean, lanes_zero()));
 }
 
 /* Returns the change of the impulse. */
@@ -44,6 +62,7 @@ SCREE_INLINE scree_wide3 resist_rolling(scree_wide_rolling *rolling, scree_wide3
     wanted = wide3_scale(wanted, within_limit(wide3_dot(wanted, wanted), rolling->arm * pressed));
     scree_wide3 change = wide3_sub(wanted, rolling->impulse);
     rolling->impulse = wanted;
+    rolling->total = wide3_add(rolling->total, wanted);
     return change;
 }
 

@@ -45,6 +45,7 @@ typedef struct scree_schedule {
     scree_run *runs;
     uint32_t run_count;
     bool isotropic;          /* no body in it is anisotropic, so its batches need no tensors */
+    bool plain;              /* none has SCREE_HAS_MATERIAL */
     size_t bytes;            /* of its batches */
     scree_overlaps overlaps; /* of its runs, once summed */
 } scree_schedule;

@@ -1,7 +1,7 @@
 #include "solver/schedule.h"
 
 #include "core/error.h"
-#include "solver/rolling.h"
+#include "solver/materials.h"
 
 const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind)
 {
@@ -46,6 +46,8 @@ static size_t lay_out(scree_schedule *schedule, char *memory)
         size_t count = run_batch_count(run);
         run->batches = place(memory, &used, count, kernels->batch_size);
         run->rolling = place(memory, &used, count, run->rolls ? sizeof *run->rolling : 0);
+        run->materials = place(memory, &used, count,
+                               run->rolls && !schedule->plain ? sizeof *run->materials : 0);
         run->tensors = place(memory, &used, count, schedule->isotropic ? 0 : kernels->tensors_size);
     }
     schedule->bytes = used;
@@ -108,6 +110,7 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
         flags |= constraints[i].flags;
     }
     schedule->isotropic = !(flags & SCREE_CONSTRAINT_ANISOTROPIC);
+    schedule->plain = !(flags & SCREE_CONSTRAINT_MATERIAL);
     SCREE_TAKE(store, schedule->runs, run_count);
     uint32_t start = 0;
     for (uint32_t bin = 0; bin < bin_count; bin++) {

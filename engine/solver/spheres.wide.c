@@ -1,6 +1,6 @@
 /* Contacts between two dynamic spheres. A normal impulse cannot turn a sphere and its inertia is a
  * scalar, so a batch is small, and the biased pass never touches the spins. */
-#include "solver/rolling.h"
+#include "solver/materials.h"
 #include "solver/strain.h"
 
 /* A solid sphere's inverse inertia is this times its inverse mass over its radius squared. */
@@ -162,14 +162,20 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         }
         run->overlaps.uneven |=
             mask_any(are_uneven(spheres.a.inverse_mass, spheres.b.inverse_mass));
-        push(&spheres, batch->normal,
-             wide3_add_scaled(batch->friction, batch->normal, batch->impulse), batch->friction);
+        scree_lanes impulse = batch->impulse;
         if (run->rolling) {
             scree_wide_rolling *rolling = &run->rolling[index];
             load_rolling(rolling, pass, run, &batch->head, batch->records);
             rolling->mass = 1.0F / (inverse_inertia(&spheres.a) + inverse_inertia(&spheres.b));
             turn(&spheres, rolling->impulse);
         }
+        if (run_material(run, index)) {
+            SCREE_WIDE(scree_load_material)
+            (pass, run, index, &batch->head, batch->records, &batch->friction_coefficient);
+            impulse -= pull_of(run_material(run, index));
+        }
+        push(&spheres, batch->normal, wide3_add_scaled(batch->friction, batch->normal, impulse),
+             batch->friction);
         scatter_spheres(pass->motions.velocity, batch, &spheres);
     }
     return due;
@@ -194,8 +200,11 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
     if (run->states[index].struck) {
         rattling |= has_bounced(pass, run_blows(run, index, 1), mass, batch->impulse);
     }
-    rattling = set_rattling(pass, &run->states[index], lanes, rattling, &batch->push_out);
+    const scree_wide_material *material = run_material(run, index);
+    scree_mask hard = ~yields(pass, material, was, before.speed, mass);
+    rattling = set_rattling(pass, &run->states[index], lanes, rattling & hard, &batch->push_out);
     batch->separation = lanes_select(live, separation_for_soft_step(moved, was, rattling), was);
+    live &= hard;
     if (!run->states[index].struck &&
         !mask_any(live & may_arrive(pass, was, moved, before.speed))) {
         return 0;
@@ -209,12 +218,12 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
 
     scree_lanes bounce = lanes_zero();
     scree_lanes left = lanes_zero();
-    scree_mask bouncing = mask_from_bits(lanes & run->states[index].bouncy);
+    scree_mask bouncing = live & mask_from_bits(run->states[index].bouncy);
     if (mask_any(bouncing)) {
         bouncing &= bounces(pass, &point);
         left = share_left(&point);
-        bounce = lanes_keep(bouncing, (1 + restitution_of(pass, &batch->head)) * point.mass *
-                                          -speed_at_arrival(&point, left));
+        bounce = lanes_keep(bouncing, (1 + restitution_of(pass, &batch->head, material)) *
+                                          point.mass * -speed_at_arrival(&point, left));
     }
     scree_mask stopping =
         live & ~bouncing & ~rattling &
@@ -242,15 +251,20 @@ static uint32_t solve(const scree_pass *shared, scree_run *run)
     const scree_pass pass = *shared;
     scree_velocity *velocities = pass.motions.velocity;
     scree_softness softness = contact_softness(&pass, 1, false);
-    sphere_batch *batch = run->batches;
-    for (const sphere_batch *end = batch + run_batch_count(run); batch < end; batch++) {
+    for (uint32_t index = 0, count = run_batch_count(run); index < count; index++) {
+        sphere_batch *batch = (sphere_batch *)run->batches + index;
         prefetch_bytes(batch + PREFETCH_AHEAD, offsetof(sphere_batch, start));
         two_centres centres = gather_centres(velocities, batch);
         scree_lanes warm = batch->impulse;
-        scree_lanes bias = solve_bias(batch->separation, batch->push_out, softness, &pass);
+        scree_lanes mass = 1.0F / (centres.a.w + centres.b.w);
+        scree_contact_spring spring = rigid_spring(&pass, softness, batch->push_out);
+        const scree_wide_material *material = run_material(run, index);
+        if (material && material->elastic) {
+            hertz_spring(&spring, &pass, material, batch->separation, centres.speed, mass);
+        }
         scree_lanes impulse =
-            point_impulse(warm, 1.0F / (centres.a.w + centres.b.w), centres.speed, bias);
-        batch->impulse = impulse = soften(impulse, batch->separation, softness);
+            point_impulse(warm, mass, centres.speed, solve_bias(batch->separation, &spring, &pass));
+        batch->impulse = impulse = soften(impulse, batch->separation, &spring);
         if (mask_any(lanes_positive(impulse + warm))) {
             push_centres(velocities, batch, &centres, &centres, impulse - warm);
         }
@@ -273,6 +287,18 @@ static void drop_friction(const scree_pass *pass, sphere_batch *batch, scree_wid
     }
     scatter_spheres(pass->motions.previous, batch, &spheres);
     batch->friction = wide3_sub(batch->friction, friction);
+}
+
+/* The next sub-step repeats the pull as it is then. */
+static void cohere(const scree_pass *pass, sphere_batch *batch, scree_wide_material *material,
+                   scree_lanes blow)
+{
+    batch->total = wide3_sub_scaled(batch->total, batch->normal, pull_of(material));
+    scree_lanes change = update_bonds(material, batch->separation, blow);
+    if (mask_any(lanes_positive(lanes_abs(change)))) {
+        two_centres before = gather_centres(pass->motions.previous, batch);
+        push_centres(pass->motions.previous, batch, &before, &before, change);
+    }
 }
 
 SCREE_INLINE void store(const scree_pass *pass, const sphere_batch *batch)
@@ -302,8 +328,8 @@ SCREE_INLINE bool is_idle(const sphere_batch *batch, const scree_wide_rolling *r
 
 /* `blows` is NULL unless the batch was struck, and `overlaps` unless the sub-step is the last. */
 SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
-                              scree_wide_rolling *rolling, const scree_blows *blows,
-                              scree_batch_state status, uint32_t live,
+                              scree_wide_rolling *rolling, const scree_wide_material *material,
+                              const scree_blows *blows, scree_batch_state status, uint32_t live,
                               scree_wide_overlaps *overlaps)
 {
     scree_wide3 normal = batch->normal;
@@ -318,6 +344,10 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
     scree_lanes impulse = lanes_min(point_impulse(old, mass, speed, bias),
                                     relax_cap(old, lanes_positive(batch->separation) |
                                                        awaits_bounce(pass, status, old, speed)));
+    if (material) {
+        /* A spring is a force, and so is not relaxed. */
+        impulse = lanes_select(elastic_lanes(material), old, impulse);
+    }
     scree_lanes blow = blows ? blows_total(blows, 1) : lanes_zero();
     scree_lanes pressed = impulse + blow;
     if (rolling) {
@@ -329,6 +359,10 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
                                         spheres.b.angular, spheres.b.radius);
     scree_wide3 slip =
         wide3_sub(wide3_sub_scaled(relative, normal, speed), wide3_cross(rims, normal));
+    if (material && material->conveys) {
+        slip = wide3_add(slip, wide3_across(material->surface_velocity, normal));
+        slip.z = pass->step->settings.planar ? lanes_zero() : slip.z;
+    }
     scree_wide3 friction =
         wide3_sub_scaled(batch->friction, slip, mass * (1 / (1 + INVERSE_INERTIA)));
     friction = wide3_scale(friction, within_limit(wide3_dot(friction, friction),
@@ -358,6 +392,7 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
     for (uint32_t index = 0, count = run_batch_count(run); index < count; index++) {
         sphere_batch *batch = (sphere_batch *)run->batches + index;
         scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
+        scree_wide_material *material = run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, 1) : NULL;
         prefetch_bytes(batch + PREFETCH_AHEAD, sizeof *batch);
         scree_lanes separation = batch->start + gather_centres(pass.motions.shift, batch).speed;
@@ -365,14 +400,17 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
                        falls_due(&pass, separation, separation - batch->separation));
         batch->separation = separation;
         if (blows || !is_idle(batch, rolling)) {
-            relax_batch(&pass, batch, rolling, blows, run->states[index],
+            relax_batch(&pass, batch, rolling, material, blows, run->states[index],
                         run_live_lanes(run, index), pass.last ? &overlaps : NULL);
+        }
+        if (material && material->coheres) {
+            cohere(shared, batch, material, blows ? blows_total(blows, 1) : lanes_zero());
         }
         if (pass.last) {
             store(&pass, batch);
         }
         if (pass.last && rolling) {
-            store_rolling(rolling, &pass, run, batch->records);
+            store_rolling(rolling, bonds_of(material), &pass, run, batch->records);
         }
     }
     if (pass.last) {
@@ -390,6 +428,12 @@ static uint32_t measure(const scree_pass *pass, scree_run *run)
         scree_thinner thinner =
             thinner_of(batch->head.a, batch->head.b, spheres.a.radius, spheres.b.radius, false);
         scree_lanes speed = batch->impulse * (spheres.a.inverse_mass + spheres.b.inverse_mass);
+        const scree_wide_material *material = run_material(run, index);
+        if (material && material->elastic) {
+            scree_lanes mass = 1.0F / (spheres.a.inverse_mass + spheres.b.inverse_mass);
+            note_strain(pass, &thinner, hertz_need(pass, material, batch->separation, mass));
+            speed = lanes_keep(~elastic_lanes(material), speed);
+        }
         scree_lanes overlap = note_sag(pass, &thinner, batch->separation, speed * compliance);
         foresee_load(pass, &batch->head, &thinner, batch->normal, speed, overlap, compliance);
     }

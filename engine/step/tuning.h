@@ -66,6 +66,15 @@
 
 enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in one pass */
 
+/* ---- Hertz's law ----------------------------------------------------------------------------- */
+
+/* In radians a sub-step. One pass builds at most 1.4, and a stiffer spring needs a finer level. */
+#define SCREE_MOST_HERTZ_PHASE 1.0F
+/* A collision that stays under this lasts ten sub-steps, and is followed through them. */
+#define SCREE_YIELDING_PHASE 0.35F
+#define SCREE_LEAST_HERTZ_BOUNCE 0.01F /* with less, the damper would make a contact creep */
+#define SCREE_LEAST_GAIN 1e-5F         /* of a damper, which the bias is divided by */
+
 /* ---- Joints ---------------------------------------------------------------------------------- */
 
 /* A sub-step. It is well under what two passes can build, since a thin body couples its joints so

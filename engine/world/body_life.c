@@ -63,8 +63,8 @@ static void make_bodies(void *context, scree_range range)
         uint32_t shape = bodies->locations.items[index];
         bodies->locations.items[index] = location;
 
-        scree_row row = scree_row_from_def(def, index, shape, tagged_form(bodies, shape),
-                                           world->settings.planar);
+        scree_row row = scree_row_from_def(&bodies->materials, def, index, shape,
+                                           tagged_form(bodies, shape), world->settings.planar);
         rows_write(&bodies->rows, bodies_row_at(bodies, location), &row);
         rows_admit(&bodies->rows, bodies_row_at(bodies, location));
         if (events_count_body(row.tag.flags)) {

@@ -64,7 +64,8 @@ static change plan_change(scree_world *world, uint32_t row, const scree_body_def
         (void)scree_traits_from_def(&traits, def, &world->shapes, &world->memory);
         form = &traits.form;
     }
-    uint32_t flags = scree_row_from_def(def, tag->slot, shape, form, false).tag.flags;
+    uint32_t flags =
+        scree_row_from_def(&bodies->materials, def, tag->slot, shape, form, false).tag.flags;
     scree_vec3 centre =
         vec3_scale(form->mass.centroid, def->type == SCREE_DYNAMIC ? def->scale : 0);
     bool same_shape = shape == bodies_shape(bodies, row);
@@ -76,7 +77,10 @@ static change plan_change(scree_world *world, uint32_t row, const scree_body_def
     plan.retypes = (flags ^ tag->flags) & SCREE_IS_ANCHORED;
     plan.recasts = !same_shape || def->scale != bodies_slot_of(bodies, row)->scale ||
                    !vec3_is_zero(plan.future.shift) || flags_need_recast(tag->flags, flags);
-    plan.relists = plan.recasts || !keeps_pose(bodies, row, def);
+    plan.relists =
+        plan.recasts ||
+        def->material.cohesion_range != bodies_slot_of(bodies, row)->material.cohesion_range ||
+        !keeps_pose(bodies, row, def);
     return plan;
 }
 
@@ -152,8 +156,8 @@ static scree_row rewrite(const update *job, size_t i)
     change *plan = &job->changes[i];
     uint32_t old = row_of(job, i);
     scree_row row =
-        scree_row_from_def(def, plan->future.slot, plan->shape, tagged_form(bodies, plan->shape),
-                           job->world->settings.planar);
+        scree_row_from_def(&bodies->materials, def, plan->future.slot, plan->shape,
+                           tagged_form(bodies, plan->shape), job->world->settings.planar);
     uint32_t kept = SCREE_HAS_JOINTS | SCREE_HAS_MOVED;
     if (def->type == SCREE_DYNAMIC) {
         kept |= SCREE_HAS_FORCE | SCREE_REFINEMENT_BITS;

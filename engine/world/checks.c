@@ -7,9 +7,10 @@
 #include <stdio.h>
 
 /* Beyond these, products of masses and lengths leave the range of a float. */
-#define MIN_MASS 1e-15F /* kg */
-#define MAX_MASS 1e15F
 #define MAX_COEFFICIENT 1e6F
+#define MAX_COHESION 1e12F /* J/m^2 */
+#define MIN_MASS 1e-15F    /* kg */
+#define MAX_MASS 1e15F
 #define MAX_RADII 1e4F
 /* A thin plate's largest moment is the sum of the others, and may be rounded up by this share. */
 #define MOMENT_ROUNDING 1e-3F
@@ -118,11 +119,29 @@ scree_status scree_check_body(const scree_world *world, const char *field, scree
                       field, body.id, body.id == 0 ? "is null" : "was destroyed or never made");
 }
 
+scree_status scree_check_pair_material(const scree_pair_material *pair)
+{
+    SCREE_TRY(scree_check_range("pair.friction", pair->friction, 0, MAX_COEFFICIENT));
+    SCREE_TRY(scree_check_range("pair.restitution", pair->restitution, 0, MAX_COEFFICIENT));
+    SCREE_TRY(
+        scree_check_range("pair.rolling_resistance", pair->rolling_resistance, 0, MAX_COEFFICIENT));
+    return scree_check_range("pair.cohesion", pair->cohesion, 0, MAX_COHESION);
+}
+
 static scree_status check_material(const scree_material *material)
 {
     SCREE_TRY(scree_check_range("material.density", material->density, FLT_MIN, FLT_MAX));
     SCREE_TRY(scree_check_range("material.friction", material->friction, 0, MAX_COEFFICIENT));
     SCREE_TRY(scree_check_range("material.restitution", material->restitution, 0, MAX_COEFFICIENT));
+    SCREE_TRY(scree_check_range("material.id", (float)material->id, 0, SCREE_MATERIAL_IDS - 1));
+    SCREE_TRY(material->youngs_modulus == 0
+                  ? SCREE_OK
+                  : scree_check_range("material.youngs_modulus, unless 0,",
+                                      material->youngs_modulus, 1e-3F, 1e15F));
+    SCREE_TRY(scree_check_range("material.poisson_ratio", material->poisson_ratio, 0, 0.5F));
+    SCREE_TRY(scree_check_range("material.cohesion", material->cohesion, 0, MAX_COHESION));
+    SCREE_TRY(
+        scree_check_range("material.cohesion_range", material->cohesion_range, 0, SCREE_MAX_SIZE));
     return scree_check_range("material.rolling_resistance", material->rolling_resistance, 0,
                              MAX_COEFFICIENT);
 }
@@ -206,6 +225,8 @@ scree_status scree_check_body_def(const scree_world *world, const scree_body_def
     SCREE_TRY(scree_check_vector("linear_velocity", def->linear_velocity));
     SCREE_TRY(scree_check_vector("angular_velocity", def->angular_velocity));
     SCREE_TRY(check_material(&def->material));
+    SCREE_TRY(scree_check_range("the length of surface_velocity",
+                                vec3_length(def->surface_velocity), 0, SCREE_MAX_SPEED));
     SCREE_TRY(scree_check_range("linear_damping", def->linear_damping, 0, FLT_MAX));
     SCREE_TRY(scree_check_range("angular_damping", def->angular_damping, 0, FLT_MAX));
     SCREE_TRY(scree_check_range("gravity_scale", def->gravity_scale, -FLT_MAX, FLT_MAX));

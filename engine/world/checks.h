@@ -7,6 +7,7 @@
 scree_status scree_check_pointer(const char *field, const void *pointer);
 /* An array may be NULL only if it has no items. */
 scree_status scree_check_array(const char *field, const void *array, size_t count);
+scree_status scree_check_pair_material(const scree_pair_material *pair);
 scree_status scree_check_range(const char *field, float value, float lower, float upper);
 scree_status scree_check_vector(const char *field, scree_vec3 vector);
 scree_status scree_check_point(const char *field, scree_point point);

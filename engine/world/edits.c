@@ -124,7 +124,7 @@ void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type)
     uint32_t old = bodies_row(bodies, slot);
     scree_body_def def = scree_body_to_def(bodies, old);
     def.type = type;
-    scree_row row = scree_row_from_def(&def, slot, bodies->rows.tag[old].shape,
+    scree_row row = scree_row_from_def(&bodies->materials, &def, slot, bodies->rows.tag[old].shape,
                                        bodies_form(bodies, old), world->settings.planar);
     row.tag.flags |= bodies->rows.tag[old].flags & (SCREE_HAS_JOINTS | SCREE_HAS_MOVED);
     scree_unplace_body(world, slot);

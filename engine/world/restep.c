@@ -66,8 +66,9 @@ static scree_row stand_in_for(const scree_sweeping *scene, uint32_t row, const s
                              vec3_negate(quat_rotate(start->rotation, body_centre(bodies, row))));
     def.linear_velocity = vec3_scale(point_sub(end.position, def.position), 1 / scene->step->dt);
     def.angular_velocity = vec3_scale(turn, 1 / scene->step->dt);
-    scree_row result = scree_row_from_def(&def, start->tag.slot, start->tag.shape,
-                                          bodies_form(bodies, row), scene->step->settings.planar);
+    scree_row result =
+        scree_row_from_def(&bodies->materials, &def, start->tag.slot, start->tag.shape,
+                           bodies_form(bodies, row), scene->step->settings.planar);
     result.tag.flags |= start->tag.flags & SCREE_HAS_JOINTS;
     result.history = start->history;
     return result;

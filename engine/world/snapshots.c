@@ -32,6 +32,7 @@ static scree_contents contents_of(scree_world *world)
                             .world = world,
                             .check_settings = check_settings,
                             .check_cell = scree_check_cell,
+                            .check_pair = scree_check_pair_material,
                             .check_body = scree_check_body_def,
                             .check_joint = scree_check_joint_def};
 }

@@ -45,7 +45,34 @@ typedef struct scree_material {
      * dynamic bodies' bounding radii (r1 alone against a static or kinematic body). A pair uses the
      * larger. Default 0. */
     float rolling_resistance;
+    /** 0 to 255: its row in the table of scree_world_set_pair_material(). Default 0. */
+    uint32_t id;
+    /** Pa, from 0.001 to 1e15. A pair in which either has one follows Hertz's law, and its island
+     * takes the sub-steps that this needs. Default 0: rigid. */
+    float youngs_modulus;
+    /** Up to 0.5, and used only with a modulus. Default 0. */
+    float poisson_ratio;
+    /** J/m^2. Parting takes a force of 1.5 pi * this * r1 r2 / (r1 + r2), with radii as for rolling
+     * resistance. A pair uses the geometric mean. Default 0. */
+    float cohesion;
+    /** m: the gap up to which a pair that has touched still pulls. A pair uses the larger.
+     * Default 0. */
+    float cohesion_range;
 } scree_material;
+
+/** What two materials are like together. Each field is as in ::scree_material. */
+typedef struct scree_pair_material {
+    float friction;           /**< Coulomb's coefficient */
+    float restitution;        /**< rebound speed over approach speed */
+    float rolling_resistance; /**< a share of the pair's radius */
+    float cohesion;           /**< J/m^2 */
+} scree_pair_material;
+
+/** Replaces the mixing rules for two material ids, in either order. NULL brings them back. It wakes
+ * the bodies of both, and their contacts keep their loads.
+ * @return ::SCREE_INVALID_ARGUMENT for an id over 255, or a field that is negative or too large. */
+scree_status scree_world_set_pair_material(scree_world *world, uint32_t id_a, uint32_t id_b,
+                                           const scree_pair_material *pair);
 
 /** How a body's mass is spread. None of it is multiplied by the body's scale. */
 typedef struct scree_mass_properties {
@@ -119,6 +146,10 @@ typedef struct scree_body_def {
      * what comes from that side; the rest pass through. Rays and overlaps ignore it. Default zero.
      */
     scree_vec3 one_way;
+    /** m/s, in the body's axes. Friction sees its surface move so, as a belt's does, and what
+     * touches it stays awake. This is how a static body conveys: its `linear_velocity` is ignored.
+     * Default zero. */
+    scree_vec3 surface_velocity;
 } scree_body_def;
 
 /** The default description: a dynamic body at rest at the origin, with a null shape. */

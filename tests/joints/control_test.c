@@ -143,10 +143,11 @@ static void joint_breaks_at_its_torque(void **state)
         def.break_torque = 100;
         rig_add(world, def);
         float torque = 80;
-        for (; torque < 120 && scree_world_list_joints(world, NULL, 0) == 1; torque += 0.25f) {
+        while (torque < 120 && scree_world_list_joints(world, NULL, 0) == 1) {
             assert_ok(
                 scree_bodies_apply_forces(world, &ball, 1, NULL, &(scree_vec3){0, 0, torque}));
             scene_step(world, 1);
+            torque += 0.25f;
         }
         scree_event event;
         assert_that(scree_world_read_events(world, &event, 1) == 1 &&

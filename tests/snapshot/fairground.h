@@ -130,7 +130,10 @@ static inline void fair_add_toys(scree_world *world)
         def.scale = 0.5f + 0.05f * (float)i;
         def.rotation = random_rotation(&random);
         def.angular_velocity = random_in_cube(&random, 3);
-        def.material = (scree_material){500, 0.4f, i == 0 ? 0.6f : 0, i % 2 ? 0 : 0.02f};
+        def.material = (scree_material){.density = 500,
+                                        .friction = 0.4f,
+                                        .restitution = i == 0 ? 0.6f : 0,
+                                        .rolling_resistance = i % 2 ? 0 : 0.02f};
         def.linear_damping = i == 1 ? 0.1f : 0;
         def.angular_damping = i == 2 ? 0.2f : 0;
         def.gravity_scale = i == 3 ? 1.5f : 1;

@@ -100,6 +100,11 @@ static scree_body_def heap_body(tour_stage *stage, int index)
     def.angular_velocity = draw_vector(stage);
     def.material.restitution = index % 7 == 0 ? 0.75f : 0;
     def.material.rolling_resistance = index % 5 == 0 ? 0.125f : 0;
+    def.material.id = index % 13 == 2;
+    def.material.youngs_modulus = index % 17 == 3 ? 1e8f : 0;
+    def.material.cohesion = index % 6 == 4 ? 64 : 0;
+    def.material.cohesion_range = index % 12 == 4 ? 0.0625f : 0;
+    def.surface_velocity.x = index % 19 == 5 ? 0.5f : 0;
     def.linear_damping = def.angular_damping = index % 3 == 0 ? 0.25f : 0;
     def.category = index % 11 == 10 ? 2 : 1;
     def.mask = index % 11 == 10 ? 1 : 3;

@@ -323,6 +323,8 @@ static void tilt_and_unhinge(tour_stage *stage)
     TOUR_CALL(stage, scree_joint_destroy(stage->world, stage->motor));
     TOUR_CALL(stage, scree_body_set_type(stage->world, stage->heap[3], SCREE_DYNAMIC));
     TOUR_CALL(stage, scree_world_set_gravity(stage->world, (scree_vec3){1, -8, 0}));
+    const scree_pair_material slick = {0.125f, 0.25f, 0, 16};
+    TOUR_CALL(stage, scree_world_set_pair_material(stage->world, 0, 1, &slick));
 }
 
 static void lower_the_cap(tour_stage *stage)
