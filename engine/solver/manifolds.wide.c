@@ -34,17 +34,20 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
 {
     scree_contact_spring spring =
         rigid_spring(pass, contact_softness(pass, points, anchored), batch->push_out);
-    spring.bias_rate *= batch->share;
+    scree_lanes share = batch->share;
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
     if (material && material->elastic) {
         hertz_spring(&spring, pass, material, least_separation(batch, points), state.x.x,
                      centre_mass(batch, points));
+        share = lanes_select(elastic_lanes(material), lanes_splat(1), share);
     }
     point_problem problem;
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        problem.biases[k] = solve_bias(batch->points[k].separation, &spring, pass);
+        scree_lanes separation = batch->points[k].separation;
+        separation = lanes_select(lanes_positive(separation), separation, separation * share);
+        problem.biases[k] = solve_bias(separation, &spring, pass);
     }
     scree_mask any_pushes = ints_splat(0);
     scree_mask all_land = ~ints_splat(0);
