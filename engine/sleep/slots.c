@@ -31,8 +31,8 @@ static void measure(void *context, scree_range range)
     for (uint32_t i = range.first; i < range.end; i++) {
         const scree_history *history = &job->bodies->rows.history[job->sleep->sleepers[i].value];
         size_t size = 0;
-        for (const scree_link *link = history->links; link != history->links + history->link_count;
-             link++) {
+        for (uint32_t k = 0; k < history->link_count; k++) {
+            const scree_link *link = &history->links[k];
             size += is_kept(link) ? sizeof *link + code_size(link->code) : 0;
         }
         job->sleep->sleep_slots[i].size = size;
@@ -134,14 +134,14 @@ scree_status scree_sleep_make_slots(scree_sleep *sleep, const scree_bodies *bodi
 
 void scree_sleep_move_links(scree_history *history, scree_link *to)
 {
-    const scree_link *end = history->links + history->link_count;
     uint32_t count = 0;
-    for (const scree_link *link = history->links; link != end; link++) {
-        count += is_kept(link);
+    for (uint32_t k = 0; k < history->link_count; k++) {
+        count += is_kept(&history->links[k]);
     }
     char *next = (char *)(to + count);
     scree_link *copy = to;
-    for (const scree_link *link = history->links; link != end; link++) {
+    for (uint32_t k = 0; k < history->link_count; k++) {
+        const scree_link *link = &history->links[k];
         if (is_kept(link)) {
             size_t prefix = code_prefix_size(link->code);
             memcpy(next, (const char *)link_record(link) - prefix, code_size(link->code));
