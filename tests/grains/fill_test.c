@@ -59,8 +59,10 @@ static void places_and_rotations_are_uniform(void **state)
             octants[k][(both[k].x > 0) + 2 * (both[k].y > 0) + 4 * (both[k].z > 0)]++;
     }
     /* Four standard deviations of a binomial count. */
-    for (int i = 0; i < 16; i++)
-        assert_near(octants[i / 8][i % 8], COUNT / 8.0, 4 * sqrt(COUNT * 7.0 / 64));
+    for (int k = 0; k < 2; k++) {
+        for (int i = 0; i < 8; i++)
+            assert_near(octants[k][i], COUNT / 8.0, 4 * sqrt(COUNT * 7.0 / 64));
+    }
     scree_world_destroy(world);
 }
 

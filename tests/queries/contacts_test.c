@@ -56,7 +56,9 @@ static void check_solid(yard *self, scree_pose pose, const scree_filter *filter)
     size_t count = scree_collide_shape(self->world, shape, 2, pose, 0, filter, contacts, MOST);
     assert_near(scree_collide_shape(self->world, shape, 2, pose, 0, filter, few, count / 2), count,
                 0);
-    assert_that(memcmp(few, contacts, count / 2 * sizeof *few) == 0);
+    const size_t unpadded = offsetof(scree_contact, part_b) + sizeof few->part_b;
+    for (size_t i = 0; i < count / 2; i++)
+        assert_memory_equal(&few[i], &contacts[i], unpadded);
     scree_body near[YARD_CAPACITY];
     size_t near_count =
         scree_overlap_shape(self->world, shape, 2, pose, filter, near, YARD_CAPACITY);
