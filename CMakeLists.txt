@@ -18,6 +18,7 @@ cmake_dependent_option(SCREE_BUILD_BENCH "Build the benchmark program" ${scree_w
 option(SCREE_BUILD_SAMPLES "Build the samples" ${scree_with_programs})
 option(SCREE_INSTALL "Install the library, its headers and its package files"
        ${PROJECT_IS_TOP_LEVEL})
+option(SCREE_AVX512 "On x86-64, but for Windows, add the 16-lane kernels" ON)
 option(SCREE_WERROR "Treat warnings as errors" OFF)
 cmake_dependent_option(SCREE_CHECKED "Stop at a broken invariant; for work on Scree itself" OFF
                        PROJECT_IS_TOP_LEVEL OFF)

@@ -26,6 +26,10 @@ if(SCREE_TARGET_IS_X86_64)
     target_compile_definitions(scree_internal INTERFACE SCREE_HAS_AVX2=1)
     # GCC's vectoriser fuses some operations even under -ffp-contract=off.
     list(APPEND flags -mno-fma -mno-fma4 -mno-avx512f)
+    if(SCREE_AVX512 AND NOT WIN32)
+        set(scree_has_avx512 ON)
+        target_compile_definitions(scree_internal INTERFACE SCREE_HAS_AVX512=1)
+    endif()
 elseif(EMSCRIPTEN)
     list(APPEND flags -msimd128)
 endif()
@@ -67,24 +71,38 @@ if(SCREE_OPENMP)
         COMPILE_OPTIONS "${SCREE_OPENMP_FLAGS}" INCLUDE_DIRECTORIES "${OpenMP_C_INCLUDE_DIRS}")
 endif()
 
-# A *.wide.c file holds 8-lane kernels. It is compiled a second time for AVX2, into the same archive.
+# A *.wide.c file holds kernels. It is compiled a second time for AVX2, into the same archive.
 if(SCREE_TARGET_IS_X86_64 AND wide_sources)
     add_library(scree_avx2 OBJECT ${wide_sources})
     scree_compile_as_engine(scree_avx2)
     target_compile_definitions(scree_avx2 PRIVATE SCREE_WIDE_AVX2)
-    target_compile_options(scree_avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt -mlzcnt)
+    target_compile_options(scree_avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt)
     if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
         # On Windows GCC spills 32-byte vectors to a stack that it aligns to 16.
         target_compile_options(scree_avx2 PRIVATE -Wa,-muse-unaligned-vector-move)
     endif()
-    set(avx2_objects $<TARGET_OBJECTS:scree_avx2>)
-    target_sources(scree PRIVATE ${avx2_objects})
+    set(wide_objects $<TARGET_OBJECTS:scree_avx2>)
 endif()
+
+# The solver's kernels, and what they call, are compiled a third time, over 16 lanes. AVX-512 has a
+# fused multiply-add of its own, so the vectoriser is turned off.
+if(scree_has_avx512)
+    set(batch_sources ${wide_sources})
+    list(FILTER batch_sources INCLUDE REGEX
+         "/(solver/(joints/[a-z_]+|manifold[a-z_]+|materials|spheres)|cell_offset)\\.wide\\.c$")
+    add_library(scree_avx512 OBJECT ${batch_sources})
+    scree_compile_as_engine(scree_avx512)
+    target_compile_definitions(scree_avx512 PRIVATE SCREE_WIDE_AVX512)
+    target_compile_options(scree_avx512 PRIVATE -mavx512f -mavx512dq -mavx512vl -mavx512bw
+        -mbmi -mbmi2 -mpopcnt -fno-tree-vectorize -fno-tree-slp-vectorize)
+    list(APPEND wide_objects $<TARGET_OBJECTS:scree_avx512>)
+endif()
+target_sources(scree PRIVATE ${wide_objects})
 
 # scree_whole is the library with its inner functions in sight, for the tests.
 if(BUILD_SHARED_LIBS)
     include(cmake/exports.cmake)
-    add_library(scree_whole STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:scree> ${avx2_objects})
+    add_library(scree_whole STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:scree> ${wide_objects})
     set_target_properties(scree_whole PROPERTIES LINKER_LANGUAGE C)
     target_link_libraries(scree_whole PRIVATE ${dependencies})
 else()

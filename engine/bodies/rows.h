@@ -180,19 +180,19 @@ static inline void rows_admit(const scree_rows *rows, uint32_t row)
 }
 
 /* One body's whole velocity as a vector. Its lanes are the fields, and not eight bodies. */
-typedef scree_lanes scree_velocity_row;
+typedef scree_eight scree_velocity_row;
 
 _Static_assert(sizeof(scree_velocity_row) == sizeof(scree_velocity),
                "a velocity is loaded and stored as one vector");
 
 SCREE_INLINE scree_velocity_row velocity_load(const scree_velocity *velocity)
 {
-    return lanes_load(velocity);
+    return *(const scree_velocity_row *)velocity;
 }
 
 SCREE_INLINE void velocity_store(scree_velocity *velocity, scree_velocity_row row)
 {
-    lanes_store(velocity, row);
+    *(scree_velocity_row *)velocity = row;
 }
 
 /* The same fields, eight bodies at a time. */
@@ -248,9 +248,9 @@ SCREE_INLINE scree_wide4 gather_angular(const scree_velocity *velocities, const 
 SCREE_INLINE scree_wide_velocity gather_velocity(const scree_velocity *velocities,
                                                  const uint32_t *at)
 {
-    scree_wide4 linear = gather_linear(velocities, at);
-    scree_wide4 angular = gather_angular(velocities, at);
-    return (scree_wide_velocity){wide3_of(linear), linear.w, wide3_of(angular), angular.w};
+    scree_wide8 rows = wide8_gather(velocities, at);
+    return (scree_wide_velocity){wide3_of(rows.first), rows.first.w, wide3_of(rows.second),
+                                 rows.second.w};
 }
 
 SCREE_INLINE void scatter_linear(scree_velocity *velocities, const uint32_t *at, scree_wide4 linear)
@@ -267,8 +267,8 @@ SCREE_INLINE void scatter_angular(scree_velocity *velocities, const uint32_t *at
 SCREE_INLINE void scatter_velocity(scree_velocity *velocities, const uint32_t *at,
                                    const scree_wide_velocity *value)
 {
-    scatter_linear(velocities, at, wide4_of(value->linear, value->inverse_mass));
-    scatter_angular(velocities, at, wide4_of(value->angular, value->radius));
+    wide8_scatter(velocities, at, wide4_of(value->linear, value->inverse_mass),
+                  wide4_of(value->angular, value->radius));
 }
 
 SCREE_INLINE scree_wide_extent gather_extent(const scree_rows *rows, const uint32_t *at)

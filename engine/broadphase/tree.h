@@ -14,7 +14,8 @@ typedef struct scree_wide_box {
 /* The most children of a node, and the most items of a leaf. */
 enum { SCREE_TREE_ARITY_BITS = 3, SCREE_TREE_ARITY = 1 << SCREE_TREE_ARITY_BITS };
 
-_Static_assert((int)SCREE_TREE_ARITY == (int)SCREE_LANES,
+/* The solver's kernels, which alone may have more lanes, never look into a tree. */
+_Static_assert((int)SCREE_TREE_ARITY == (int)SCREE_FEWEST_LANES,
                "a node's or a leaf's boxes are tested as one scree_wide_box");
 
 /* A child is a node's index, or a leaf: this bit | first item << ARITY_BITS | item count - 1. */

@@ -1,6 +1,6 @@
-/* The 8-lane types that every kernel is written over, and the only file with intrinsics.
- * Arithmetic uses the compiler's vector operators. Each function gives the same bits on every
- * instruction set. */
+/* The lane types that every kernel is written over, and the only file with intrinsics. There are
+ * eight lanes, or with AVX-512 sixteen. Arithmetic uses the compiler's vector operators. Each
+ * function gives the same bits on every instruction set. */
 #ifndef SCREE_MATH_LANES_H
 #define SCREE_MATH_LANES_H
 
@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#if defined(SCREE_WIDE_AVX2)
+#if defined(SCREE_WIDE_AVX512) || defined(SCREE_WIDE_AVX2)
 #include <immintrin.h>
 #elif defined(__x86_64__)
 #include <emmintrin.h>
@@ -20,36 +20,66 @@
 #include <wasm_simd128.h>
 #endif
 
-enum { SCREE_LANES = 8, SCREE_ALL_LANES = (1 << SCREE_LANES) - 1 };
+/* SCREE_EACH_LANE(OF) lists OF(0), OF(1), and so on. */
+#define SCREE_EIGHT_LANES(OF) OF(0), OF(1), OF(2), OF(3), OF(4), OF(5), OF(6), OF(7)
+#if defined(SCREE_WIDE_AVX512)
+enum { SCREE_LANES = 16 };
+#define SCREE_EACH_LANE(OF)                                                                        \
+    SCREE_EIGHT_LANES(OF), OF(8), OF(9), OF(10), OF(11), OF(12), OF(13), OF(14), OF(15)
+#else
+enum { SCREE_LANES = 8 };
+#define SCREE_EACH_LANE(OF) SCREE_EIGHT_LANES(OF)
+#endif
 
-typedef float scree_lanes __attribute__((vector_size(32), aligned(32)));
-typedef int32_t scree_ints __attribute__((vector_size(32), aligned(32)));
+enum { SCREE_FEWEST_LANES = 8, SCREE_MOST_LANES = 16, SCREE_ALL_LANES = (1 << SCREE_LANES) - 1 };
+
+typedef float scree_lanes __attribute__((vector_size(4 * SCREE_LANES), aligned(4 * SCREE_LANES)));
+typedef int32_t scree_ints __attribute__((vector_size(4 * SCREE_LANES), aligned(4 * SCREE_LANES)));
 typedef scree_ints scree_mask; /* each lane all ones or all zeros; combine with & | ~ */
 
-/* Eight rows of four floats, one in each lane. Also eight quaternions. */
+/* A row of four floats, or a quaternion, in each lane. */
 typedef struct scree_wide4 {
     scree_lanes x, y, z, w;
 } scree_wide4;
 
 SCREE_INLINE scree_lanes lanes_splat(float value)
 {
-    return (scree_lanes){value, value, value, value, value, value, value, value};
+#define SAME(lane) value
+    return (scree_lanes){SCREE_EACH_LANE(SAME)};
+#undef SAME
 }
 
 SCREE_INLINE scree_ints ints_splat(uint32_t value)
 {
-    int32_t v = (int32_t)value;
-    return (scree_ints){v, v, v, v, v, v, v, v};
+#define SAME(lane) (int32_t) value
+    return (scree_ints){SCREE_EACH_LANE(SAME)};
+#undef SAME
 }
 
 /* first, first + 1, ... */
 SCREE_INLINE scree_ints ints_from(uint32_t first)
 {
-    return ints_splat(first) + (scree_ints){0, 1, 2, 3, 4, 5, 6, 7};
+#define NUMBER(lane) lane
+    return ints_splat(first) + (scree_ints){SCREE_EACH_LANE(NUMBER)};
+#undef NUMBER
 }
 
-typedef float scree_loose_lanes __attribute__((vector_size(32), aligned(4), may_alias));
-typedef int32_t scree_loose_ints __attribute__((vector_size(32), aligned(4), may_alias));
+typedef float scree_loose_lanes
+    __attribute__((vector_size(4 * SCREE_LANES), aligned(4), may_alias));
+typedef int32_t scree_loose_ints
+    __attribute__((vector_size(4 * SCREE_LANES), aligned(4), may_alias));
+
+/* Eight floats on every path. */
+typedef float scree_eight __attribute__((vector_size(32), aligned(4), may_alias));
+
+/* Adds the lanes to `sums` eight at a time, which rounds the same however many they are. */
+SCREE_INLINE void lanes_add_to_eight(scree_eight *sums, scree_lanes value)
+{
+    SCREE_UNROLL
+    for (size_t first = 0; first < sizeof value; first += sizeof *sums) {
+        *sums += *(const scree_eight *)((const char *)&value + first);
+    }
+}
 
 /* Loads and stores need no alignment. */
 SCREE_INLINE scree_lanes lanes_load(const void *from)
@@ -75,7 +105,151 @@ SCREE_INLINE void ints_store(void *to, scree_ints value)
 /* For each 8-bit set, the numbers of its members in rising order, one a byte. */
 extern const uint64_t scree_packing_orders[256];
 
-#if defined(SCREE_WIDE_AVX2)
+/* Each path also moves rows of 16 bytes to and from a vector's groups of four lanes. Group g has
+ * the row that is named at place 4 g of a list. */
+
+#if defined(SCREE_WIDE_AVX512)
+
+SCREE_INLINE scree_mask mask_from_bits(uint32_t bits)
+{
+    return (scree_mask)_mm512_movm_epi32((__mmask16)bits);
+}
+
+SCREE_INLINE scree_mask lanes_less(scree_lanes a, scree_lanes b)
+{
+    return a < b;
+}
+
+SCREE_INLINE scree_mask lanes_at_most(scree_lanes a, scree_lanes b)
+{
+    return a <= b;
+}
+
+SCREE_INLINE scree_mask ints_less(scree_ints a, scree_ints b)
+{
+    return a < b;
+}
+
+SCREE_INLINE scree_mask ints_equal(scree_ints a, scree_ints b)
+{
+    return a == b;
+}
+
+SCREE_INLINE scree_lanes lanes_min(scree_lanes a, scree_lanes b)
+{
+    return _mm512_min_ps(a, b);
+}
+
+SCREE_INLINE scree_lanes lanes_max(scree_lanes a, scree_lanes b)
+{
+    return _mm512_max_ps(a, b);
+}
+
+SCREE_INLINE scree_lanes lanes_sqrt(scree_lanes value)
+{
+    return _mm512_sqrt_ps(value);
+}
+
+SCREE_INLINE scree_lanes lanes_select(scree_mask mask, scree_lanes yes, scree_lanes no)
+{
+    return (scree_lanes)((mask & (scree_ints)yes) | (~mask & (scree_ints)no));
+}
+
+SCREE_INLINE uint32_t mask_bits(scree_mask mask)
+{
+    return _mm512_movepi32_mask((__m512i)mask);
+}
+
+SCREE_INLINE scree_ints ints_pack(scree_ints value, uint32_t bits)
+{
+    return (scree_ints)_mm512_mask_compress_epi32((__m512i)ints_splat((uint32_t)value[0]),
+                                                  (__mmask16)bits, (__m512i)value);
+}
+
+SCREE_INLINE float lanes_smallest(scree_lanes value)
+{
+    __m256 eight = _mm256_min_ps(_mm512_castps512_ps256(value), _mm512_extractf32x8_ps(value, 1));
+    __m128 four = _mm_min_ps(_mm256_castps256_ps128(eight), _mm256_extractf128_ps(eight, 1));
+    __m128 two = _mm_min_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_min_ss(two, _mm_movehdup_ps(two)));
+}
+
+SCREE_INLINE scree_wide4 transpose_groups(scree_wide4 rows)
+{
+    __m512 low01 = _mm512_shuffle_ps(rows.x, rows.y, 0x44);
+    __m512 high01 = _mm512_shuffle_ps(rows.x, rows.y, 0xee);
+    __m512 low23 = _mm512_shuffle_ps(rows.z, rows.w, 0x44);
+    __m512 high23 = _mm512_shuffle_ps(rows.z, rows.w, 0xee);
+    return (scree_wide4){
+        _mm512_shuffle_ps(low01, low23, 0x88), _mm512_shuffle_ps(low01, low23, 0xdd),
+        _mm512_shuffle_ps(high01, high23, 0x88), _mm512_shuffle_ps(high01, high23, 0xdd)};
+}
+
+SCREE_INLINE scree_lanes join_groups(__m128 first, __m128 second, __m128 third, __m128 fourth)
+{
+    __m512 two = _mm512_insertf32x4(_mm512_castps128_ps512(first), second, 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(two, third, 2), fourth, 3);
+}
+
+SCREE_INLINE scree_lanes load_groups(const void *const *rows, size_t offset)
+{
+#define GROUP(g) _mm_loadu_ps((const void *)((const char *)rows[4 * (g)] + offset))
+    return join_groups(GROUP(0), GROUP(1), GROUP(2), GROUP(3));
+#undef GROUP
+}
+
+SCREE_INLINE void store_groups(void *const *rows, size_t offset, scree_lanes value)
+{
+    _mm_storeu_ps((void *)((char *)rows[0] + offset), _mm512_castps512_ps128(value));
+    _mm_storeu_ps((void *)((char *)rows[4] + offset), _mm512_extractf32x4_ps(value, 1));
+    _mm_storeu_ps((void *)((char *)rows[8] + offset), _mm512_extractf32x4_ps(value, 2));
+    _mm_storeu_ps((void *)((char *)rows[12] + offset), _mm512_extractf32x4_ps(value, 3));
+}
+
+SCREE_INLINE __m512 load_two_rows(const void *low, const void *high)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(low)), _mm256_loadu_ps(high),
+                              1);
+}
+
+SCREE_INLINE void store_two_rows(void *low, void *high, __m512 value)
+{
+    _mm256_storeu_ps(low, _mm512_castps512_ps256(value));
+    _mm256_storeu_ps(high, _mm512_extractf32x8_ps(value, 1));
+}
+
+SCREE_INLINE void load_double_groups(const void *const *rows, scree_lanes *first,
+                                     scree_lanes *second)
+{
+    __m512 low = load_two_rows(rows[0], rows[4]);
+    __m512 high = load_two_rows(rows[8], rows[12]);
+    *first = _mm512_shuffle_f32x4(low, high, 0x88);
+    *second = _mm512_shuffle_f32x4(low, high, 0xdd);
+}
+
+SCREE_INLINE void store_double_groups(void *const *rows, scree_lanes first, scree_lanes second)
+{
+    scree_ints low = {0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23};
+    store_two_rows(rows[0], rows[4], _mm512_permutex2var_ps(first, (__m512i)low, second));
+    store_two_rows(rows[8], rows[12], _mm512_permutex2var_ps(first, (__m512i)(low + 8), second));
+}
+
+SCREE_INLINE __m256 subtract_two_points(const scree_point *to, const uint32_t *a,
+                                        const scree_point *from, const uint32_t *b)
+{
+    __m256d low = _mm256_loadu_pd(&to[a[0]].x) - _mm256_loadu_pd(&from[b[0]].x);
+    __m256d high = _mm256_loadu_pd(&to[a[4]].x) - _mm256_loadu_pd(&from[b[4]].x);
+    return _mm512_cvtpd_ps(_mm512_insertf64x4(_mm512_castpd256_pd512(low), high, 1));
+}
+
+SCREE_INLINE scree_lanes subtract_point_groups(const scree_point *to, const uint32_t *a,
+                                               const scree_point *from, const uint32_t *b)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(subtract_two_points(to, a, from, b)),
+                              subtract_two_points(to, a + 8, from, b + 8), 1);
+}
+
+#elif defined(SCREE_WIDE_AVX2)
 
 SCREE_INLINE scree_mask lanes_less(scree_lanes a, scree_lanes b)
 {
@@ -139,8 +313,8 @@ SCREE_INLINE float lanes_smallest(scree_lanes value)
     return _mm_cvtss_f32(_mm_min_ss(two, _mm_movehdup_ps(two)));
 }
 
-/* Transposes each 128-bit half. */
-SCREE_INLINE scree_wide4 transpose_halves(scree_wide4 rows)
+/* Transposes each group of four lanes. */
+SCREE_INLINE scree_wide4 transpose_groups(scree_wide4 rows)
 {
     __m256 low01 = _mm256_shuffle_ps(rows.x, rows.y, 0x44);
     __m256 high01 = _mm256_shuffle_ps(rows.x, rows.y, 0xee);
@@ -151,22 +325,24 @@ SCREE_INLINE scree_wide4 transpose_halves(scree_wide4 rows)
         _mm256_shuffle_ps(high01, high23, 0x88), _mm256_shuffle_ps(high01, high23, 0xdd)};
 }
 
-SCREE_INLINE scree_lanes load_halves(const void *low, const void *high)
+SCREE_INLINE scree_lanes load_groups(const void *const *rows, size_t offset)
 {
-    return _mm256_loadu2_m128(high, low);
+    return _mm256_loadu2_m128((const void *)((const char *)rows[4] + offset),
+                              (const void *)((const char *)rows[0] + offset));
 }
 
-SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
+SCREE_INLINE void store_groups(void *const *rows, size_t offset, scree_lanes value)
 {
-    _mm256_storeu2_m128(high, low, value);
+    _mm256_storeu2_m128((void *)((char *)rows[4] + offset), (void *)((char *)rows[0] + offset),
+                        value);
 }
 
-/* a - b for two pairs of points, as floats. It reads eight bytes past each point. */
-SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
-                                               const scree_point *high_a, const scree_point *high_b)
+/* to[a] - from[b], as floats. It reads eight bytes past each point. */
+SCREE_INLINE scree_lanes subtract_point_groups(const scree_point *to, const uint32_t *a,
+                                               const scree_point *from, const uint32_t *b)
 {
-    __m128 low = _mm256_cvtpd_ps(_mm256_loadu_pd(&low_a->x) - _mm256_loadu_pd(&low_b->x));
-    __m128 high = _mm256_cvtpd_ps(_mm256_loadu_pd(&high_a->x) - _mm256_loadu_pd(&high_b->x));
+    __m128 low = _mm256_cvtpd_ps(_mm256_loadu_pd(&to[a[0]].x) - _mm256_loadu_pd(&from[b[0]].x));
+    __m128 high = _mm256_cvtpd_ps(_mm256_loadu_pd(&to[a[4]].x) - _mm256_loadu_pd(&from[b[4]].x));
     return _mm256_set_m128(high, low);
 }
 
@@ -305,7 +481,7 @@ SCREE_INLINE float lanes_smallest(scree_lanes v)
 #define SCREE_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (scree_half_ints){__VA_ARGS__})
 #endif
 
-SCREE_INLINE scree_wide4 transpose_halves(scree_wide4 rows)
+SCREE_INLINE scree_wide4 transpose_groups(scree_wide4 rows)
 {
     scree_halves r[4] = {{rows.x}, {rows.y}, {rows.z}, {rows.w}};
     SCREE_UNROLL
@@ -322,26 +498,26 @@ SCREE_INLINE scree_wide4 transpose_halves(scree_wide4 rows)
     return (scree_wide4){r[0].whole, r[1].whole, r[2].whole, r[3].whole};
 }
 
-SCREE_INLINE scree_lanes load_halves(const void *low, const void *high)
+SCREE_INLINE scree_lanes load_groups(const void *const *rows, size_t offset)
 {
     scree_halves x;
-    memcpy(&x.half[0], low, sizeof(scree_half));
-    memcpy(&x.half[1], high, sizeof(scree_half));
+    memcpy(&x.half[0], (const char *)rows[0] + offset, sizeof(scree_half));
+    memcpy(&x.half[1], (const char *)rows[4] + offset, sizeof(scree_half));
     return x.whole;
 }
 
-SCREE_INLINE void store_halves(void *low, void *high, scree_lanes value)
+SCREE_INLINE void store_groups(void *const *rows, size_t offset, scree_lanes value)
 {
     scree_halves x = {value};
-    memcpy(low, &x.half[0], sizeof(scree_half));
-    memcpy(high, &x.half[1], sizeof(scree_half));
+    memcpy((char *)rows[0] + offset, &x.half[0], sizeof(scree_half));
+    memcpy((char *)rows[4] + offset, &x.half[1], sizeof(scree_half));
 }
 
-SCREE_INLINE scree_lanes subtract_point_halves(const scree_point *low_a, const scree_point *low_b,
-                                               const scree_point *high_a, const scree_point *high_b)
+SCREE_INLINE scree_lanes subtract_point_groups(const scree_point *to, const uint32_t *a,
+                                               const scree_point *from, const uint32_t *b)
 {
-    scree_vec3 low = point_sub(*low_a, *low_b);
-    scree_vec3 high = point_sub(*high_a, *high_b);
+    scree_vec3 low = point_sub(to[a[0]], from[b[0]]);
+    scree_vec3 high = point_sub(to[a[4]], from[b[4]]);
     return (scree_lanes){low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
 }
 
@@ -384,10 +560,26 @@ SCREE_INLINE scree_mask ints_have(scree_ints value, uint32_t bits)
     return ~ints_equal(value & ints_splat(bits), ints_splat(0));
 }
 
+#if !defined(SCREE_WIDE_AVX512)
 SCREE_INLINE scree_mask mask_from_bits(uint32_t bits)
 {
     return ints_have(ints_splat(bits) & (scree_ints){1, 2, 4, 8, 16, 32, 64, 128}, SCREE_ALL_LANES);
 }
+
+/* For rows of 32 bytes: their first halves, and their second. */
+SCREE_INLINE void load_double_groups(const void *const *rows, scree_lanes *first,
+                                     scree_lanes *second)
+{
+    *first = load_groups(rows, 0);
+    *second = load_groups(rows, 4 * sizeof(float));
+}
+
+SCREE_INLINE void store_double_groups(void *const *rows, scree_lanes first, scree_lanes second)
+{
+    store_groups(rows, 0, first);
+    store_groups(rows, 4 * sizeof(float), second);
+}
+#endif
 
 SCREE_INLINE scree_ints ints_select(scree_mask mask, scree_ints yes, scree_ints no)
 {
@@ -448,7 +640,7 @@ SCREE_INLINE void lanes_store_first(float *to, scree_lanes value, size_t count)
     }
 }
 
-/* Writes the lanes in `bits` to a list with room for eight more, and returns how many they are. */
+/* Writes the lanes in `bits` to a list with room for every lane, and returns how many they are. */
 SCREE_INLINE uint32_t ints_append(void *to, scree_ints value, uint32_t bits)
 {
     ints_store(to, ints_pack(value, bits));

@@ -1,4 +1,4 @@
-/* Eight vectors, quaternions or matrices at a time, and moving them between lanes and rows. */
+/* A vector, quaternion or matrix in each lane, and moving them between lanes and rows. */
 #ifndef SCREE_MATH_WIDE_H
 #define SCREE_MATH_WIDE_H
 
@@ -31,40 +31,100 @@ typedef struct scree_wide_transform {
 /* Lane i gets the row `offset` bytes into rows[i]. */
 SCREE_INLINE scree_wide4 wide4_read(const void *const rows[SCREE_LANES], size_t offset)
 {
-#define HALVES(i) load_halves((const char *)rows[i] + offset, (const char *)rows[(i) + 4] + offset)
-    return transpose_halves((scree_wide4){HALVES(0), HALVES(1), HALVES(2), HALVES(3)});
-#undef HALVES
+    return transpose_groups((scree_wide4){load_groups(rows, offset), load_groups(rows + 1, offset),
+                                          load_groups(rows + 2, offset),
+                                          load_groups(rows + 3, offset)});
 }
 
 SCREE_INLINE void wide4_write(void *const rows[SCREE_LANES], size_t offset, scree_wide4 value)
 {
-    scree_wide4 halves = transpose_halves(value);
-    store_halves((char *)rows[0] + offset, (char *)rows[4] + offset, halves.x);
-    store_halves((char *)rows[1] + offset, (char *)rows[5] + offset, halves.y);
-    store_halves((char *)rows[2] + offset, (char *)rows[6] + offset, halves.z);
-    store_halves((char *)rows[3] + offset, (char *)rows[7] + offset, halves.w);
+    scree_wide4 groups = transpose_groups(value);
+    store_groups(rows, offset, groups.x);
+    store_groups(rows + 1, offset, groups.y);
+    store_groups(rows + 2, offset, groups.z);
+    store_groups(rows + 3, offset, groups.w);
+}
+
+/* Hides that a list was read before. A compiler would keep every address that it has made from it,
+ * and moving those to the stack and back costs twice as much as making them again. */
+SCREE_INLINE const uint32_t *afresh(const uint32_t *indices)
+{
+    __asm__ volatile("" : "+r"(indices));
+    return indices;
+}
+
+/* The rows for lane `first` of each group, at the places where load_groups() looks for them. */
+SCREE_INLINE void find_rows(void *rows[SCREE_LANES], const void *base, size_t stride,
+                            const uint32_t *indices, int first)
+{
+    SCREE_UNROLL
+    for (int i = 0; i < SCREE_LANES; i += 4) {
+        rows[i] = (char *)base + indices[first + i] * stride;
+    }
 }
 
 /* Lane i gets the row at base + indices[i] * stride. */
 SCREE_INLINE scree_wide4 wide4_gather(const void *base, size_t stride, const uint32_t *indices)
 {
-    const void *rows[SCREE_LANES];
+    indices = afresh(indices);
+    void *rows[SCREE_LANES];
+    scree_lanes groups[4];
     SCREE_UNROLL
-    for (int i = 0; i < SCREE_LANES; i++) {
-        rows[i] = (const char *)base + indices[i] * stride;
+    for (int i = 0; i < 4; i++) {
+        find_rows(rows, base, stride, indices, i);
+        groups[i] = load_groups((const void *const *)rows, 0);
     }
-    return wide4_read(rows, 0);
+    return transpose_groups((scree_wide4){groups[0], groups[1], groups[2], groups[3]});
 }
 
 SCREE_INLINE void wide4_scatter(void *base, size_t stride, const uint32_t *indices,
                                 scree_wide4 value)
 {
+    indices = afresh(indices);
     void *rows[SCREE_LANES];
+    value = transpose_groups(value);
+    const scree_lanes groups[4] = {value.x, value.y, value.z, value.w};
     SCREE_UNROLL
-    for (int i = 0; i < SCREE_LANES; i++) {
-        rows[i] = (char *)base + indices[i] * stride;
+    for (int i = 0; i < 4; i++) {
+        find_rows(rows, base, stride, indices, i);
+        store_groups(rows, 0, groups[i]);
     }
-    wide4_write(rows, 0, value);
+}
+
+/* The same for an array whose items are two rows each. */
+typedef struct scree_wide8 {
+    scree_wide4 first, second;
+} scree_wide8;
+
+SCREE_INLINE scree_wide8 wide8_gather(const void *base, const uint32_t *indices)
+{
+    indices = afresh(indices);
+    void *rows[SCREE_LANES];
+    scree_lanes a[4];
+    scree_lanes b[4];
+    SCREE_UNROLL
+    for (int i = 0; i < 4; i++) {
+        find_rows(rows, base, sizeof(scree_eight), indices, i);
+        load_double_groups((const void *const *)rows, &a[i], &b[i]);
+    }
+    return (scree_wide8){transpose_groups((scree_wide4){a[0], a[1], a[2], a[3]}),
+                         transpose_groups((scree_wide4){b[0], b[1], b[2], b[3]})};
+}
+
+SCREE_INLINE void wide8_scatter(void *base, const uint32_t *indices, scree_wide4 first,
+                                scree_wide4 second)
+{
+    indices = afresh(indices);
+    void *rows[SCREE_LANES];
+    first = transpose_groups(first);
+    second = transpose_groups(second);
+    const scree_lanes a[4] = {first.x, first.y, first.z, first.w};
+    const scree_lanes b[4] = {second.x, second.y, second.z, second.w};
+    SCREE_UNROLL
+    for (int i = 0; i < 4; i++) {
+        find_rows(rows, base, sizeof(scree_eight), indices, i);
+        store_double_groups(rows, a[i], b[i]);
+    }
 }
 
 /* Gather and scatter for an array whose items are one row each. */
@@ -73,9 +133,9 @@ SCREE_INLINE void wide4_scatter(void *base, size_t stride, const uint32_t *indic
 
 SCREE_INLINE scree_ints ints_gather(const uint32_t *array, const uint32_t *at)
 {
-    return (scree_ints){(int32_t)array[at[0]], (int32_t)array[at[1]], (int32_t)array[at[2]],
-                        (int32_t)array[at[3]], (int32_t)array[at[4]], (int32_t)array[at[5]],
-                        (int32_t)array[at[6]], (int32_t)array[at[7]]};
+#define ITEM(lane) (int32_t) array[at[lane]]
+    return (scree_ints){SCREE_EACH_LANE(ITEM)};
+#undef ITEM
 }
 
 /* first, first + 1, ..., repeating end - 1 once the range runs out. Lanes that repeat another
@@ -103,9 +163,11 @@ SCREE_INLINE scree_wide4 wide4_of(scree_wide3 v, scree_lanes w)
 SCREE_INLINE scree_wide3 wide3_between(const scree_point *to, const uint32_t *a,
                                        const scree_point *from, const uint32_t *b)
 {
-#define HALVES(i) subtract_point_halves(to + a[i], from + b[i], to + a[(i) + 4], from + b[(i) + 4])
-    return wide3_of(transpose_halves((scree_wide4){HALVES(0), HALVES(1), HALVES(2), HALVES(3)}));
-#undef HALVES
+    a = afresh(a);
+    b = afresh(b);
+#define GROUPS(i) subtract_point_groups(to, a + (i), from, b + (i))
+    return wide3_of(transpose_groups((scree_wide4){GROUPS(0), GROUPS(1), GROUPS(2), GROUPS(3)}));
+#undef GROUPS
 }
 
 /* points[at[i]] - origin */

@@ -37,7 +37,30 @@ bool scree_cpu_has_avx2(void)
 #if defined(__x86_64__)
     __builtin_cpu_init();
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-           __builtin_cpu_supports("bmi2");
+           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+#else
+    return false;
+#endif
+}
+
+bool scree_cpu_has_avx512(void)
+{
+#if defined(__x86_64__)
+    return scree_cpu_has_avx2() && __builtin_cpu_supports("avx512f") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512bw");
+#else
+    return false;
+#endif
+}
+
+/* No kernel uses VBMI2. It tells Ice Lake, Zen 4 and their heirs from the processors before them.
+ */
+bool scree_cpu_slows_for_avx512(void)
+{
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    return !__builtin_cpu_supports("avx512vbmi2");
 #else
     return false;
 #endif

@@ -17,6 +17,12 @@ int scree_processor_count(void);
 /* Whether the CPU and the system can run the AVX2 copy of the kernels. */
 bool scree_cpu_has_avx2(void);
 
+/* The same for the AVX-512 copy, which Windows does not have. */
+bool scree_cpu_has_avx512(void);
+
+/* Whether it lowers its clock for that copy, which costs the whole step what the solver gains. */
+bool scree_cpu_slows_for_avx512(void);
+
 /* `size` is a multiple of `alignment`. NULL if there is no memory. */
 void *scree_aligned_allocate(size_t alignment, size_t size);
 void scree_aligned_release(void *block);

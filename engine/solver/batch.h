@@ -1,6 +1,7 @@
-/* Constraints are solved in batches of eight that share no dynamic body. A short batch repeats its
- * last constraint: those lanes compute and store the same values, so no kernel needs a mask. A
- * kernel may skip work that no lane needs, but no lane's result may depend on the others. */
+/* Constraints are solved in batches, one to a lane, that share no dynamic body. A short batch
+ * repeats its last constraint: those lanes compute and store the same values, so no kernel needs a
+ * mask. A kernel may skip work that no lane needs, but no lane's result may depend on the others.
+ */
 #ifndef SCREE_SOLVER_BATCH_H
 #define SCREE_SOLVER_BATCH_H
 
@@ -104,9 +105,9 @@ static inline void pass_shake(const scree_pass *pass, uint32_t row)
 
 /* What the impact stage knows of a batch of contacts without touching it. Lanes are bits. */
 typedef struct scree_batch_state {
-    uint8_t due;      /* the lanes that will be struck in the next sub-step, if nothing changes */
-    uint8_t bouncy;   /* those with a restitution */
-    uint8_t rattling; /* those of them whose closed points the soft step must leave alone */
+    uint16_t due;      /* the lanes that will be struck in the next sub-step, if nothing changes */
+    uint16_t bouncy;   /* those with a restitution */
+    uint16_t rattling; /* those of them whose closed points the soft step must leave alone */
     bool has_material;
     bool struck; /* its blows are in use in this sub-step */
 } scree_batch_state;
@@ -127,6 +128,7 @@ static inline void overlaps_add(scree_overlaps *total, scree_overlaps part)
 
 /* Batches of one kind and colour. Each array has an item for each batch. */
 typedef struct scree_run {
+    const struct scree_kernels *kernels;
     void *batches;
     scree_batch_state *states;             /* contacts only */
     void *blows;                           /* the same: the impulses of this sub-step's impacts */
@@ -140,6 +142,8 @@ typedef struct scree_run {
     bool anchored, rolls;
     bool bounces; /* any of its contacts may */
 } scree_run;
+
+/* These three are for the run's own kernels, as others may have other lanes. */
 
 static inline uint32_t run_batch_count(const scree_run *run)
 {
@@ -164,21 +168,21 @@ typedef struct scree_contact_head {
 } scree_contact_head;
 
 typedef struct scree_kernels {
-    size_t batch_size, blows_size, tensors_size;
+    uint32_t lanes;
+    size_t batch_size, blows_size, tensors_size, rolling_size, material_size;
     /* PREPARE and RELAX return zero unless the next impact stage must examine a lane. IMPACT
-     * is impacts.h's, and has no entry. */
+     * returns how many contacts it has changed. */
     uint32_t (*passes[SCREE_PASS_COUNT])(const scree_pass *pass, scree_run *run);
-    /* Contacts only. Resolves the impacts of one batch's `lanes`, of which some may be `shaken`,
-     * and returns those whose bodies it has changed. */
-    uint32_t (*strike)(const scree_pass *pass, const scree_run *run, uint32_t index, uint32_t lanes,
-                       uint32_t shaken);
 } scree_kernels;
 
-extern const scree_kernels SCREE_WIDE(scree_sphere_kernels);
-extern const scree_kernels SCREE_WIDE(scree_one_point_kernels);
-extern const scree_kernels SCREE_WIDE(scree_two_point_kernels);
-extern const scree_kernels SCREE_WIDE(scree_four_point_kernels);
-extern const scree_kernels SCREE_WIDE(scree_pin_kernels);
-extern const scree_kernels SCREE_WIDE(scree_joint_kernels); /* for the other kinds of joint */
+#define SCREE_DECLARE_KERNELS(name)                                                                \
+    extern const scree_kernels name##_baseline, name##_avx2, name##_avx512
+
+SCREE_DECLARE_KERNELS(scree_sphere_kernels);
+SCREE_DECLARE_KERNELS(scree_one_point_kernels);
+SCREE_DECLARE_KERNELS(scree_two_point_kernels);
+SCREE_DECLARE_KERNELS(scree_four_point_kernels);
+SCREE_DECLARE_KERNELS(scree_pin_kernels);
+SCREE_DECLARE_KERNELS(scree_joint_kernels); /* for the other kinds of joint */
 
 #endif

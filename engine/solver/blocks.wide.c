@@ -105,7 +105,7 @@ static scree_status take_members(const scree_pass *shared, scree_solver_block *b
         if (flags_level(flags) == level) {
             members[count++] = row;
             all_flags |= flags;
-            start_velocity(&pass, row, (scree_lanes){gain.x, gain.y, gain.z});
+            start_velocity(&pass, row, (scree_velocity_row){gain.x, gain.y, gain.z});
         }
     }
     block->members = members;
@@ -229,8 +229,8 @@ static scree_status take_constraints(const scree_solver *solver, const scree_tie
     memset(masks, 0, 2 * row_count * sizeof *masks);
     uint32_t colour_count =
         colour_interior(all, count, anchored_count, rows, masks, masks + row_count);
-    SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&block->interior, all, count, colour_count, store,
-                                               scratch));
+    SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&block->interior, all, count, colour_count,
+                                               tier->pass.step->simd, store, scratch));
     SCREE_WIDE(scree_schedule_repack)(&block->interior, solver->lane_offset);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_PREPARE);
     return SCREE_OK;

@@ -303,7 +303,7 @@ SCREE_INLINE scree_mask set_rattling(const scree_pass *pass, scree_batch_state *
     uint32_t bouncy = lanes & state->bouncy;
     uint32_t calmed = bouncy & (pass->sweep.first ? state->rattling : SCREE_ALL_LANES);
     scree_mask rattling = rattles & mask_from_bits(bouncy);
-    state->rattling = (uint8_t)((state->rattling & ~lanes) | mask_bits(rattling));
+    state->rattling = (uint16_t)((state->rattling & ~lanes) | mask_bits(rattling));
     *push_out = lanes_select(rattling, lanes_splat(SCREE_UNUSED),
                              lanes_keep(~mask_from_bits(calmed), *push_out));
     return rattling;
@@ -333,14 +333,15 @@ SCREE_INLINE void list_contacts(scree_run *run, uint32_t index, scree_contact_he
         flags |= contact->flags;
     }
     run->bounces |= bouncy != 0;
-    run->states[index] = (scree_batch_state){.bouncy = (uint8_t)(bouncy / SCREE_CONSTRAINT_BOUNCES),
-                                             .has_material = flags & SCREE_CONSTRAINT_MATERIAL};
+    run->states[index] =
+        (scree_batch_state){.bouncy = (uint16_t)(bouncy / SCREE_CONSTRAINT_BOUNCES),
+                            .has_material = flags & SCREE_CONSTRAINT_MATERIAL};
 }
 
 /* Ends a batch's sub-step. Returns its lanes that the next impact stage must examine. */
 SCREE_INLINE uint32_t set_due(scree_batch_state *state, scree_mask due)
 {
-    state->due = (uint8_t)mask_bits(due);
+    state->due = (uint16_t)mask_bits(due);
     state->struck = false;
     return state->due | state->bouncy;
 }

@@ -6,7 +6,7 @@
 
 enum {
     FEW_CROSSINGS = 2048,         /* so few are coloured and sorted quicker by one job */
-    BATCHES_PER_JOB = 8,          /* at least */
+    CONSTRAINTS_PER_JOB = 64,     /* at least */
     JOBS_PER_BIN = 256,           /* at most */
     OVERFLOW = SCREE_MASK_COLOURS /* the colour of those that found none free */
 };
@@ -78,9 +78,8 @@ static void sort_crossings(void *context, scree_range blocks)
 
 static uint32_t constraints_per_job(uint32_t bin_size)
 {
-    return SCREE_LANES *
-           (uint32_t)size_max(BATCHES_PER_JOB,
-                              divide_up(bin_size, (size_t)SCREE_LANES * JOBS_PER_BIN));
+    return (uint32_t)round_up(size_max(CONSTRAINTS_PER_JOB, divide_up(bin_size, JOBS_PER_BIN)),
+                              SCREE_MOST_LANES);
 }
 
 /* Cuts each colour into runs of one job each. Small colours in a row share one job. */
@@ -89,8 +88,8 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
     scree_tier *tier = work->tier;
     uint32_t colour_count = index_min(work->colour_count, OVERFLOW);
     scree_schedule all = {0};
-    size_t most_runs = (size_t)colour_count * SCREE_BINS +
-                       tier->crossing_count / ((size_t)SCREE_LANES * BATCHES_PER_JOB);
+    size_t most_runs =
+        (size_t)colour_count * SCREE_BINS + tier->crossing_count / CONSTRAINTS_PER_JOB;
     SCREE_TAKE(store, all.runs, most_runs);
     for (uint32_t colour = 0; colour < colour_count; colour++) {
         scree_run *runs = all.runs + all.run_count;
@@ -100,12 +99,12 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
             const scree_constraint **first = work->sorted + work->bin_starts[colour][bin];
             for (uint32_t done = 0, per_job = constraints_per_job(count); done < count;
                  done += per_job) {
-                all.runs[all.run_count++] =
-                    SCREE_WIDE(scree_run_of)(first + done, index_min(per_job, count - done), bin);
+                all.runs[all.run_count++] = SCREE_WIDE(scree_run_of)(
+                    first + done, index_min(per_job, count - done), bin, tier->pass.step->simd);
             }
             size += count;
         }
-        bool parallel = size > 2 * SCREE_LANES * BATCHES_PER_JOB;
+        bool parallel = size > 2 * CONSTRAINTS_PER_JOB;
         if (parallel || tier->stage_count == 0 || tier->stages[tier->stage_count - 1].parallel) {
             tier->stages[tier->stage_count++] = (scree_stage){{.runs = runs}, parallel};
         }
@@ -147,7 +146,7 @@ static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
     scree_stage *stage = &tier->stages[tier->stage_count++];
     stage->parallel = false;
     return SCREE_WIDE(scree_schedule_build)(&stage->schedule, constraints, count, colour_count,
-                                            store, store);
+                                            tier->pass.step->simd, store, store);
 }
 
 scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_tier *tier)

@@ -133,7 +133,8 @@ static scree_status allocate_rows(hub_job *job, size_t count, scree_arena *store
 }
 
 /* Spokes are dealt out a batch at a time, so that each copy is loaded all over as the hub is. They
- * have one colour, and so those of a bin keep their order: each batch gets the eight copies. */
+ * have one colour, and so those of a bin keep their order: each batch gets the eight copies. So
+ * the batches are never wider, whatever the world's path. */
 static scree_status build_job(void *context, size_t index, int worker)
 {
     (void)worker;
@@ -165,7 +166,8 @@ static scree_status build_job(void *context, size_t index, int worker)
         }
     }
     return SCREE_WIDE(scree_schedule_build)(&job->schedule, contacts,
-                                            job->row_count - FIRST_PARTNER, 1, store, store);
+                                            job->row_count - FIRST_PARTNER, 1, SCREE_SIMD_BASELINE,
+                                            store, store);
 }
 
 static void remove_taken(scree_constraints *constraints, const scree_hub_round *round)

@@ -28,8 +28,9 @@ static inline void load_pair_locks(scree_pair_locks *locks, const scree_bodies *
 
 SCREE_INLINE scree_ints side_locks(const scree_pair_locks *locks, int side)
 {
-    const uint8_t *of = locks->of[side];
-    return (scree_ints){of[0], of[1], of[2], of[3], of[4], of[5], of[6], of[7]};
+#define LOCKS(lane) locks->of[side][lane]
+    return (scree_ints){SCREE_EACH_LANE(LOCKS)};
+#undef LOCKS
 }
 
 SCREE_INLINE scree_mask locked_lanes(const scree_pair_locks *locks)

@@ -1,5 +1,6 @@
 /* The impact pass over manifolds. contact_law.h has the rules. */
 #include "solver/dents.h"
+#include "solver/impact_pass.h"
 #include "solver/strain.h"
 
 /* A bias that keeps a point from pushing. */
@@ -256,11 +257,22 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
     return mask_bits(job.done.felt);
 }
 
-uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, const scree_run *run,
-                                            uint32_t index, uint32_t lanes, uint32_t shaken)
+static uint32_t strike_one(const scree_pass *pass, const scree_run *run, uint32_t index,
+                           uint32_t lanes, uint32_t shaken)
 {
-    return run->kind == SCREE_CONTACT_ONE_POINT
-               ? strike(pass, run, index, 1, lanes, shaken)
-               : strike(pass, run, index, run->kind == SCREE_CONTACT_TWO_POINTS ? 2 : 4, lanes,
-                        shaken);
+    return strike(pass, run, index, 1, lanes, shaken);
+}
+
+static uint32_t strike_several(const scree_pass *pass, const scree_run *run, uint32_t index,
+                               uint32_t lanes, uint32_t shaken)
+{
+    return strike(pass, run, index, run->kind == SCREE_CONTACT_TWO_POINTS ? 2 : 4, lanes, shaken);
+}
+
+uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, scree_run *run)
+{
+    return strike_run(
+        pass, run,
+        (scree_striker){run->kernels->batch_size, run->kernels->blows_size,
+                        run->kind == SCREE_CONTACT_ONE_POINT ? strike_one : strike_several});
 }

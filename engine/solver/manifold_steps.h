@@ -255,9 +255,6 @@ SCREE_INLINE scree_mask iterate_points(const scree_pass *pass, scree_manifold_ba
 }
 
 uint32_t SCREE_WIDE(scree_measure_manifolds)(const scree_pass *pass, scree_run *run);
-
-/* As scree_kernels.strike, for each count of points. */
-uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, const scree_run *run,
-                                            uint32_t index, uint32_t lanes, uint32_t shaken);
+uint32_t SCREE_WIDE(scree_strike_manifolds)(const scree_pass *pass, scree_run *run);
 
 #endif

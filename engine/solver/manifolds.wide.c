@@ -2,7 +2,7 @@
 #include "solver/dents.h"
 #include "solver/strain.h"
 
-enum { PREFETCH_AHEAD = 2 }; /* batches */
+enum { PREFETCH_AHEAD = 16 / SCREE_LANES }; /* batches */
 
 /* Takes the points' impulses, and finds the lanes whose points are all closed. */
 SCREE_INLINE void open_problem(point_problem *problem, const scree_manifold_batch *batch,
@@ -378,14 +378,17 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
         return relax(pass, run, points);                                                           \
     }                                                                                              \
     const scree_kernels SCREE_WIDE(name) = {                                                       \
+        .lanes = SCREE_LANES,                                                                      \
         .batch_size = SCREE_MANIFOLD_BATCH_SIZE(points),                                           \
         .blows_size = SCREE_BLOWS_SIZE(points),                                                    \
         .tensors_size = sizeof(scree_tensors),                                                     \
+        .rolling_size = sizeof(scree_wide_rolling),                                                \
+        .material_size = sizeof(scree_wide_material),                                              \
         .passes = {[SCREE_PASS_PREPARE] = SCREE_WIDE(scree_prepare_manifolds),                     \
+                   [SCREE_PASS_IMPACT] = SCREE_WIDE(scree_strike_manifolds),                       \
                    [SCREE_PASS_SOLVE] = solve_##points,                                            \
                    [SCREE_PASS_RELAX] = relax_##points,                                            \
-                   [SCREE_PASS_MEASURE] = SCREE_WIDE(scree_measure_manifolds)},                    \
-        .strike = SCREE_WIDE(scree_strike_manifolds)}
+                   [SCREE_PASS_MEASURE] = SCREE_WIDE(scree_measure_manifolds)}}
 
 DEFINE_KERNELS(scree_one_point_kernels, 1);
 DEFINE_KERNELS(scree_two_point_kernels, 2);

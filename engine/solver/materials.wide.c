@@ -85,7 +85,7 @@ void SCREE_WIDE(scree_load_material)(const scree_pass *pass, const scree_run *ru
     scree_lanes radius = pair_radius(rows, head, run->anchored);
     run->rolling[index].arm = mix.rolling_resistance * radius;
     material->restitution = mix.restitution;
-    run->states[index].bouncy = (uint8_t)mask_bits(lanes_positive(mix.restitution));
+    run->states[index].bouncy = (uint16_t)mask_bits(lanes_positive(mix.restitution));
 
     scree_mask elastic = lanes_positive(mix.compliance);
     material->elastic = mask_any(elastic);

@@ -57,11 +57,9 @@ static inline void schedule_sum_overlaps(scree_schedule *schedule)
     }
 }
 
-const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind);
-
 /* A run for `count` constraints of one bin, with no memory yet. */
 scree_run SCREE_WIDE(scree_run_of)(const scree_constraint **constraints, uint32_t count,
-                                   uint32_t bin);
+                                   uint32_t bin, scree_simd simd);
 /* Gives every run its memory. */
 scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree_arena *store);
 
@@ -69,8 +67,8 @@ scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree
  * they are prepared. */
 scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
                                               const scree_constraint *constraints, size_t count,
-                                              uint32_t colour_count, scree_arena *store,
-                                              scree_arena *scratch);
+                                              uint32_t colour_count, scree_simd simd,
+                                              scree_arena *store, scree_arena *scratch);
 
 /* See scree_solver.lane_offset. */
 void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t offset);
@@ -78,8 +76,5 @@ void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t 
 /* An impact pass returns how many contacts it has changed, and any other what its kernels do. */
 uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const scree_pass *pass,
                                         scree_pass_kind kind);
-
-/* One run's impact pass; see impacts.h. */
-uint32_t SCREE_WIDE(scree_strike_run)(const scree_pass *pass, const scree_run *run);
 
 #endif

@@ -1,38 +1,56 @@
 #include "solver/schedule.h"
 
 #include "core/error.h"
-#include "solver/materials.h"
 
-const scree_kernels *SCREE_WIDE(scree_kernels_of)(uint32_t kind)
+#define KERNELS(COPY)                                                                              \
+    {                                                                                              \
+        &COPY(scree_sphere_kernels), &COPY(scree_one_point_kernels),                               \
+            &COPY(scree_two_point_kernels), &COPY(scree_four_point_kernels),                       \
+            &COPY(scree_pin_kernels), &COPY(scree_joint_kernels)                                   \
+    }
+#define SIXTEEN_LANES(name) name##_avx512
+
+/* A run that one batch of eight holds is quicker in that than in one of sixteen. */
+static const scree_kernels *kernels_for(const scree_run *run, scree_simd simd)
 {
-    static const scree_kernels *const kernels[SCREE_CONTACT_KINDS + 2] = {
-        &SCREE_WIDE(scree_sphere_kernels),    &SCREE_WIDE(scree_one_point_kernels),
-        &SCREE_WIDE(scree_two_point_kernels), &SCREE_WIDE(scree_four_point_kernels),
-        &SCREE_WIDE(scree_pin_kernels),       &SCREE_WIDE(scree_joint_kernels)};
-    kind = kind == SCREE_FIRST_JOINT_KIND + SCREE_KIND_ROUND_PIN ? SCREE_FIRST_JOINT_KIND : kind;
-    return kernels[index_min(kind - 1, SCREE_CONTACT_KINDS + 1)];
+    static const scree_kernels *const kernels[][SCREE_CONTACT_KINDS + 2] = {
+        KERNELS(SCREE_WIDE),
+#if defined(SCREE_HAS_AVX512)
+        KERNELS(SIXTEEN_LANES)
+#endif
+    };
+    size_t widest = sizeof kernels / sizeof *kernels - 1;
+    uint32_t kind = run->kind == SCREE_FIRST_JOINT_KIND + SCREE_KIND_ROUND_PIN
+                        ? SCREE_FIRST_JOINT_KIND
+                        : run->kind;
+    return kernels[simd == SCREE_SIMD_AVX512 && run->count > SCREE_LANES ? widest : 0]
+                  [index_min(kind - 1, SCREE_CONTACT_KINDS + 1)];
 }
 
 scree_run SCREE_WIDE(scree_run_of)(const scree_constraint **constraints, uint32_t count,
-                                   uint32_t bin)
+                                   uint32_t bin, scree_simd simd)
 {
     bin %= SCREE_BINS;
-    if (bin >= SCREE_CONTACT_BINS) {
-        return (scree_run){.constraints = constraints,
-                           .count = count,
-                           .kind = (uint8_t)(bin - SCREE_CONTACT_BINS + SCREE_FIRST_JOINT_KIND)};
-    }
-    return (scree_run){.constraints = constraints,
-                       .count = count,
-                       .kind = (uint8_t)(bin / 2 + 1),
-                       .rolls = bin % 2};
+    bool joints = bin >= SCREE_CONTACT_BINS;
+    uint32_t kind = joints ? bin - SCREE_CONTACT_BINS + SCREE_FIRST_JOINT_KIND : bin / 2 + 1;
+    scree_run run = {.constraints = constraints,
+                     .count = count,
+                     .kind = (uint8_t)kind,
+                     .rolls = !joints && bin % 2};
+    run.kernels = kernels_for(&run, simd);
+    return run;
+}
+
+static size_t batches_in(const scree_run *run)
+{
+    return (run->count + run->kernels->lanes - 1) >> lowest_bit(run->kernels->lanes);
 }
 
 /* `count` items of `size` bytes, at `*used` bytes into `memory`, unless that is NULL. */
 static void *place(char *memory, size_t *used, size_t count, size_t size)
 {
     size_t start = *used;
-    *used += round_up(count * size, sizeof(scree_lanes));
+    *used += round_up(count * size, SCREE_MOST_LANES * sizeof(float));
     return memory && size > 0 ? memory + start : NULL;
 }
 
@@ -42,19 +60,20 @@ static size_t lay_out(scree_schedule *schedule, char *memory)
     scree_run *end = schedule->runs + schedule->run_count;
     size_t used = 0;
     for (scree_run *run = schedule->runs; run < end; run++) {
-        const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
-        size_t count = run_batch_count(run);
+        const scree_kernels *kernels = run->kernels;
+        size_t count = batches_in(run);
         run->batches = place(memory, &used, count, kernels->batch_size);
-        run->rolling = place(memory, &used, count, run->rolls ? sizeof *run->rolling : 0);
+        run->rolling = place(memory, &used, count, run->rolls ? kernels->rolling_size : 0);
         run->materials = place(memory, &used, count,
-                               run->rolls && !schedule->plain ? sizeof *run->materials : 0);
+                               run->rolls && !schedule->plain ? kernels->material_size : 0);
         run->tensors = place(memory, &used, count, schedule->isotropic ? 0 : kernels->tensors_size);
     }
     schedule->bytes = used;
     for (scree_run *run = schedule->runs; run < end; run++) {
-        const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
-        size_t count = run_batch_count(run);
-        run->states = place(memory, &used, count, kernels->strike ? sizeof *run->states : 0);
+        const scree_kernels *kernels = run->kernels;
+        size_t count = batches_in(run);
+        run->states =
+            place(memory, &used, count, kernels->blows_size > 0 ? sizeof *run->states : 0);
         run->blows = place(memory, &used, count, kernels->blows_size);
     }
     return used;
@@ -76,7 +95,7 @@ static void check_run(const scree_run *run)
         const scree_constraint *one = run->constraints[i];
         SCREE_ASSERT(one->kind == run->kind && one->level == run->constraints[0]->level);
         SCREE_ASSERT(run->anchored == !!(one->flags & SCREE_CONSTRAINT_ANCHORED));
-        for (uint32_t j = i - i % SCREE_LANES; j < i; j++) {
+        for (uint32_t j = i - i % run->kernels->lanes; j < i; j++) {
             const scree_constraint *other = run->constraints[j];
             SCREE_ASSERT(one->b != other->b);
             SCREE_ASSERT(run->anchored ||
@@ -90,8 +109,8 @@ static void check_run(const scree_run *run)
 
 scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
                                               const scree_constraint *constraints, size_t count,
-                                              uint32_t colour_count, scree_arena *store,
-                                              scree_arena *scratch)
+                                              uint32_t colour_count, scree_simd simd,
+                                              scree_arena *store, scree_arena *scratch)
 {
     *schedule = (scree_schedule){0};
     if (count == 0) {
@@ -117,7 +136,7 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
         uint32_t size = places[bin];
         if (size > 0) {
             schedule->runs[schedule->run_count++] =
-                SCREE_WIDE(scree_run_of)(sorted + start, size, bin);
+                SCREE_WIDE(scree_run_of)(sorted + start, size, bin, simd);
         }
         places[bin] = start;
         start += size;
@@ -154,11 +173,9 @@ uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const sc
         if (kind == SCREE_PASS_PREPARE) {
             check_run(run);
         }
-        const scree_kernels *kernels = SCREE_WIDE(scree_kernels_of)(run->kind);
-        if (kind == SCREE_PASS_IMPACT) {
-            result += SCREE_WIDE(scree_strike_run)(pass, run);
-        } else if (kernels->passes[kind]) {
-            result += kernels->passes[kind](pass, run) != 0;
+        if (run->kernels->passes[kind]) {
+            uint32_t own = run->kernels->passes[kind](pass, run);
+            result += kind == SCREE_PASS_IMPACT ? own : own != 0;
         }
     }
     return result;

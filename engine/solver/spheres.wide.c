@@ -1,12 +1,13 @@
 /* Contacts between two dynamic spheres. A normal impulse cannot turn a sphere and its inertia is a
  * scalar, so a batch is small, and the biased pass never touches the spins. */
+#include "solver/impact_pass.h"
 #include "solver/materials.h"
 #include "solver/strain.h"
 
 /* A solid sphere's inverse inertia is this times its inverse mass over its radius squared. */
 #define INVERSE_INERTIA 2.5F
 
-enum { PREFETCH_AHEAD = 4 }; /* batches */
+enum { PREFETCH_AHEAD = 32 / SCREE_LANES }; /* batches */
 
 /* In the order of use: the biased pass reads only up to `start`. */
 typedef struct sphere_batch {
@@ -140,7 +141,7 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
     uint32_t due = 0;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         sphere_batch *batch = (sphere_batch *)run->batches + index;
-        prefetch_bytes(batch + 2, sizeof *batch);
+        prefetch_bytes(batch + PREFETCH_AHEAD / 2, sizeof *batch);
         list_contacts(run, index, &batch->head, batch->records);
         due |= set_due(&run->states[index], prepare_geometry(pass, batch));
         scree_wide3 warm = wide3_of(wide4_read((const void *const *)batch->records, 0));
@@ -244,6 +245,12 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
     push_centres(motions->previous, batch, &before, &now, kick);
     push_centres(motions->shift, batch, &shifts, &now, (move - kick) * pass->substep);
     return mask_bits(bouncing | is_felt(pass, lanes_abs(kick) + lanes_abs(move), point.mass));
+}
+
+static uint32_t impact(const scree_pass *pass, scree_run *run)
+{
+    return strike_run(pass, run,
+                      (scree_striker){sizeof(sphere_batch), SCREE_BLOWS_SIZE(1), strike});
 }
 
 static uint32_t solve(const scree_pass *shared, scree_run *run)
@@ -440,10 +447,14 @@ static uint32_t measure(const scree_pass *pass, scree_run *run)
     return 0;
 }
 
-const scree_kernels SCREE_WIDE(scree_sphere_kernels) = {.batch_size = sizeof(sphere_batch),
-                                                        .blows_size = SCREE_BLOWS_SIZE(1),
-                                                        .passes = {[SCREE_PASS_PREPARE] = prepare,
-                                                                   [SCREE_PASS_SOLVE] = solve,
-                                                                   [SCREE_PASS_RELAX] = relax,
-                                                                   [SCREE_PASS_MEASURE] = measure},
-                                                        .strike = strike};
+const scree_kernels SCREE_WIDE(scree_sphere_kernels) = {
+    .lanes = SCREE_LANES,
+    .batch_size = sizeof(sphere_batch),
+    .blows_size = SCREE_BLOWS_SIZE(1),
+    .rolling_size = sizeof(scree_wide_rolling),
+    .material_size = sizeof(scree_wide_material),
+    .passes = {[SCREE_PASS_PREPARE] = prepare,
+               [SCREE_PASS_IMPACT] = impact,
+               [SCREE_PASS_SOLVE] = solve,
+               [SCREE_PASS_RELAX] = relax,
+               [SCREE_PASS_MEASURE] = measure}};

@@ -43,7 +43,8 @@ SCREE_INLINE void note_strain(const scree_pass *pass, const scree_thinner *thinn
 }
 
 typedef struct scree_wide_overlaps {
-    scree_lanes sum, most;
+    scree_lanes most;
+    scree_eight sums;
     uint32_t count;
 } scree_wide_overlaps;
 
@@ -56,7 +57,7 @@ SCREE_INLINE void note_overlaps(scree_wide_overlaps *overlaps, const scree_thinn
     }
     scree_lanes share =
         lanes_keep(loaded, lanes_max(-separation, lanes_zero()) * thinner->per_thickness);
-    overlaps->sum += share;
+    lanes_add_to_eight(&overlaps->sums, share);
     overlaps->most = lanes_max(share, overlaps->most);
     overlaps->count += count_bits(mask_bits(loaded));
 }
@@ -127,8 +128,8 @@ SCREE_INLINE void sum_overlaps(scree_overlaps *total, const scree_wide_overlaps 
 {
     total->most = lanes_largest(overlaps->most);
     total->count = overlaps->count;
-    for (int lane = 0; lane < SCREE_LANES; lane++) {
-        total->sum += overlaps->sum[lane];
+    for (int i = 0; i < SCREE_FEWEST_LANES; i++) {
+        total->sum += overlaps->sums[i];
     }
 }
 

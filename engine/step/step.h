@@ -22,6 +22,7 @@ typedef struct scree_step {
     float dt;      /* s */
     float gravity; /* m/s^2: see unit_gravity() */
     bool is_slice; /* of a step that is taken again */
+    scree_simd simd;
     scree_team *team;
     scree_memory *memory;
     scree_arenas *scratch; /* for the length of one job */

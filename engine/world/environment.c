@@ -72,30 +72,54 @@ scree_status scree_choose_threads(const scree_runtime *runtime, const char *fiel
     return SCREE_OK;
 }
 
-static bool has_avx2(void)
+scree_simd scree_widest_simd(void)
 {
-#if defined(SCREE_HAS_AVX2)
-    return scree_cpu_has_avx2();
-#else
-    return false;
+#if defined(SCREE_HAS_AVX512)
+    if (scree_cpu_has_avx512()) {
+        return SCREE_SIMD_AVX512;
+    }
 #endif
+#if defined(SCREE_HAS_AVX2)
+    if (scree_cpu_has_avx2()) {
+        return SCREE_SIMD_AVX2;
+    }
+#endif
+    return SCREE_SIMD_BASELINE;
+}
+
+static scree_simd fastest_simd(void)
+{
+    scree_simd widest = scree_widest_simd();
+#if defined(SCREE_HAS_AVX512)
+    if (widest == SCREE_SIMD_AVX512 && scree_cpu_slows_for_avx512()) {
+        return SCREE_SIMD_AVX2;
+    }
+#endif
+    return widest;
 }
 
 scree_status scree_choose_simd(scree_simd *simd)
 {
+    static const char *const choices[] = {"baseline", "baseline, avx2", "baseline, avx2, avx512"};
     setting value = read_setting("SCREE_SIMD");
-    bool wide = has_avx2();
-    if (value.length > 0 && !setting_is(value, "baseline") &&
-        !(wide && setting_is(value, "avx2"))) {
-        return scree_fail(SCREE_INVALID_ARGUMENT,
-                          "SCREE_SIMD is \"%.64s\"; on this CPU it must be baseline%s or empty",
-                          value.text, wide ? ", avx2" : "");
+    if (value.length == 0) {
+        *simd = fastest_simd();
+        return SCREE_OK;
     }
-    *simd = wide && !setting_is(value, "baseline") ? SCREE_SIMD_AVX2 : SCREE_SIMD_BASELINE;
-    return SCREE_OK;
+    scree_simd widest = scree_widest_simd();
+    for (int path = 0; path <= (int)widest; path++) {
+        if (setting_is(value, scree_simd_name((scree_simd)path))) {
+            *simd = (scree_simd)path;
+            return SCREE_OK;
+        }
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "SCREE_SIMD is \"%.64s\"; on this CPU it must be %s or empty", value.text,
+                      choices[widest]);
 }
 
 const char *scree_simd_name(scree_simd simd)
 {
-    return simd == SCREE_SIMD_AVX2 ? "avx2" : "baseline";
+    static const char *const names[] = {"baseline", "avx2", "avx512"};
+    return names[simd];
 }

@@ -11,7 +11,10 @@
 scree_status scree_choose_threads(const scree_runtime *runtime, const char *field, int asked,
                                   int *threads);
 
-/* SCREE_SIMD, else the widest path that the CPU has. */
+/* The CPU can run this path, and all before it. */
+scree_simd scree_widest_simd(void);
+
+/* SCREE_SIMD, else the fastest of those. */
 scree_status scree_choose_simd(scree_simd *simd);
 const char *scree_simd_name(scree_simd simd);
 

@@ -322,6 +322,7 @@ static scree_status run_step(scree_world *world, float dt)
                           .lap_start = start};
     run.step = (scree_step){.settings = world->settings,
                             .dt = dt,
+                            .simd = world->simd,
                             .gravity = unit_gravity(&world->settings),
                             .team = &team,
                             .memory = &world->memory,

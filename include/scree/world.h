@@ -71,8 +71,8 @@ scree_world_def scree_world_def_default(void);
 
 /** Makes an empty world, whose capacity grows by itself.
  *
- * Reads the environment variables `SCREE_THREADS` (a thread count) and `SCREE_SIMD` (`baseline`
- * forces the plain kernels). An empty value counts as unset.
+ * Reads the environment variables `SCREE_THREADS` (a thread count) and `SCREE_SIMD` (`baseline`,
+ * `avx2` or `avx512`; by default the one that suits the CPU). An empty value counts as unset.
  * @return NULL, with ::SCREE_INVALID_ARGUMENT, if a field or one of those variables is bad. */
 scree_world *scree_world_create(const scree_world_def *def);
 
@@ -131,7 +131,7 @@ uint64_t scree_world_hash(const scree_world *world);
 /** Counts and wall-clock times of the last step. Times are in milliseconds. */
 typedef struct scree_stats {
     int threads;                /**< How many threads the world may use. */
-    const char *simd;           /**< The kernels in use, "avx2" or "baseline", in static storage. */
+    const char *simd;           /**< "baseline", "avx2" or "avx512", in static storage. */
     size_t body_count;          /**< Bodies of every type. */
     size_t awake_count;         /**< Those for which scree_body_is_awake() holds. */
     size_t pair_count;          /**< Pairs that the broadphase found. */

@@ -107,11 +107,19 @@ static void every_mask_selects_and_packs_its_lanes(void **state)
     }
 }
 
+/* The lanes' numbers, out of order. */
+static void shuffle_lanes(uint32_t order[SCREE_LANES])
+{
+    for (uint32_t i = 0; i < SCREE_LANES; i++)
+        order[i] = 5 * (i + 1) % SCREE_LANES;
+}
+
 static void rows_go_into_lanes_and_back_unchanged(void **state)
 {
     (void)state;
     test_random random = {4};
-    const uint32_t order[SCREE_LANES] = {5, 2, 7, 0, 3, 6, 1, 4};
+    uint32_t order[SCREE_LANES];
+    shuffle_lanes(order);
     _Alignas(scree_lanes) float rows[SCREE_LANES * 8], copy[SCREE_LANES * 8];
     draw_floats(&random, rows, SCREE_LANES * 8);
     const size_t stride = 8 * sizeof(float);
@@ -124,14 +132,22 @@ static void rows_go_into_lanes_and_back_unchanged(void **state)
     wide4_scatter(memset(copy, 0, sizeof copy), stride, order, first);
     wide4_scatter(copy + 4, stride, order, second);
     assert_that(memcmp(copy, rows, sizeof rows) == 0);
+
+    scree_wide8 both = wide8_gather(rows, order);
+    assert_that(memcmp(&both.first, &first, sizeof first) == 0);
+    assert_that(memcmp(&both.second, &second, sizeof second) == 0);
+    wide8_scatter(memset(copy, 0, sizeof copy), order, first, second);
+    assert_that(memcmp(copy, rows, sizeof rows) == 0);
 }
 
 static void far_points_are_subtracted_before_they_are_rounded(void **state)
 {
     (void)state;
     test_random random = {5};
-    const uint32_t to[SCREE_LANES] = {5, 2, 7, 0, 3, 6, 1, 4};
-    const uint32_t from[SCREE_LANES] = {0, 1, 2, 3, 4, 5, 6, 4};
+    uint32_t to[SCREE_LANES], from[SCREE_LANES];
+    shuffle_lanes(to);
+    ints_store(from, ints_from(0));
+    from[SCREE_LANES - 1] = to[SCREE_LANES - 1];
     scree_point points[SCREE_LANES + 1];
     for (int i = 0; i <= SCREE_LANES; i++)
         points[i] = point_add((scree_point){1e9, -1e6, 0.1}, random_in_cube(&random, 1));

@@ -1,5 +1,5 @@
-/* Each lane operation against its scalar definition, bit for bit. lanes_avx2_test.c runs the same
- * on the other instruction set, so the two give the same bits. */
+/* Each lane operation against its scalar definition, bit for bit. The two tests beside this one run
+ * the same on the other instruction sets, so all give the same bits. */
 #include "math/lanes_checks.h"
 
 int main(void)

@@ -1,6 +1,8 @@
-/* A constraint's result does not depend on its lane, nor on which others share its batch. */
+/* A constraint's result does not depend on its lane, on which others share its batch, or on how
+ * many they are. */
 #include "support/random.h"
 #include "support/specimens.h"
+#include "world/environment.h"
 #include "world/world.h"
 
 enum { STEPS = 36, SHAPES = 6, CHAINS = 11, LINKS = 10 };
@@ -106,7 +108,7 @@ static void add_chains(scree_world *world, const scree_shape *shapes, test_rando
     }
 }
 
-static outcome play(plan scene, uint32_t lane_offset)
+static outcome play(plan scene, uint32_t lane_offset, scree_simd simd)
 {
     static const specimen *const kinds[SHAPES] = {&sphere_specimen,  &box_specimen,
                                                   &capsule_specimen, &cylinder_specimen,
@@ -116,6 +118,7 @@ static outcome play(plan scene, uint32_t lane_offset)
     def.max_substeps = 16;
     scree_world *world = scene_create_from(def);
     world->solver.lane_offset = lane_offset;
+    world->simd = simd < scree_widest_simd() ? simd : scree_widest_simd();
     scree_shape shapes[SHAPES];
     for (int i = 0; i < SHAPES; i++)
         shapes[i] = kinds[i]->create(world);
@@ -139,6 +142,7 @@ static outcome play(plan scene, uint32_t lane_offset)
     return result;
 }
 
+/* What is expected has eight lanes, and the others as many as this processor does. */
 static void repacking_the_lanes_changes_no_bit(void **state)
 {
     (void)state;
@@ -147,11 +151,11 @@ static void repacking_the_lanes_changes_no_bit(void **state)
                            {"a planar world", SHAPES, 52, 1, 22, true, true}};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         test_context("%s", scenes[i].name);
-        outcome expected = play(scenes[i], 0);
+        outcome expected = play(scenes[i], 0, SCREE_SIMD_AVX2);
         assert_above(expected.most.cross_contact_count, SCREE_LANES);
         assert_above(expected.most.refined_count, 2 * SCREE_LANES);
         for (uint32_t offset = 1; offset <= 5; offset += 2) {
-            outcome repacked = play(scenes[i], offset);
+            outcome repacked = play(scenes[i], offset, SCREE_SIMD_AVX512);
             for (int step = 0; step < STEPS; step++) {
                 test_context("%s, lanes turned by %u, step %d", scenes[i].name, offset, step);
                 assert_that(repacked.hashes[step] == expected.hashes[step]);

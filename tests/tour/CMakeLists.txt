@@ -10,5 +10,8 @@ target_compile_definitions(tour PRIVATE TOUR_HASH_FILE="${CMAKE_CURRENT_SOURCE_D
 add_custom_target(record_hash COMMAND tour --record)
 
 add_test(NAME tour_hash COMMAND tour)
-add_test(NAME tour_hash_on_baseline COMMAND tour)
-set_tests_properties(tour_hash_on_baseline PROPERTIES ENVIRONMENT SCREE_SIMD=baseline)
+foreach(path baseline avx2 avx512)
+    add_test(NAME tour_hash_on_${path} COMMAND tour)
+    set_tests_properties(tour_hash_on_${path} PROPERTIES ENVIRONMENT SCREE_SIMD=${path}
+                         SKIP_REGULAR_EXPRESSION "on this CPU it must be")
+endforeach()

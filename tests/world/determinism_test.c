@@ -1,6 +1,7 @@
-/* A scene gives the same bits on any number of threads and on either SIMD path. */
+/* A scene gives the same bits on any number of threads and on any SIMD path. */
 #include "support/random.h"
 #include "support/specimens.h"
+#include "world/environment.h"
 
 enum { SIDE = 18, COUNT = SIDE * SIDE * SIDE, STEPS = 10 };
 
@@ -72,14 +73,17 @@ static void hash_is_equal_when_the_thread_count_changes(void **state)
     assert_that(hash_after_run(0) == expected);
 }
 
-static void hash_is_equal_on_the_baseline_path(void **state)
+static void hash_is_equal_on_every_simd_path(void **state)
 {
     (void)state;
     uint64_t expected = one_thread_hash();
-    setenv("SCREE_SIMD", "baseline", 1);
-    uint64_t hash = hash_after_run(2);
-    unsetenv("SCREE_SIMD");
-    assert_that(hash == expected);
+    for (int path = 0; path <= (int)scree_widest_simd(); path++) {
+        test_context("%s", scree_simd_name((scree_simd)path));
+        setenv("SCREE_SIMD", scree_simd_name((scree_simd)path), 1);
+        uint64_t hash = hash_after_run(2);
+        unsetenv("SCREE_SIMD");
+        assert_that(hash == expected);
+    }
 }
 
 static void hash_notices_the_smallest_change(void **state)
@@ -105,7 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hash_is_equal_on_any_thread_count),
         cmocka_unit_test(hash_is_equal_when_the_thread_count_changes),
-        cmocka_unit_test(hash_is_equal_on_the_baseline_path),
+        cmocka_unit_test(hash_is_equal_on_every_simd_path),
         cmocka_unit_test(hash_notices_the_smallest_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -71,17 +71,27 @@ static void baseline_path_can_be_forced(void **state)
     assert_string_equal(stats_with("SCREE_SIMD", "BaseLINE", 0).simd, "baseline");
 }
 
-static void widest_path_is_the_default(void **state)
+static void widest_path_that_keeps_the_clock_is_the_default(void **state)
 {
     (void)state;
-#ifdef SCREE_HAS_AVX2
-    const char *widest = __builtin_cpu_supports("avx2") ? "avx2" : "baseline";
-#else
     const char *widest = "baseline";
+#ifdef SCREE_HAS_AVX2
+    if (__builtin_cpu_supports("avx2")) {
+        widest = "avx2";
+        assert_string_equal(stats_with("SCREE_SIMD", "AVX2", 0).simd, widest);
+    }
+#endif
+#ifdef SCREE_HAS_AVX512
+    if (__builtin_cpu_supports("avx512vl")) {
+        widest = __builtin_cpu_supports("avx512vbmi2") ? "avx512" : widest;
+        assert_string_equal(stats_with("SCREE_SIMD", "AVX512", 0).simd, "avx512");
+    } else {
+        assert_value_refused("SCREE_SIMD", "avx512");
+    }
+#else
+    assert_value_refused("SCREE_SIMD", "avx512");
 #endif
     assert_string_equal(stats_with("SCREE_SIMD", "", 0).simd, widest);
-    if (strcmp(widest, "avx2") == 0)
-        assert_string_equal(stats_with("SCREE_SIMD", "AVX2", 0).simd, widest);
 }
 
 static void bad_simd_path_is_refused(void **state)
@@ -99,7 +109,7 @@ int main(void)
         cmocka_unit_test(thread_count_may_be_1024),
         cmocka_unit_test(bad_thread_count_is_refused),
         cmocka_unit_test(baseline_path_can_be_forced),
-        cmocka_unit_test(widest_path_is_the_default),
+        cmocka_unit_test(widest_path_that_keeps_the_clock_is_the_default),
         cmocka_unit_test(bad_simd_path_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,8 @@ SCREE_INLINE void load_side(scree_joint_batch *batch, scree_wide4 *frames,
         memcpy(arms[lane], (float[4]){arm.x, arm.y, arm.z}, sizeof arms[lane]);
         rotations[lane] = &frame->rotation;
     }
-    const uint32_t in_order[SCREE_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    uint32_t in_order[SCREE_LANES];
+    ints_store(in_order, ints_from(0));
     batch->arms[side] = wide3_of(SCREE_GATHER(arms, in_order));
     if (frames) {
         frames[side] = wide4_read(rotations, 0);

@@ -405,6 +405,7 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
 }
 
 const scree_kernels SCREE_WIDE(scree_joint_kernels) = {
+    .lanes = SCREE_LANES,
     .batch_size = sizeof(full_batch),
     .passes = {
         [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};

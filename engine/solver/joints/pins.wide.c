@@ -288,6 +288,7 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
 }
 
 const scree_kernels SCREE_WIDE(scree_pin_kernels) = {
+    .lanes = SCREE_LANES,
     .batch_size = sizeof(pin_batch) + sizeof(scree_joint_inertias),
     .passes = {
         [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
