@@ -651,7 +651,8 @@ static void moved_bodies_are_those_that_were_awake_in_the_step(void **state)
                 listed += moved[k].id == bodies[i].id;
             scree_pose now = scree_body_pose(world, bodies[i]);
             assert_between(listed,
-                           !SAME(now, before[i], position) || !SAME(now, before[i], rotation),
+                           !SAME_FIELD(now, before[i], position) ||
+                               !SAME_FIELD(now, before[i], rotation),
                            awake[i]);
         }
     }

@@ -7,7 +7,7 @@
 #include "support/scene.h"
 
 /* Whether two structs have the same bits in a field. */
-#define SAME(a, b, field) (memcmp(&(a).field, &(b).field, sizeof(a).field) == 0)
+#define SAME_FIELD(a, b, field) (memcmp(&(a).field, &(b).field, sizeof(a).field) == 0)
 
 typedef struct image {
     uint8_t *bytes; /* to be freed */

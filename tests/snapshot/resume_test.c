@@ -17,8 +17,8 @@ static void assert_same_bodies(const scree_world *const worlds[2])
         scree_body body = bodies[0][i];
         scree_body_def a = defs[0][i];
         scree_body_def b = defs[1][i];
-        assert_that(body.id == bodies[1][i].id && a.type == b.type && SAME(a, b, shape));
-        assert_that(SAME(a, b, position) && SAME(a, b, material) && a.scale == b.scale);
+        assert_that(body.id == bodies[1][i].id && a.type == b.type && SAME_FIELD(a, b, shape));
+        assert_that(SAME_FIELD(a, b, position) && SAME_FIELD(a, b, material) && a.scale == b.scale);
         assert_that(a.ccd == b.ccd && a.category == b.category && a.mask == b.mask);
         assert_that(a.sensor == b.sensor && a.user_data == b.user_data);
         assert_that(scree_body_is_awake(worlds[0], body) == scree_body_is_awake(worlds[1], body));
@@ -33,7 +33,8 @@ static void assert_same_reports(const scree_world *const worlds[2])
     for (size_t i = 0; i < count; i++) {
         scree_contact a = contacts[0][i];
         scree_contact b = contacts[1][i];
-        assert_that(SAME(a, b, a) && SAME(a, b, b) && SAME(a, b, point) && SAME(a, b, force));
+        assert_that(SAME_FIELD(a, b, a) && SAME_FIELD(a, b, b) && SAME_FIELD(a, b, point) &&
+                    SAME_FIELD(a, b, force));
         assert_that(a.part_a == b.part_a && a.part_b == b.part_b);
     }
     static scree_event events[2][MOST];
@@ -42,8 +43,10 @@ static void assert_same_reports(const scree_world *const worlds[2])
     for (size_t i = 0; i < count; i++) {
         scree_event a = events[0][i];
         scree_event b = events[1][i];
-        assert_that(a.type == b.type && SAME(a, b, a) && SAME(a, b, b) && SAME(a, b, joint));
-        assert_that(SAME(a, b, point) && SAME(a, b, normal) && SAME(a, b, approach_speed));
+        assert_that(a.type == b.type && SAME_FIELD(a, b, a) && SAME_FIELD(a, b, b) &&
+                    SAME_FIELD(a, b, joint));
+        assert_that(SAME_FIELD(a, b, point) && SAME_FIELD(a, b, normal) &&
+                    SAME_FIELD(a, b, approach_speed));
     }
 }
 
@@ -53,7 +56,7 @@ static void assert_same_answers(const scree_world *const worlds[2])
         scree_ray ray = {{x, 9, 0.01}, {0, -10, 0}};
         scree_hit a = scree_cast_ray(worlds[0], ray, NULL);
         scree_hit b = scree_cast_ray(worlds[1], ray, NULL);
-        assert_that(a.body.id != 0 && SAME(a, b, body) && SAME(a, b, fraction));
+        assert_that(a.body.id != 0 && SAME_FIELD(a, b, body) && SAME_FIELD(a, b, fraction));
     }
 }
 

@@ -116,7 +116,7 @@ static void assert_same_sight(const scree_world *world, const scree_world *twin)
         scree_ray ray = {{x, 9, 0.01}, {0, -10, 0}};
         scree_hit a = scree_cast_ray(world, ray, NULL);
         scree_hit b = scree_cast_ray(twin, ray, NULL);
-        assert_that(SAME(a, b, body) && SAME(a, b, fraction));
+        assert_that(SAME_FIELD(a, b, body) && SAME_FIELD(a, b, fraction));
     }
     assert_that(scree_world_read_contacts(world, NULL, 0) ==
                 scree_world_read_contacts(twin, NULL, 0));

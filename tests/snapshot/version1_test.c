@@ -58,11 +58,11 @@ static void assert_same_body(const scree_world *old, const scree_world *fresh, s
     assert_ok(scree_bodies_read_defs(fresh, &body, 1, &b));
     test_context("body %d", (int)b.user_data);
     assert_that(a.type == b.type && a.shape.id == b.shape.id && a.scale == b.scale);
-    assert_that(SAME(a, b, material) && a.gravity_scale == b.gravity_scale && a.ccd == b.ccd);
+    assert_that(SAME_FIELD(a, b, material) && a.gravity_scale == b.gravity_scale && a.ccd == b.ccd);
     assert_that(a.linear_damping == b.linear_damping && a.angular_damping == b.angular_damping);
     assert_that(a.category == b.category && a.mask == b.mask && a.user_data == b.user_data);
     assert_that(a.sensor == b.sensor && a.contact_events == b.contact_events);
-    assert_that(a.type == SCREE_DYNAMIC || SAME(a, b, position));
+    assert_that(a.type == SCREE_DYNAMIC || SAME_FIELD(a, b, position));
     assert_that(scree_body_mass(old, body) == scree_body_mass(fresh, body));
 
     static scree_vec3 corners[2][8192];
@@ -81,7 +81,7 @@ static void assert_same_joint(scree_joint_def a, scree_joint_def b)
 {
     test_context("joint %d", (int)b.user_data);
     assert_that(a.type == b.type && a.a.id == b.a.id && a.b.id == b.b.id);
-    assert_that(SAME(a, b, frame_a) && SAME(a, b, frame_b) && SAME(a, b, spring));
+    assert_that(SAME_FIELD(a, b, frame_a) && SAME_FIELD(a, b, frame_b) && SAME_FIELD(a, b, spring));
     assert_that(same_limit(a.limit, b.limit) && same_limit(a.twist, b.twist));
     assert_that(a.motor.enabled == b.motor.enabled && a.motor.speed == b.motor.speed);
     assert_that(a.motor.max_force == b.motor.max_force && a.break_force == b.break_force);
