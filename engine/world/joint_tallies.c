@@ -55,6 +55,25 @@ scree_status scree_open_joint_tallies(scree_joint_tallies *tallies, const scree_
     return SCREE_OK;
 }
 
+/* What a force has gained within a slice may be a blow, which the whole step's longer sub-steps
+ * would multiply. So that part is handed on as an impulse. */
+static float handed_on(float now, float before)
+{
+    float lasting = float_clamp(now, float_min(before, 0), float_max(before, 0));
+    return lasting + (now - lasting) / SCREE_SLICES;
+}
+
+static scree_joint_memory warm_start_after(scree_joint_memory now, const scree_joint_memory *before)
+{
+    for (int i = 0; i < SCREE_MAX_LOCKS; i++) {
+        now.locks[i] = handed_on(now.locks[i], before->locks[i]);
+    }
+    for (int i = 0; i < SCREE_MAX_DRIVES; i++) {
+        now.drives[i].limit = handed_on(now.drives[i].limit, before->drives[i].limit);
+    }
+    return now;
+}
+
 void scree_tally_joints(const scree_joint_tallies *tallies, const scree_stepping *slice)
 {
     for (uint32_t i = 0; i < tallies->count; i++) {
@@ -64,7 +83,8 @@ void scree_tally_joints(const scree_joint_tallies *tallies, const scree_stepping
             vec3_add_scaled(sum->state.force, record->state.force, 1.0F / SCREE_SLICES);
         scree_vec3 torque =
             vec3_add_scaled(sum->state.torque, record->state.torque, 1.0F / SCREE_SLICES);
-        sum->joint->state = sum->state = record->state;
+        sum->state = warm_start_after(record->state, &sum->joint->state);
+        sum->joint->state = record->state;
         sum->state.torque = torque;
         sum->state.force = force;
         sum->broken |= record->broken;

@@ -8,7 +8,7 @@
  * speed of that away again. */
 typedef struct scree_manner {
     const scree_wide_softness *locks, *limits;
-    float inverse_substep;
+    float landing_rate; /* 1/s: from the gap to a limit, to the speed at which it may close */
     bool biased;
     float overshoot; /* the factor on what the relaxing pass gives a lock */
 } scree_manner;
@@ -44,17 +44,24 @@ scree_lanes SCREE_WIDE(scree_load_drive)(scree_drive *drive, const scree_joint_b
 void SCREE_WIDE(scree_load_springs)(scree_drive *drive, const scree_joint_batch *batch,
                                     const scree_lanes *heft, float substep);
 
+/* A limit is landed on within the time of a coarse sub-step, however fine the real ones are. A
+ * sharper blow would come back out of the joints behind it, which cannot settle as fast. */
+static inline float landing_rate(const scree_pass *pass)
+{
+    return pass->inverse_substep * pass->firmness / pass->damping;
+}
+
 typedef struct scree_coordinate {
     scree_lanes position, speed;
     scree_lanes response, mass; /* the speed that a unit impulse gives, and its inverse or zero */
 } scree_coordinate;
 
 /* The push of one end of a range. `halt` would stop the coordinate dead. An open end lets its gap
- * close in this sub-step and no more. */
+ * close at the landing rate and no faster. */
 SCREE_INLINE scree_lanes stop_impulse(scree_lanes halt, scree_lanes mass, scree_lanes gap,
                                       scree_mask has_play, const scree_manner *how)
 {
-    scree_lanes open = halt - mass * gap * how->inverse_substep;
+    scree_lanes open = halt - mass * gap * how->landing_rate;
     scree_lanes closed =
         how->biased ? how->limits->mass_scale * (halt - mass * gap * how->limits->bias_rate) : halt;
     return lanes_max(lanes_select(lanes_positive(gap) & has_play, open, closed), lanes_zero());
@@ -64,7 +71,7 @@ SCREE_INLINE scree_lanes stop_impulse(scree_lanes halt, scree_lanes mass, scree_
 SCREE_INLINE scree_lanes allowed_speed(scree_lanes gap, const scree_manner *how)
 {
     scree_lanes closed = how->biased ? gap * how->limits->bias_rate : lanes_zero();
-    return lanes_select(lanes_positive(gap), gap * how->inverse_substep, closed);
+    return lanes_select(lanes_positive(gap), gap * how->landing_rate, closed);
 }
 
 /* Returns the drive's whole impulse. The limit comes last, so that it wins. A spring is a force,

@@ -330,8 +330,8 @@ static scree_mask hold_to_strength(full_batch *batch, scree_lanes *changes, scre
 static scree_wrench solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
                                 bool anchored, bool biased)
 {
-    const scree_manner how = {&batch->joints.softness, &batch->limit_softness,
-                              pass->inverse_substep, biased, 1};
+    const scree_manner how = {&batch->joints.softness, &batch->limit_softness, landing_rate(pass),
+                              biased, 1};
     const scree_axis *axes = batch->set.axes;
     scree_lanes speeds[SCREE_MAX_AXES] = {0};
     scree_lanes changes[SCREE_MAX_AXES] = {0};
