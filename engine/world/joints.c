@@ -202,6 +202,7 @@ scree_status scree_joint_update(scree_world *world, scree_joint joint, const scr
     bool same_a = def->a.id == own->def.a.id;
     bool same_b = def->b.id == own->def.b.id;
     SCREE_TRY(same_a && same_b ? SCREE_OK : check_movable(&world->bodies, def));
+    SCREE_TRY(scree_explain(&world->memory, scree_steer_wheel(world, &own->def, def)));
     wake_bodies(world, &own->def);
     wake_bodies(world, def);
     scree_joint_kind kind = world->joints.ties.items[slot].kind;

@@ -11,4 +11,8 @@ scree_status scree_check_joint_def(const scree_world *world, const scree_joint_d
 void scree_destroy_joint(scree_world *world, uint32_t slot);
 void scree_destroy_joints_of(scree_world *world, uint32_t body_slot);
 
+/* Before a checked `def` replaces `old`: turns a free wheel by the change of its steering. */
+scree_status scree_steer_wheel(scree_world *world, const scree_joint_def *old,
+                               const scree_joint_def *def);
+
 #endif

@@ -71,7 +71,8 @@ typedef struct scree_joint_def {
     float break_torque;
     /** N m: the most torque with which a ball joint resists turning. Default 0. */
     float friction;
-    /** rad, within a whole turn of 0: a wheel's turn about `frame_a`'s Y axis. Default 0. */
+    /** rad, within a whole turn of 0: a wheel's turn about `frame_a`'s Y axis. Default 0. An update
+     *  turns the wheel at once. */
     float steering;
 } scree_joint_def;
 

@@ -322,6 +322,32 @@ static void car_steers_on_the_radius_of_ackermann(void **state)
     }
 }
 
+static void steering_turns_a_wheel_at_once_and_keeps_its_spin(void **state)
+{
+    (void)state;
+    scree_world_def weightless = scree_world_def_default();
+    weightless.gravity = (scree_vec3){0, 0, 0};
+    scree_world *world = scene_create_from(weightless);
+    scree_body_def def = scene_body(scree_shape_create_cylinder(world, WHEEL_RADIUS, 0.125f));
+    def.rotation = X_TO_Y;
+    def.angular_velocity.x = 20;
+    const vector hub = {1, 2, 3};
+    scree_body wheel = scene_add(world, def, hub);
+    scree_joint axle =
+        rig_add(world, rig_def(world, SCREE_JOINT_WHEEL, (scree_body){0}, wheel, hub, UNTURNED));
+    for (int jump = 0; jump < 10; jump++) {
+        scree_joint_def steered = scree_joint_read_def(world, axle);
+        steered.steering = jump % 2 ? -0.5f : 0.7f;
+        assert_ok(scree_joint_update(world, axle, &steered));
+        scene_step(world, 1);
+        assert_below(rig_read(world, axle).swing, 1e-3);
+        body_state now = scene_read(world, wheel);
+        assert_near(vector_length(now.spin), 20, 0.02);
+        assert_below(vector_distance(now.position, hub), 1e-5);
+    }
+    scree_world_destroy(world);
+}
+
 static double hill_height(double x, double z)
 {
     return z < 10 ? 0 : 0.5 * (1 - cos((z - 10) / 8)) * (1 + 0.2 * sin(x / 5));
@@ -381,7 +407,6 @@ static void car_crosses_hills_and_debris_at_speed_with_its_axles_shut(void **sta
 static void so_does_a_car_on_spheres(void **state)
 {
     (void)state;
-    test_open_fault("a blow on a wheel opens its axle by a little over 3% of the wheel's width");
     cross_hills_and_debris(true);
 }
 
@@ -395,6 +420,7 @@ int main(void)
         cmocka_unit_test(joint_pulls_a_locked_body_along_its_free_axis),
         cmocka_unit_test(welded_wall_stands_and_comes_apart_in_a_blast),
         cmocka_unit_test(car_steers_on_the_radius_of_ackermann),
+        cmocka_unit_test(steering_turns_a_wheel_at_once_and_keeps_its_spin),
         cmocka_unit_test(car_crosses_hills_and_debris_at_speed_with_its_axles_shut),
         cmocka_unit_test(so_does_a_car_on_spheres),
     };

@@ -101,7 +101,8 @@ static inline rig_reading rig_read(const scree_world *world, scree_joint joint)
     scree_pose a = rig_global(world, def.a, def.frame_a);
     scree_pose b = rig_global(world, def.b, def.frame_b);
     vector offset = vector_unrotate(a.rotation, rig_between(a.position, b.position));
-    scree_quat q = rig_compose(rig_undo(a.rotation), b.rotation);
+    scree_quat steered = rig_compose(a.rotation, rotation_about((vector){0, 1, 0}, def.steering));
+    scree_quat q = rig_compose(rig_undo(steered), b.rotation);
     vector axis = {q.x, q.y, q.z};
     double w = q.w;
     return (rig_reading){offset, vector_length(offset),
