@@ -3,6 +3,9 @@
 #include "bodies/state.h"
 #include "continuous/marks.h"
 
+/* In inner radii a step: a slower body passes the corners of a bend one at a time. */
+#define BRISK_TRAVEL 0.1F
+
 /* Two that have each left their box by this much, and by half their margin, may overlap too far. */
 SCREE_INLINE scree_mask has_left_box(const scree_step *step, scree_wide3 coast, scree_wide3 shift,
                                      scree_lanes size)
@@ -14,6 +17,20 @@ SCREE_INLINE scree_mask has_left_box(const scree_step *step, scree_wide3 coast, 
     scree_wide3 out = wide3_sub(shift, wide3_max(back, wide3_min(shift, forth)));
     scree_lanes allowed = 0.5F * (struck_depth(step) * size + wide_margin_for(size));
     return lanes_greater(wide3_dot(out, out), allowed * allowed);
+}
+
+/* Whether it was stopped twice by fixed surfaces that lay ahead. The second contact was then made
+ * for a path that the first has bent. */
+static bool was_turned_twice(const scree_bodies *bodies, uint32_t row)
+{
+    const scree_history *history = &bodies->rows.history[row];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < history->link_count; i++) {
+        const scree_link *link = &history->links[i];
+        count += link_lay_ahead(link) && link_bore_load(link) &&
+                 bodies->rows.tag[bodies_row(bodies, link->other)].flags & SCREE_IS_ANCHORED;
+    }
+    return count >= 2;
 }
 
 /* A body that moved less than half its inner radius cannot have put its centre through anything,
@@ -47,6 +64,10 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
         reasons |= bouncy & has_left_box(step, coast, shift, size) & SCREE_HAS_LEFT_BOX;
     }
     scree_mask fast = lanes_greater(travel, 0.5F * size) | ints_have(flags, SCREE_IS_BULLET);
+    scree_mask brisk = ~fast & lanes_greater(travel, BRISK_TRAVEL * size);
+    for (uint32_t bits = mask_bits(brisk); bits != 0; bits &= bits - 1) {
+        fast[lowest_bit(bits)] = was_turned_twice(scene->bodies, at[lowest_bit(bits)]) ? -1 : 0;
+    }
     return reasons | (fast & SCREE_IS_FAST);
 }
 

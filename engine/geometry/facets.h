@@ -30,6 +30,7 @@ SCREE_INLINE scree_wide_nearest nearest_select(scree_mask mask, const scree_wide
 
 typedef struct scree_wide_limits {
     scree_lanes slop, reach;
+    bool ahead; /* the poses are predicted ones */
 } scree_wide_limits;
 
 /* Sets the manifold's normal, points and separations, with a deepest point first. Lanes that are

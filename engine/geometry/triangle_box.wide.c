@@ -159,7 +159,7 @@ scree_mask SCREE_WIDE(scree_collide_triangle_box)(const scree_wide_triangle *tri
 
     scree_mask level =
         lanes_at_most(lanes_splat(SCREE_FACE_COSINE), wide3_dot(nearest.normal, face.normal));
-    scree_mask barred = ~level & ~wide_may_push(triangle, &peak, nearest.normal);
+    scree_mask barred = ~level & ~wide_rim_along(triangle, &peak, nearest.normal).may_push;
     scree_wide_nearest view = nearest_select(barred, &face, &nearest);
     view.normal = wide3_select(level, face.normal, view.normal);
     /* The face's normal may be the best axis while the box is off to one side of it. */

@@ -112,11 +112,23 @@ scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *t
 
     scree_mask level = lanes_at_most(lanes_splat(SCREE_FACE_COSINE), wide3_dot(nearest.normal, up));
     scree_wide_peak peak = wide_peak_along(triangle, nearest.normal);
-    scree_mask barred = ~level & ~wide_may_push(triangle, &peak, nearest.normal);
+    scree_wide_rim rim = wide_rim_along(triangle, &peak, nearest.normal);
+    scree_mask barred = ~level & ~rim.may_push;
     manifold->distance = nearest.distance - radius;
     manifold->normal = wide3_select(level, up, nearest.normal);
-    manifold->inactive_edge = barred;
     scree_mask has_length = lanes_positive(half_height);
+    if (limits->ahead) {
+        /* A ball whose straight path sinks into a flat or hollow edge would by then have been
+         * turned onto the face. */
+        scree_mask turned = barred & ~rim.ridge & ~has_length &
+                            lanes_less(manifold->distance, lanes_zero()) &
+                            face_may_stand_in(height - radius, manifold->distance,
+                                              SCREE_RESTING_DEPTH * limits->slop);
+        manifold->distance = lanes_select(turned, height - radius, manifold->distance);
+        manifold->normal = wide3_select(turned, up, manifold->normal);
+        barred &= ~turned;
+    }
+    manifold->inactive_edge = barred;
     if (!mask_any(has_length)) {
         set_point(manifold, 0, lanes_zero(), manifold->distance, radius);
         return clear & above;

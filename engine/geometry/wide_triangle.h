@@ -102,9 +102,14 @@ SCREE_INLINE scree_wide_peak wide_peak_along(const scree_wide_triangle *t, scree
                              corner_pick(top, edges[2], edges[0], edges[1])};
 }
 
-/* As may_push in triangle.wide.c. */
-SCREE_INLINE scree_mask wide_may_push(const scree_wide_triangle *t, const scree_wide_peak *peak,
-                                      scree_wide3 normal)
+/* The edge that faces a normal most. */
+typedef struct scree_wide_rim {
+    scree_mask may_push; /* along that normal; as scree_triangle_may_push() */
+    scree_mask ridge;    /* the surface falls away beyond it */
+} scree_wide_rim;
+
+SCREE_INLINE scree_wide_rim wide_rim_along(const scree_wide_triangle *t,
+                                           const scree_wide_peak *peak, scree_wide3 normal)
 {
     scree_wide3 leaving =
         wide3_scale(peak->leaving, 1 / (wide3_length(peak->leaving) + SCREE_TINY));
@@ -126,9 +131,9 @@ SCREE_INLINE scree_mask wide_may_push(const scree_wide_triangle *t, const scree_
     scree_lanes rise =
         lanes_times_sign(lanes_abs(1 - lanes_abs(ahead)), bend) * wide3_dot(t->normal, normal);
     scree_mask ridge = lanes_less(lanes_min(rise, ahead), lanes_zero());
-    return ~along_crease &
-           lanes_at_most(ahead * wide3_dot(along, sideways) + rise,
-                         lanes_keep(ridge, lanes_splat(0.7F * SCREE_WEDGE_TOLERANCE)));
+    scree_mask falls = lanes_at_most(ahead * wide3_dot(along, sideways) + rise,
+                                     lanes_keep(ridge, lanes_splat(0.7F * SCREE_WEDGE_TOLERANCE)));
+    return (scree_wide_rim){~along_crease & falls, ridge};
 }
 
 /* Where the true normal must not push, the points over the face do, unless they are much deeper

@@ -206,6 +206,14 @@ static inline bool link_bore_load(const scree_link *link)
     return code_kind(link->code) != SCREE_CONTACT_GAP && link_load(link) > 0;
 }
 
+/* Whether its manifold was made further along the pair's path. */
+static inline bool link_lay_ahead(const scree_link *link)
+{
+    const scree_cached_manifold *manifold = link_record(link);
+    return code_kind(link->code) > SCREE_CONTACT_SPHERES && manifold->distance <= SCREE_ONE_STEP &&
+           !vec3_is_zero(manifold->offset);
+}
+
 static inline scree_rolling *link_rolling(const scree_link *link)
 {
     return record_rolling(link_record(link), code_kind(link->code));

@@ -38,6 +38,7 @@ SCREE_INLINE scree_wide4 pair_frame_advance(scree_pair_frame *pair, scree_lanes 
         wide_quat_mul(wide_quat_conjugate(turn_a), wide_quat_mul(turn_b, pose->rotation)));
     pair->velocity = wide_unrotate(turn_a, pair->velocity);
     pair->spin_b = wide_unrotate(turn_a, pair->spin_b);
+    pair->ahead = true;
     return turn_a;
 }
 

@@ -8,6 +8,7 @@ typedef struct scree_pair_frame {
     uint32_t a[SCREE_LANES], b[SCREE_LANES];
     scree_wide_shapes shapes;
     scree_ints flags_a;
+    bool ahead; /* it has been moved on along its path */
     scree_mask discrete;
     scree_mask curved; /* either shape may be */
     /* A's frame was moved up to B, so the pose says nothing of how they have moved. */
@@ -51,6 +52,7 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
     scree_ints flags_b = gather_tag(rows, pair->b).flags;
     pair->discrete = wide_pair_is_discrete(pair->flags_a, flags_b);
     pair->curved = may_be_curved(pair->flags_a) | may_be_curved(flags_b);
+    pair->ahead = false;
     pair->cropped = ints_splat(0);
     pair->radius_b = velocity_b.radius;
     pair->inverse_mass = velocity_a.inverse_mass + velocity_b.inverse_mass;

@@ -147,7 +147,7 @@ static uint32_t collide_triangles(const scree_pair_frame *pair, const scree_wide
     }
     scree_wide_triangle triangles =
         read_triangles(pair, axes, bodies, pieces, mask_bits(rounds | boxes));
-    scree_wide_limits limits = {shapes->slop, shapes->reach};
+    scree_wide_limits limits = {shapes->slop, shapes->reach, pair->ahead};
     scree_wide_manifold found;
     uint32_t settled = 0;
     if (mask_any(rounds)) {
@@ -195,7 +195,7 @@ static uint32_t collide_hulls(const scree_pair_frame *pair, const scree_wide_tra
     hulls.axes = wide_axes_of(a_in_b->rotation);
     hulls.position =
         wide3_sub(wide3_add(a_in_b->position, centre_b), axes_apply(&hulls.axes, centre_a));
-    scree_wide_limits limits = {pair->shapes.slop, pair->shapes.reach};
+    scree_wide_limits limits = {pair->shapes.slop, pair->shapes.reach, pair->ahead};
     scree_wide_manifold found;
     found.normal = manifold->normal;
     SCREE_WIDE(scree_collide_hulls)(&hulls, &limits, &found);

@@ -98,7 +98,7 @@ static void hulls_in_lanes_agree_with_the_reference(void **state)
     static couple couples[SCREE_LANES];
     test_random random = {1};
     int seen[SCREE_MAX_POINTS + 1] = {0};
-    const scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach)};
+    const scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach), false};
     for (int round = 0; round < GROUPS * MOVES; round++) {
         scree_hull_pairs pairs = {.bits = round % 5 ? SCREE_ALL_LANES : 0x5a};
         scree_wide_manifold manifold = {0};

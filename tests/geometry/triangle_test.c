@@ -32,7 +32,7 @@ static bool collide_in_lanes(const scree_triangle *triangle, const specimen *bod
     for (int k = 0; k < 3; k++)
         t.corners[k] = wide3_splat(quat_unrotate(q, wide3_lane(&t.corners[k], 0)));
     t.normal = wide3_splat(quat_unrotate(q, triangle->normal));
-    scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach)};
+    scree_wide_limits all = {lanes_splat(limits.slop), lanes_splat(limits.reach), false};
     scree_wide3 core = wide3_splat(body->piece.core);
     scree_wide_manifold wide;
     scree_mask settled = body->piece.kind == SCREE_PIECE_BOX

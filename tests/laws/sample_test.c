@@ -6,17 +6,21 @@
 
 static const trial_options plain = {.scale = 1, .divisions = 1};
 
+static bool holds(const char *name, int seed)
+{
+    verdict result = family_judge(family_find(name), (uint64_t)seed, plain);
+    if (verdict_severity(&result) <= 1)
+        return true;
+    verdict_print(&result, stderr);
+    fprintf(stderr, "\n    replay: tests/laws/run --replay %s %d\n", name, seed);
+    return false;
+}
+
 static void sample(const char *name, int count)
 {
     int failures = 0;
-    for (int seed = 1; seed <= count; seed++) {
-        verdict result = family_judge(family_find(name), (uint64_t)seed, plain);
-        if (verdict_severity(&result) > 1) {
-            verdict_print(&result, stderr);
-            fprintf(stderr, "\n    replay: tests/laws/run --replay %s %d\n", name, seed);
-            failures++;
-        }
-    }
+    for (int seed = 1; seed <= count; seed++)
+        failures += !holds(name, seed);
     assert_int_equal(failures, 0);
 }
 
@@ -24,6 +28,14 @@ static void linkages_gain_no_energy_and_stay_shut(void **state)
 {
     (void)state;
     sample("linkages", 20);
+}
+
+/* In these, a slider hits its stop as a step that is sliced ends. */
+static void a_blow_on_a_limit_gives_no_energy(void **state)
+{
+    (void)state;
+    assert_true(holds("linkages", 50456));
+    assert_true(holds("linkages", 50611));
 }
 
 static void heaps_come_to_rest(void **state)
@@ -77,8 +89,6 @@ static void rings_stay_on_their_bars(void **state)
 static void balls_keep_their_speed_in_bends(void **state)
 {
     (void)state;
-    test_open_fault(
-        "a ball in a mesh bend whose facets are much shorter than it is loses too much speed");
     sample("bends", 12);
 }
 
@@ -122,6 +132,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_judge_finds_the_work_of_an_impulse_in_any_solid),
         cmocka_unit_test(linkages_gain_no_energy_and_stay_shut),
+        cmocka_unit_test(a_blow_on_a_limit_gives_no_energy),
         cmocka_unit_test(heaps_come_to_rest),
         cmocka_unit_test(masonry_stands),
         cmocka_unit_test(nothing_leaves_a_tumbler),
