@@ -166,6 +166,7 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
     const scree_excerpt *kept = all[items[0].value];
     scree_vec3 force = vec3_splat(0);
     scree_vec3 torque = vec3_splat(0);
+    float twist = 0;
     float load = 0;
     float timed_load = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -177,6 +178,7 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
         if (link_bore_load(&one->link)) {
             kept = one;
             force = vec3_add_scaled(force, *link_mean_force(&one->link), 1.0F / SCREE_SLICES);
+            twist += link_mean_twist(&one->link) / SCREE_SLICES;
             float own = link_load(&one->link) / SCREE_SLICES;
             load += own;
             timed_load +=
@@ -186,6 +188,7 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
     if (code_kind(kept->link.code) != SCREE_CONTACT_SPHERES && load > 0) {
         scree_cached_manifold *manifold = link_record(&kept->link);
         float own = link_load(&kept->link);
+        manifold->mean_twist = twist;
         manifold->approach =
             manifold->distance > SCREE_ONE_STEP ? -timed_load / load : manifold->approach;
         for (int k = 0; k < SCREE_MAX_POINTS; k++) {

@@ -126,7 +126,7 @@ static void add_manifold(feeling side, const scree_bodies *bodies, scree_bond bo
         }
     }
     add_moments(side, vec3_add_scaled(to_b, centre, 1 / float_max(weights, 1)), friction);
-    add_couple(side, vec3_scale(normal, manifold->twist));
+    add_couple(side, vec3_scale(normal, link_mean_twist(bond.link)));
 }
 
 static bool bond_acted(scree_bond bond)

@@ -71,8 +71,9 @@ typedef struct scree_cached_manifold {
 
     scree_vec3 friction; /* in world axes, at the centre of the points */
     float twist;
-    scree_vec3 mean_force; /* of all the points, friction included, in world axes */
-    float approach;        /* m/s, in a slice, or minus link_delay(). Any solve makes it 0 */
+    scree_vec3 mean_force;    /* of all the points, friction included, in world axes */
+    float approach;           /* m/s, in a slice, or minus link_delay(). Any solve makes it 0 */
+    float mean_twist, unused; /* see link_mean_twist() */
     float forces[SCREE_MAX_POINTS], mean_forces[SCREE_MAX_POINTS]; /* along the normal */
     scree_cached_point points[SCREE_MAX_POINTS];
 } scree_cached_manifold;
@@ -199,6 +200,13 @@ static inline scree_vec3 *link_mean_force(const scree_link *link)
     return code_kind(link->code) == SCREE_CONTACT_SPHERES
                ? &((scree_cached_spheres *)record)->mean_force
                : &((scree_cached_manifold *)record)->mean_force;
+}
+
+/* N m about the normal, over the step. A lone point has none, and does not store it. */
+static inline float link_mean_twist(const scree_link *link)
+{
+    const scree_cached_manifold *manifold = link_record(link);
+    return kind_points(code_kind(link->code)) > 1 ? manifold->mean_twist : 0;
 }
 
 static inline bool link_bore_load(const scree_link *link)

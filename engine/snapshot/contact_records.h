@@ -54,6 +54,9 @@ typedef struct scree_stored_pieces {
  * mean torque is the last. */
 enum { SCREE_STORED_BOND = SCREE_LINK_FLAG_BITS + 1 };
 
+/* The same for a manifold's mean twist, which follows its points. */
+enum { SCREE_STORED_TWIST = 2 * SCREE_STORED_BOND };
+
 SCREE_RECORD(bond, scree_rolling, SCREE_BOND_FIELDS)
 SCREE_RECORD(pieces, scree_stored_pieces, SCREE_PIECES_FIELDS)
 SCREE_RECORD(ball, scree_cached_spheres, SCREE_BALL_FIELDS)
@@ -69,6 +72,9 @@ SCREE_RECORD(rolling, scree_rolling, SCREE_ROLLING_FIELDS)
         SCREE_LOAD_FIELDS(FIELD)                                                                   \
         for (int k = 0; k < kind_points(code_kind(code)); k++) {                                   \
             SCREE_POINT_K_FIELDS(FIELD)                                                            \
+        }                                                                                          \
+        if ((code)&SCREE_STORED_TWIST) {                                                           \
+            FIELD(f32, mean_twist)                                                                 \
         }                                                                                          \
     }
 
@@ -97,6 +103,9 @@ SCREE_INLINE void get_record(scree_reader *in, uint32_t code, void *record)
     } else {
         scree_cached_manifold *to = record;
         SCREE_VISIT_MANIFOLD(SCREE_GET_FIELD, code)
+        if (code_kind(code) != SCREE_CONTACT_GAP && !(code & SCREE_STORED_TWIST)) {
+            to->mean_twist = to->twist;
+        }
     }
     if (code_suffix_size(code) > 0) {
         scree_vec3 torque = get_rolling(in).torque;

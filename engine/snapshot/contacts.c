@@ -30,7 +30,7 @@ static uint32_t part_of(const scree_form *form, uint32_t piece)
 
 /* What follows the head of a link with each set of flags. */
 typedef struct size_table {
-    uint8_t stored[2 * SCREE_STORED_BOND];
+    uint8_t stored[2 * SCREE_STORED_TWIST];
 } size_table;
 
 static size_t stored_size(uint32_t code)
@@ -47,7 +47,7 @@ static size_t stored_size(uint32_t code)
 static size_table tabulate_sizes(void)
 {
     size_table sizes = {{0}};
-    for (uint32_t code = 0; code < 2 * SCREE_STORED_BOND; code++) {
+    for (uint32_t code = 0; code < 2 * SCREE_STORED_TWIST; code++) {
         if (code_kind(code) <= SCREE_CONTACT_FOUR_POINTS) {
             sizes.stored[code] = (uint8_t)stored_size(code);
         }
@@ -78,6 +78,10 @@ SCREE_INLINE void put_link(scree_writer *out, const scree_bodies *bodies, uint32
         bool plain =
             rolling->bonded == 0 && vec3_is_zero(vec3_sub(rolling->mean_torque, rolling->torque));
         code |= plain ? 0U : SCREE_STORED_BOND;
+    }
+    if (kind_points(code_kind(code)) > 1) {
+        const scree_cached_manifold *manifold = link_record(link);
+        code |= manifold->mean_twist == manifold->twist ? 0U : SCREE_STORED_TWIST;
     }
     put_u32(out, link->other);
     put_u8(out, (uint8_t)code);
@@ -139,8 +143,7 @@ static scree_status survey_links(scree_reader *in, const scree_bodies *bodies, u
     for (uint32_t k = 0; k < count; k++) {
         uint32_t other = get_u32(in);
         uint32_t code = get_u8(in);
-        SCREE_EXPECT(code < 2 * SCREE_STORED_BOND && sizes->stored[code] > 0 &&
-                         other < bodies->slots.count && other != tag->slot,
+        SCREE_EXPECT(sizes->stored[code] > 0 && other < bodies->slots.count && other != tag->slot,
                      "slot %u cannot have a contact of kind %u with slot %u", tag->slot, code,
                      other);
         in->position += sizes->stored[code];

@@ -22,7 +22,7 @@ typedef struct scree_batch_point {
 /* Only manifolds of several points have this. It follows their points. */
 typedef struct scree_batch_spread {
     scree_wide_symmetric response;
-    scree_lanes twist, twist_mass, twist_arm;
+    scree_lanes twist, total_twist, twist_mass, twist_arm;
     /* For solving the points as a block; see manifold_steps.h. */
     scree_wide_symmetric block_mass;
     scree_mask has_block;

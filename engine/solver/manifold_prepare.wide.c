@@ -446,6 +446,7 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     batch->total_friction[0] = batch->total_friction[1] = lanes_zero();
     if (points > 1) {
         batch_spread(batch, points)->twist = friction.w * length;
+        batch_spread(batch, points)->total_twist = lanes_zero();
     }
 }
 

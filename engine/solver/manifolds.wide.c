@@ -39,7 +39,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     progress state = project(batch, points, &two);
     if (material && material->elastic) {
         hertz_spring(&spring, pass, material, least_separation(batch, points), state.x.x,
-                     centre_mass(batch, points));
+                     centre_mass(batch, points), load_speed(batch, points));
         share = lanes_select(elastic_lanes(material), lanes_splat(1), share);
     }
     point_problem problem;
@@ -90,6 +90,7 @@ SCREE_INLINE void solve_twist(scree_manifold_batch *batch, size_t points, scree_
     scree_lanes twist = lanes_clamp(spread->twist - spread->twist_mass * spin, -most, most);
     turn_two(two, batch, wide3_scale(batch->normal, twist - spread->twist));
     spread->twist = twist;
+    spread->total_twist += twist;
 }
 
 /* Sticking takes the exact 2 x 2 solve. Sliding takes a scalar mass, since the matrix would turn
@@ -217,6 +218,13 @@ SCREE_INLINE void store(const scree_pass *pass, const scree_manifold_batch *batc
                 wide4_of(friction, twist));
     wide4_write(batch->records, offsetof(scree_cached_manifold, mean_force),
                 wide4_of(mean, lanes_zero()));
+    if (points > 1) {
+        scree_lanes mean_twist = batch_spread(batch, points)->total_twist * per_step;
+        SCREE_UNROLL
+        for (int lane = 0; lane < SCREE_LANES; lane++) {
+            ((scree_cached_manifold *)batch->records[lane])->mean_twist = mean_twist[lane];
+        }
+    }
     wide4_write(batch->records, offsetof(scree_cached_manifold, forces),
                 (scree_wide4){forces[0], forces[1], forces[2], forces[3]});
     wide4_write(batch->records, offsetof(scree_cached_manifold, mean_forces),

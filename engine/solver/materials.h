@@ -10,8 +10,9 @@ typedef struct scree_wide_material {
     scree_lanes restitution;
     scree_lanes stiffness; /* N/m^1.5: the force over the overlap to the power 1.5. 0: rigid */
     scree_lanes damping_ratio;
-    scree_lanes pull;  /* the impulse of cohesion in a sub-step, while it is `bonded` */
-    scree_lanes range; /* m: the gap at which the bond breaks */
+    scree_lanes push_out; /* a rigid contact's, before any easing */
+    scree_lanes pull;     /* the impulse of cohesion in a sub-step, while it is `bonded` */
+    scree_lanes range;    /* m: the gap at which the bond breaks */
     scree_mask bonded;
     scree_wide3 surface_velocity; /* B's less A's, in world axes */
 } scree_wide_material;
@@ -72,10 +73,12 @@ SCREE_INLINE scree_mask yields(const scree_pass *pass, const scree_wide_material
 
 /* Hertz's force and a damper in proportion to the root of its stiffness (Tsuji's, whose restitution
  * is the same at any speed). As in a joint's spring, the force is explicit while that is stable, so
- * that it loses nothing. A spring that the sub-step cannot carry is softened, and asks for more. */
+ * that it loses nothing. A spring that the sub-step cannot carry is softened, and asks for more.
+ * One too quick to follow opens no faster than a rigid contact, or an overlap that no force has
+ * made would explode. `load` is the speed that its impulse gives. */
 SCREE_INLINE void hertz_spring(scree_contact_spring *spring, const scree_pass *pass,
                                const scree_wide_material *material, scree_lanes separation,
-                               scree_lanes speed, scree_lanes mass)
+                               scree_lanes speed, scree_lanes mass, scree_lanes load)
 {
     scree_mask elastic = elastic_lanes(material);
     scree_mask slow = yields(pass, material, separation, speed, mass);
@@ -88,8 +91,10 @@ SCREE_INLINE void hertz_spring(scree_contact_spring *spring, const scree_pass *p
     spring->bias_rate =
         lanes_select(elastic, square / (1.5F * pass->substep * gain), spring->bias_rate);
     spring->mass_scale = lanes_select(elastic, gain / (1 + gain), spring->mass_scale);
-    spring->push_out = lanes_select(elastic & ~lanes_positive(spring->push_out),
-                                    lanes_splat(-SCREE_HUGE), spring->push_out);
+    scree_lanes push_out =
+        lanes_select(slow, lanes_splat(-SCREE_HUGE), material->push_out - load / gain);
+    spring->push_out =
+        lanes_select(elastic & ~lanes_positive(spring->push_out), push_out, spring->push_out);
     spring->seating = lanes_select(slow, lanes_splat(SCREE_UNUSED), spring->seating);
 }
 

@@ -92,6 +92,7 @@ void SCREE_WIDE(scree_load_material)(const scree_pass *pass, const scree_run *ru
     if (material->elastic) {
         scree_lanes root = lanes_sqrt(curvature_radius(pass, run, head));
         material->stiffness = lanes_keep(elastic, 4.0F / 3 * root / mix.compliance);
+        material->push_out = push_out_for(pass, radius);
         material->damping_ratio = damping_for(mix.restitution);
     }
 

@@ -253,7 +253,8 @@ static uint32_t impact(const scree_pass *pass, scree_run *run)
                       (scree_striker){sizeof(sphere_batch), SCREE_BLOWS_SIZE(1), strike});
 }
 
-static uint32_t solve(const scree_pass *shared, scree_run *run)
+/* A `plain` run has no rolling resistance, and so no materials. It gets code of its own. */
+SCREE_INLINE void solve_run(const scree_pass *shared, scree_run *run, bool plain)
 {
     const scree_pass pass = *shared;
     scree_velocity *velocities = pass.motions.velocity;
@@ -265,9 +266,10 @@ static uint32_t solve(const scree_pass *shared, scree_run *run)
         scree_lanes warm = batch->impulse;
         scree_lanes mass = 1.0F / (centres.a.w + centres.b.w);
         scree_contact_spring spring = rigid_spring(&pass, softness, batch->push_out);
-        const scree_wide_material *material = run_material(run, index);
+        const scree_wide_material *material = plain ? NULL : run_material(run, index);
         if (material && material->elastic) {
-            hertz_spring(&spring, &pass, material, batch->separation, centres.speed, mass);
+            hertz_spring(&spring, &pass, material, batch->separation, centres.speed, mass,
+                         warm / mass);
         }
         scree_lanes impulse =
             point_impulse(warm, mass, centres.speed, solve_bias(batch->separation, &spring, &pass));
@@ -275,6 +277,15 @@ static uint32_t solve(const scree_pass *shared, scree_run *run)
         if (mask_any(lanes_positive(impulse + warm))) {
             push_centres(velocities, batch, &centres, &centres, impulse - warm);
         }
+    }
+}
+
+static uint32_t solve(const scree_pass *pass, scree_run *run)
+{
+    if (run->rolling) {
+        solve_run(pass, run, false);
+    } else {
+        solve_run(pass, run, true);
     }
     return 0;
 }
@@ -391,15 +402,15 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
     }
 }
 
-static uint32_t relax(const scree_pass *shared, scree_run *run)
+SCREE_INLINE uint32_t relax_run(const scree_pass *shared, scree_run *run, bool plain)
 {
     const scree_pass pass = *shared;
     scree_wide_overlaps overlaps = {0};
     uint32_t due = 0;
     for (uint32_t index = 0, count = run_batch_count(run); index < count; index++) {
         sphere_batch *batch = (sphere_batch *)run->batches + index;
-        scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
-        scree_wide_material *material = run_material(run, index);
+        scree_wide_rolling *rolling = plain ? NULL : &run->rolling[index];
+        scree_wide_material *material = plain ? NULL : run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, 1) : NULL;
         prefetch_bytes(batch + PREFETCH_AHEAD, sizeof *batch);
         scree_lanes separation = batch->start + gather_centres(pass.motions.shift, batch).speed;
@@ -424,6 +435,11 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
         sum_overlaps(&run->overlaps, &overlaps);
     }
     return due;
+}
+
+static uint32_t relax(const scree_pass *pass, scree_run *run)
+{
+    return run->rolling ? relax_run(pass, run, false) : relax_run(pass, run, true);
 }
 
 static uint32_t measure(const scree_pass *pass, scree_run *run)

@@ -164,6 +164,38 @@ static void destroy_shape(model *m)
     shape->alive &= !succeeded(m);
 }
 
+static float maybe_negative(model *m, float value)
+{
+    bool spoil = one_in(m, 25);
+    earn(m, spoil, SCREE_INVALID_ARGUMENT);
+    return spoil ? -1 : maybe_spoilt(m, value);
+}
+
+static uint32_t any_material_id(model *m)
+{
+    bool bad = one_in(m, 40);
+    earn(m, bad, SCREE_INVALID_ARGUMENT);
+    return bad ? 256 : 255 * random_index(&m->random, 2);
+}
+
+/* The moduli run from one that yields to one that the sub-steps cannot deliver. */
+static scree_material any_material(model *m)
+{
+    scree_material material = scree_body_def_default().material;
+    material.id = any_material_id(m);
+    material.restitution = one_in(m, 3) ? 0.5f : 0;
+    if (one_in(m, 2)) {
+        material.youngs_modulus = maybe_negative(m, powf(10, random_uniform(&m->random, 4, 11)));
+        material.poisson_ratio = random_uniform(&m->random, 0, 0.52f);
+        earn(m, material.poisson_ratio > 0.5f, SCREE_INVALID_ARGUMENT);
+    }
+    if (one_in(m, 2)) {
+        material.cohesion = maybe_negative(m, 1000);
+        material.cohesion_range = one_in(m, 2) ? maybe_negative(m, 0.25f) : 0;
+    }
+    return material;
+}
+
 /* A third are ghosts, which meet nothing, so that the model can tell where they go. */
 static scree_body_def any_body_def(model *m)
 {
@@ -187,6 +219,8 @@ static scree_body_def any_body_def(model *m)
     if (one_in(m, 4))
         def.mass_properties =
             (scree_mass_properties){maybe_spoilt(m, 500), .inertia = {90, 90, 90}};
+    def.material = one_in(m, 2) ? any_material(m) : def.material;
+    def.surface_velocity = one_in(m, 6) ? any_vector(m, 1) : def.surface_velocity;
     return def;
 }
 
@@ -247,6 +281,20 @@ static void read_loads(model *m)
         assert_that(isfinite(vector_length(vector_from(load.torque))));
         assert_that(load.contact_count > 0 || vector_length(vector_from(load.force)) == 0);
     }
+}
+
+static void set_pair_material(model *m)
+{
+    uint32_t id_a = any_material_id(m);
+    uint32_t id_b = any_material_id(m);
+    scree_pair_material pair = {.restitution = 0.25f, .rolling_resistance = 0.125f};
+    bool listed = !one_in(m, 3);
+    if (listed) {
+        pair.friction = maybe_negative(m, 0.125f);
+        pair.cohesion = maybe_negative(m, one_in(m, 2) ? 500 : 0);
+    }
+    scree_world_set_pair_material(m->world, id_a, id_b, listed ? &pair : NULL);
+    (void)succeeded(m);
 }
 
 /* The model's cells are long enough for any of its bodies, or too short to be one. */
@@ -611,6 +659,8 @@ static void compare_body(const model *m, const model_body *body)
     assert_that(def.group == body->def.group && def.locks == body->def.locks);
     assert_that(def.one_way.x == body->def.one_way.x &&
                 def.mass_properties.mass == body->def.mass_properties.mass);
+    assert_memory_equal(&def.material, &body->def.material, sizeof def.material);
+    assert_memory_equal(&def.surface_velocity, &body->def.surface_velocity, sizeof(scree_vec3));
     assert_near(distance_between(m, def.position, body->def.position), 0, 1e-6);
     assert_near(
         vector_distance(vector_from(def.linear_velocity), vector_from(body->def.linear_velocity)),
@@ -666,12 +716,14 @@ static void compare(model *m)
 static void run_trial(model *m, uint64_t seed)
 {
     static void (*const calls[])(model *) = {
-        create_shape,   create_shape,  destroy_shape, create_bodies, create_bodies, create_bodies,
-        destroy_bodies, change_bodies, change_bodies, change_type,   create_joint,  destroy_joint,
-        save_and_load,  walk,          collide_shape, step,          step,          step,
-        step,           step,          step,          update_bodies, update_bodies, wake_or_lull,
-        update_joint,   send_body,     save_state,    restore_state, fill_region,   read_loads,
-        resize_cell};
+        create_shape,  create_shape,  destroy_shape,  create_bodies,
+        create_bodies, create_bodies, destroy_bodies, change_bodies,
+        change_bodies, change_type,   create_joint,   destroy_joint,
+        save_and_load, walk,          collide_shape,  step,
+        step,          step,          step,           step,
+        step,          update_bodies, update_bodies,  wake_or_lull,
+        update_joint,  send_body,     save_state,     restore_state,
+        fill_region,   read_loads,    resize_cell,    set_pair_material};
     static memory saved;
     memset(m, 0, sizeof *m);
     m->saved = &saved;

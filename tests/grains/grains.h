@@ -22,6 +22,13 @@ static inline double ball_volume(double radius)
     return 4 * M_PI / 3 * radius * radius * radius;
 }
 
+static inline scree_load load_on(const scree_world *world, scree_body body)
+{
+    scree_load load;
+    assert_ok(scree_bodies_read_loads(world, &body, 1, &load));
+    return load;
+}
+
 /* Leaves their handles in `grains`. */
 static inline size_t fill_with(scree_world *world, scree_body_def def, size_t count,
                                scree_aabb region)

@@ -4,13 +4,6 @@
 
 static scree_load loads[MOST_GRAINS];
 
-static scree_load load_on(const scree_world *world, scree_body body)
-{
-    scree_load load;
-    assert_ok(scree_bodies_read_loads(world, &body, 1, &load));
-    return load;
-}
-
 static void a_stack_loads_its_floor_awake_or_asleep(void **state)
 {
     (void)state;
@@ -65,10 +58,6 @@ static void torque_explains_each_change_of_spin(void **state)
             vector before = scene_read(world, body).spin;
             scene_step(world, 1);
             vector change = vector_add(scene_read(world, body).spin, vector_scale(before, -1));
-            /* The records hold the last twist of a step, which is none once the spin has stopped.
-             */
-            if (form == SCENE_CUBE && fabs(before.y + change.y) < 0.01)
-                break;
             assert_near(vector_distance(vector_from(load_on(world, body).torque),
                                         vector_scale(change, moment / TIME_STEP)),
                         0, 0.02 * most);

@@ -7,6 +7,7 @@ const family families[FAMILY_COUNT] = {
     {"tumblers", tumbler_run}, {"elastic", elastic_room_run}, {"scale", scale_run},
     {"pistons", piston_run},   {"vehicles", vehicle_run},     {"rings", ring_run},
     {"bends", bend_run},       {"meddling", meddling_run},    {"cells", cell_run},
+    {"grains", grain_run},
 };
 
 const family *family_find(const char *name)

@@ -11,7 +11,7 @@ typedef struct family {
     void (*run)(trial *scene);
 } family;
 
-enum { FAMILY_COUNT = 12 };
+enum { FAMILY_COUNT = 13 };
 extern const family families[FAMILY_COUNT];
 
 /* NULL if there is none of that name. */
@@ -37,5 +37,6 @@ void ring_run(trial *scene);
 void bend_run(trial *scene);
 void meddling_run(trial *scene);
 void cell_run(trial *scene);
+void grain_run(trial *scene);
 
 #endif

@@ -98,6 +98,12 @@ static void periodic_beds_come_to_rest(void **state)
     sample("cells", 4);
 }
 
+static void grains_of_any_material_come_to_rest(void **state)
+{
+    (void)state;
+    sample("grains", 6);
+}
+
 static void meddling_gives_no_energy(void **state)
 {
     (void)state;
@@ -144,6 +150,7 @@ int main(void)
         cmocka_unit_test(balls_keep_their_speed_in_bends),
         cmocka_unit_test(meddling_gives_no_energy),
         cmocka_unit_test(periodic_beds_come_to_rest),
+        cmocka_unit_test(grains_of_any_material_come_to_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
