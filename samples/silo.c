@@ -23,6 +23,10 @@
 /* The steps at which things happen. */
 enum { SETTLED = 150, GATES_OPEN = 190, FEED_STOPS = 270, HALF_WAY = 420, WEIGHING_ENDS = 570 };
 
+/* A bed that is refined after it has landed swells, and then its walls press it down instead of
+ * holding it up. So the sub-steps are fixed until the loads have been read. */
+enum { SETTLING_SUBSTEPS = 8 };
+
 enum { MOST_SILOS = 4, STEPS_PER_CHECKPOINT = 100, TRIES_PER_GRAIN = 4 };
 
 typedef struct silo {
@@ -370,7 +374,9 @@ int main(int argc, char **argv)
     if (resume) {
         run.world = checkpoint_load(resume, run.options.threads, &lab, sizeof lab);
     } else {
-        sample_create_world(&run, scree_world_def_default());
+        scree_world_def settings = scree_world_def_default();
+        settings.substeps = settings.max_substeps = SETTLING_SUBSTEPS;
+        sample_create_world(&run, settings);
         lab.ball = scree_shape_create_sphere(run.world, LARGEST_GRAIN / 2);
         if (mesh) {
             build_one(run.world, &lab, vessel_add_file(run.world, mesh, scale, up),
@@ -384,6 +390,11 @@ int main(int argc, char **argv)
 
     while (sample_step(&run, DT)) {
         lab.step++;
+        if (lab.step == GATES_OPEN) {
+            scree_world_def usual = scree_world_def_default();
+            scree_world_set_accuracy(run.world, usual.substeps, usual.max_substeps,
+                                     usual.tolerance);
+        }
         drain(run.world, &lab);
         for (int i = 0; i < lab.silo_count; i++) {
             follow_schedule(run.world, &lab, &lab.silos[i]);
