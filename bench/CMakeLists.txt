@@ -7,11 +7,12 @@ set_target_properties(bench_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 find_package(OpenMP REQUIRED COMPONENTS C)
 file(GLOB sources CONFIGURE_DEPENDS
      broadphase/*.c measure/*.c modes/*.c report/*.c scenes/*.c)
-add_library(bench_parts STATIC ${sources} engines/engine.c engines/scree.c
-            ${PROJECT_SOURCE_DIR}/samples/support/count.c)
+add_library(bench_parts STATIC ${sources} engines/engine.c engines/lammps.c engines/scree.c
+            ${PROJECT_SOURCE_DIR}/samples/support/count.c
+            ${PROJECT_SOURCE_DIR}/samples/support/gnuplot.c)
 target_link_libraries(bench_parts PUBLIC bench_support scree::scree OpenMP::OpenMP_C m
                       ${CMAKE_DL_LIBS})
-set_property(SOURCE modes/options.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR})
+set_property(SOURCE modes/options.c report/plot.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR})
 # The replay deals out jobs by the engine's own rules.
 set_property(SOURCE measure/replay.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/engine)
 
@@ -100,4 +101,5 @@ if(SCREE_BUILD_TESTS)
     add_test(NAME bench_projection COMMAND scree_bench --replay ${small})
     add_test(NAME bench_rebuild COMMAND scree_bench broadphase ${small})
     add_test(NAME bench_rollback COMMAND scree_bench rollback --bodies 100 --warmup 1 --steps 1)
+    add_test(NAME bench_pour COMMAND scree_bench pour --bodies 200 --steps 100 --check)
 endif()

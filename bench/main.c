@@ -43,6 +43,9 @@ static void run_study(bench_study *study)
     case MODE_ROLLBACK:
         time_rollback(study);
         break;
+    case MODE_POUR:
+        time_pour(study);
+        break;
     }
 }
 

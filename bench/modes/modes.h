@@ -19,6 +19,7 @@ void sweep_sizes(bench_study *study, const bench_entry *benchmark);
 void replay_schedule(bench_study *study, const bench_entry *benchmark);
 void compare_broadphases(bench_study *study);
 void time_rollback(bench_study *study);
+void time_pour(bench_study *study);
 
 /* What follows is shared by the studies. */
 

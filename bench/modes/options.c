@@ -2,6 +2,7 @@
 
 #include "modes/catalogue.h"
 #include "samples/support/count.h"
+#include "samples/support/gnuplot.h"
 
 #include <argp.h>
 #include <stdlib.h>
@@ -33,7 +34,8 @@ static const struct argp_option option_list[] = {
     {"steps", KEY_STEPS, "N", 0, "Timed steps (default: see --list)", 0},
     {"warmup", KEY_WARMUP, "N", 0, "Untimed steps before them (default: see --list)", 0},
     {"repeats", KEY_REPEATS, "N", 0, "Interleaved runs, for a median and spread (default: 1)", 0},
-    {"vs", KEY_VS, "ENGINES", 0, "Rivals to run beside Scree: any of jolt,box3d,bullet", 0},
+    {"vs", KEY_VS, "ENGINES", 0,
+     "Rivals to run beside Scree: any of jolt,box3d,bullet; for pour, lammps", 0},
     {"only", KEY_ONLY, "ENGINES", 0, "Run these engines alone", 0},
     {NULL, 0, NULL, 0, "Studies of one scene:", 2},
     {"scaling", KEY_SCALING, NULL, 0, "Scaling up to --threads, with a report on the machine", 0},
@@ -57,12 +59,17 @@ static void list_scenes(void)
     printf("%-33s  %s\n", "all", "each of the above");
     printf("%-33s  %s\n", "broadphase", "Scree's rebuild beside seven classic methods");
     printf("%-33s  %s\n", "rollback", "restoring a state beside 100,000 triangles");
+    printf("%-33s  %s\n", "pour", "10,000 glass beads fall into a bin, beside LAMMPS");
 }
 
 static void parse_engines(struct argp_state *state, const char *list, bool with_scree)
 {
     bench_options *chosen = state->input;
     chosen->engines[ENGINE_SCREE] = with_scree;
+    if (strcmp(list, "lammps") == 0) {
+        chosen->lammps = true;
+        return;
+    }
     const char *name = list;
     do {
         const size_t length = strcspn(name, ",");
@@ -72,7 +79,9 @@ static void parse_engines(struct argp_state *state, const char *list, bool with_
             id++;
         }
         if (id == ENGINE_COUNT) {
-            argp_error(state, "no engine is called '%.*s': there are scree, jolt, box3d and bullet",
+            argp_error(state,
+                       "no engine is called '%.*s': there are scree, jolt, box3d and bullet, or "
+                       "lammps by itself",
                        (int)length, name);
             return;
         }
@@ -103,7 +112,8 @@ static void choose_mode(struct argp_state *state, bench_mode mode)
 {
     bench_options *chosen = state->input;
     if (chosen->mode != MODE_COMPARE && chosen->mode != mode) {
-        argp_error(state, "choose one of --scaling, --sizes, --replay, broadphase and rollback");
+        argp_error(state,
+                   "choose one of --scaling, --sizes, --replay, broadphase, rollback and pour");
     }
     chosen->mode = mode;
 }
@@ -118,6 +128,8 @@ static void parse_scene(struct argp_state *state, const char *name)
         choose_mode(state, MODE_BROADPHASE);
     } else if (strcmp(name, "rollback") == 0) {
         choose_mode(state, MODE_ROLLBACK);
+    } else if (strcmp(name, "pour") == 0) {
+        choose_mode(state, MODE_POUR);
     } else if (!chosen->benchmark && strcmp(name, "all") != 0) {
         argp_error(state, "no scene is called '%s': --list names them", name);
     }
@@ -131,6 +143,12 @@ static void check_combination(struct argp_state *state)
     const bool study = chosen->mode != MODE_COMPARE && chosen->mode < MODE_BROADPHASE;
     if (study && !benchmark) {
         argp_error(state, "--scaling, --sizes and --replay take one scene, not all");
+    } else if (chosen->lammps && chosen->mode != MODE_POUR) {
+        argp_error(state, "lammps runs no scene but pour");
+    } else if (chosen->mode == MODE_POUR && (rivals || !chosen->engines[ENGINE_SCREE])) {
+        argp_error(state, "pour takes no rival but --vs lammps, which is matched to Scree's run");
+    } else if (chosen->mode == MODE_POUR && (chosen->threads > 1 || chosen->warmup > 0)) {
+        argp_error(state, "pour runs on one thread, and has no warm-up");
     } else if (rivals && (chosen->mode == MODE_REPLAY || chosen->mode >= MODE_BROADPHASE)) {
         argp_error(state, "--replay, broadphase and rollback take no rival engine");
     } else if (rivals && benchmark && benchmark->workloads[0].activity == SAVE_AND_LOAD) {
@@ -177,7 +195,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
         chosen->format = parse_format(state, text);
         break;
     case KEY_PLOT:
-        if (!plot_terminal(text)) {
+        if (!gnuplot_terminal(text)) {
             argp_error(state, "--plot is '%s': it takes a name ending in .svg, .png or .pdf", text);
         }
         chosen->plot_path = text;

@@ -11,7 +11,8 @@ typedef enum bench_mode {
     MODE_SIZES,
     MODE_REPLAY,
     MODE_BROADPHASE,
-    MODE_ROLLBACK
+    MODE_ROLLBACK,
+    MODE_POUR
 } bench_mode;
 
 enum { UNSET = -1 };
@@ -22,6 +23,7 @@ typedef struct bench_options {
     int bodies, threads, warmup, steps;  /* each may be UNSET */
     int repeats;
     bool engines[ENGINE_COUNT];
+    bool lammps; /* a rival for the pour alone */
     report_format format;
     const char *plot_path; /* may be NULL */
     bool check;

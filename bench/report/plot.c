@@ -1,13 +1,11 @@
 /* Writes one table of a report as a gnuplot script, and has gnuplot draw it. */
 #include "report/report.h"
 
+#include "samples/support/gnuplot.h"
 #include "support/support.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MOST_LABELS = 64, MOST_LEVEL_LABELS = 6 };
 
@@ -67,18 +65,6 @@ static void write_data(const bench_report *report, const bench_plot *plot, const
     fputs("\nEND\n", script);
 }
 
-const char *plot_terminal(const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    if (!extension || strchr(extension, '/') || strcasecmp(extension, ".svg") == 0) {
-        return "svg size 900,480";
-    }
-    if (strcasecmp(extension, ".png") == 0) {
-        return "pngcairo size 900,480";
-    }
-    return strcasecmp(extension, ".pdf") == 0 ? "pdfcairo size 9,4.8" : NULL;
-}
-
 static void write_script(const bench_report *report, const bench_plot *plot, const labels *series,
                          FILE *script)
 {
@@ -104,25 +90,6 @@ static void write_script(const bench_report *report, const bench_plot *plot, con
     }
 }
 
-static bool run_gnuplot(FILE *script, FILE *picture)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
-    char program[] = "gnuplot";
-    char *const arguments[] = {program, NULL};
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, program, &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
-        fprintf(stderr, "bench: cannot run gnuplot (Debian: gnuplot-nox): %s\n", strerror(error));
-        return false;
-    }
-    int status = 0;
-    return waitpid(child, &status, 0) == child && status == 0;
-}
-
 bool draw_plot(const bench_report *report, const bench_plot *plot, const char *path)
 {
     const labels series = distinct_texts(report, plot, plot->series);
@@ -135,10 +102,9 @@ bool draw_plot(const bench_report *report, const bench_plot *plot, const char *p
     if (!picture) {
         die("cannot write the plot '%s': %s", path, strerror(errno));
     }
-    fprintf(script, "set terminal %s background 'white' noenhanced\n", plot_terminal(path));
+    fprintf(script, "set terminal %s background 'white' noenhanced\n", gnuplot_terminal(path));
     write_script(report, plot, &series, script);
-    rewind(script);
-    const bool drawn = run_gnuplot(script, picture);
+    const bool drawn = gnuplot_draw(script, picture);
     fclose(script);
     fclose(picture);
     return drawn;

@@ -54,11 +54,7 @@ typedef struct bench_plot {
     bool bars, logarithmic_y;
 } bench_plot;
 
-/* gnuplot's terminal for the format that the name's extension asks for: SVG if it has none, and
- * NULL if it is unknown. */
-const char *plot_terminal(const char *path);
-
-/* Draws a file of such a format with gnuplot. False if that fails, having said why. */
+/* The name must have a gnuplot_terminal(). False if that fails, having said why. */
 bool draw_plot(const bench_report *report, const bench_plot *plot, const char *path);
 
 #endif

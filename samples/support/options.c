@@ -2,10 +2,12 @@
 
 #include "support/basics.h"
 #include "support/count.h"
+#include "support/gnuplot.h"
 
 #include <argp.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_OPTIONS = 32, MOST_STEPS = 1000000000, KEY_VIEW = 256, KEY_CAMERA, FIRST_KEY };
 
@@ -41,6 +43,8 @@ static void parse_value(struct argp_state *state, const sample_option *option, c
         if (*end || !isfinite(*option->positive) || *option->positive <= 0) {
             argp_error(state, "--%s is '%s': it takes a number above 0", option->name, text);
         }
+    } else if (strcmp(option->name, "plot") == 0 && !gnuplot_terminal(text)) {
+        argp_error(state, "--plot is '%s': it takes a name ending in .svg, .png or .pdf", text);
     } else if (*text) {
         *option->text = text;
     } else {
@@ -103,6 +107,10 @@ shared_options parse_options(int argc, char **argv, const sample_def *def)
         {"vtk-every", "N", "Steps between its frames (default: for about 50 frames)",
          .count = &chosen->vtk_every, 1, MOST_STEPS},
         {0}};
+    const sample_option plotting[] = {{"plot", "FILE",
+                                       "Draw the result beside theory: .svg, .png or .pdf",
+                                       .text = &chosen->plot},
+                                      {0}};
 
     list_options(&p, running);
     if (def->options) {
@@ -116,6 +124,9 @@ shared_options parse_options(int argc, char **argv, const sample_def *def)
          (struct argp_option){"camera", KEY_CAMERA, "X,Y,Z,RADIUS,YAW,PITCH",
                               .doc = "Look at a point, and see RADIUS metres above and below it"});
     list_options(&p, seeing);
+    if (def->plots) {
+        list_options(&p, plotting);
+    }
 
     argp_err_exit_status = 2;
     argp_parse(&(struct argp){p.listed, parse_option, .doc = def->about}, argc, argv, 0, NULL, &p);

@@ -22,6 +22,7 @@ typedef struct sample_def {
     int bodies, least_bodies, most_bodies;
     int steps;                    /* 0: the sample works them out */
     const sample_option *options; /* its own, up to one with no name; or NULL */
+    bool plots;                   /* whether it has --plot */
 } sample_def;
 
 typedef struct shared_options {
@@ -32,6 +33,7 @@ typedef struct shared_options {
     camera camera; /* its radius is 0 unless given */
     const char *png;
     int png_width, png_rays;
+    const char *plot;
     const char *vtk;
     int vtk_every; /* 0 unless given */
 } shared_options;

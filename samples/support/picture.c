@@ -3,6 +3,7 @@
 #include "support/picture.h"
 
 #include "support/basics.h"
+#include "support/census.h"
 
 #include <stdlib.h>
 
@@ -194,7 +195,7 @@ static bool has_glass(const scree_world *world)
     return scree_overlap_aabb(world, everywhere, &filter, NULL, 0) > 0;
 }
 
-picture picture_render(const scree_world *world, camera view, int width, int rays_per_pixel)
+static picture render(const scree_world *world, camera view, int width, int rays_per_pixel)
 {
     int height = width * 9 / 16;
     size_t count = (size_t)width * (size_t)rays_per_pixel;
@@ -227,4 +228,54 @@ picture picture_render(const scree_world *world, camera view, int width, int ray
     free(r.colours);
     free(r.light);
     return r.image;
+}
+
+static scree_shape copy_shape(scree_world *world, const census_shape *shape)
+{
+    if (shape->ball_radius > 0) {
+        return scree_shape_create_sphere(world, shape->ball_radius);
+    }
+    uint32_t *indices = allocate(shape->corner_count, sizeof *indices);
+    for (uint32_t i = 0; i < shape->corner_count; i++) {
+        indices[i] = i;
+    }
+    scree_shape mesh = scree_shape_create_mesh(world, shape->corners, shape->corner_count, indices,
+                                               shape->corner_count / 3);
+    free(indices);
+    return mesh;
+}
+
+/* The bodies as they stand, in open space. */
+static scree_world *copy_cell(const scree_world *world)
+{
+    census all = {0};
+    census_take(&all, world);
+    scree_world_def settings = scree_world_def_default();
+    settings.runtime.threads = scree_world_stats(world).threads;
+    scree_world *copy = scree_world_create(&settings);
+    check_last_call();
+    for (size_t i = 0; i < all.shape_count; i++) {
+        all.shapes[i].handle = copy_shape(copy, &all.shapes[i]);
+        check_last_call();
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        all.defs[i].type = SCREE_STATIC;
+        all.defs[i].shape = all.shapes[all.shape_indices[i]].handle;
+    }
+    scree_bodies_create(copy, all.defs, all.count, all.bodies);
+    check_last_call();
+    census_free(&all);
+    return copy;
+}
+
+/* Rays would see a periodic cell repeat without end, from within. So one cell is drawn alone. */
+picture picture_render(const scree_world *world, camera view, int width, int rays_per_pixel)
+{
+    scree_aabb cell = scree_world_cell(world);
+    bool periodic =
+        cell.upper.x > cell.lower.x || cell.upper.y > cell.lower.y || cell.upper.z > cell.lower.z;
+    scree_world *copy = periodic ? copy_cell(world) : NULL;
+    picture image = render(copy ? copy : world, view, width, rays_per_pixel);
+    scree_world_destroy(copy);
+    return image;
 }

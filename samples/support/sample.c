@@ -56,6 +56,12 @@ static void open_outputs(sample *run)
     if (options->png) {
         run->picture = picture_open(options->png);
     }
+    if (options->plot) {
+        run->plot = fopen(options->plot, "wb");
+        if (!run->plot) {
+            fail("cannot write %s: %s", options->plot, strerror(errno));
+        }
+    }
     if (options->vtk) {
         run->series = vtk_open(options->vtk, program_invocation_short_name);
         vtk_write_frame(run->series, run->world);
@@ -204,6 +210,17 @@ void sample_print_phases(const sample *run)
            (double)last.peak_memory_bytes / 1e6);
 }
 
+void sample_show_table(sample *run, const table *results)
+{
+    table_print(results);
+    if (run->plot) {
+        fflush(stdout);
+        table_draw(results, run->plot, run->options.plot);
+        run->plot = NULL;
+        printf("A plot is in %s\n", run->options.plot);
+    }
+}
+
 int sample_finish(sample *run, bool succeeded)
 {
     const shared_options *options = &run->options;
@@ -226,6 +243,9 @@ int sample_finish(sample *run, bool succeeded)
         printf("A picture is in %s\n", options->png);
     }
     scree_world_destroy(run->world);
+    if (run->plot) {
+        fail("the run ended before there was anything to plot");
+    }
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -236,6 +256,36 @@ scree_body add_body(scree_world *world, const scree_body_def *def)
     scree_body body = scree_body_create(world, def);
     check_last_call();
     return body;
+}
+
+scree_body *add_grains(scree_world *world, scree_body_def def, float spread, size_t count,
+                       scree_aabb region)
+{
+    scree_body_def *defs = allocate(count, sizeof *defs);
+    scree_body *grains = allocate(count, sizeof *grains);
+    for (size_t i = 0; i < count; i++) {
+        defs[i] = def;
+        defs[i].scale = 1 + spread * (1 - (float)(2 * i + 1) / (float)count);
+    }
+    size_t added = scree_bodies_fill(world, defs, count, region, 1, grains);
+    check_last_call();
+    if (added < count) {
+        fail("only %zu of %zu grains found room", added, count);
+    }
+    free(defs);
+    return grains;
+}
+
+void paint(scree_world *world, const scree_body *bodies, size_t count, const float *shares)
+{
+    scree_body_def *defs = allocate(count, sizeof *defs);
+    scree_bodies_read_defs(world, bodies, count, defs);
+    for (size_t i = 0; i < count; i++) {
+        defs[i].user_data = palette(fminf(fmaxf(shares[i], 0), 1));
+    }
+    scree_bodies_update(world, bodies, count, defs);
+    check_last_call();
+    free(defs);
 }
 
 scree_body_def static_box(scree_world *world, scree_vec3 centre, scree_vec3 half_extents,

@@ -8,6 +8,7 @@
 #include "support/basics.h"
 #include "support/looks.h"
 #include "support/options.h"
+#include "support/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ typedef struct sample {
     scree_vec3 followed; /* the sum of sample_follow()'s shifts */
     scree_stats totals;  /* of the times alone */
     double start_time, bar_time;
-    FILE *picture;
+    FILE *picture, *plot;
     struct vtk_series *series;
     struct viewer *viewer;
 } sample;
@@ -50,11 +51,22 @@ void sample_follow(sample *run, scree_vec3 shift);
 /* Prints a table of the mean time of each phase. */
 void sample_print_phases(const sample *run);
 
+/* Prints the table, and draws it if --plot asks. */
+void sample_show_table(sample *run, const table *results);
+
 /* Leaves the files that were asked for, and destroys the world. Returns main()'s status. */
 int sample_finish(sample *run, bool succeeded);
 
 /* As scree_body_create(), but a failure ends the program with Scree's message. */
 scree_body add_body(scree_world *world, const scree_body_def *def);
+
+/* Fills the region with `count` copies of `def`, whose scales run evenly from 1 + `spread` down to
+ * 1 - `spread`. Returns their handles, in an array that the caller frees. */
+scree_body *add_grains(scree_world *world, scree_body_def def, float spread, size_t count,
+                       scree_aabb region);
+
+/* Colours each body by its share of the palette. */
+void paint(scree_world *world, const scree_body *bodies, size_t count, const float *shares);
 
 /* The description of a static box. */
 scree_body_def static_box(scree_world *world, scree_vec3 centre, scree_vec3 half_extents,

@@ -86,13 +86,32 @@ typedef struct vtk_quat {
     float w, x, y, z;
 } vtk_quat;
 
-static void write_bodies(const census *all, const char *path)
+typedef struct vtk_tensor {
+    float terms[6]; /* xx yy zz xy yz zx, which is also the order of a virial */
+} vtk_tensor;
+
+/* The mean stress within the body itself. */
+static vtk_tensor stress_of(const scree_load *load, float volume)
 {
+    vtk_tensor stress;
+    for (size_t k = 0; k < COUNT_OF(stress.terms); k++) {
+        stress.terms[k] = load->virial[k] / volume;
+    }
+    return stress;
+}
+
+static void write_bodies(const scree_world *world, const census *all, const char *path)
+{
+    scree_load *loads = allocate(all->count, sizeof *loads);
+    scree_bodies_read_loads(world, all->bodies, all->count, loads);
+    check_last_call();
     scree_point *positions = allocate(all->count, sizeof *positions);
     vtk_quat *orientations = allocate(all->count, sizeof *orientations);
     scree_vec3 *sizes = allocate(all->count, sizeof *sizes);
     scree_vec3 *velocities = allocate(all->count, sizeof *velocities);
     scree_vec3 *spins = allocate(all->count, sizeof *spins);
+    vtk_tensor *stresses = allocate(all->count, sizeof *stresses);
+    uint64_t *coordinations = allocate(all->count, sizeof *coordinations);
     uint64_t *shapes = allocate(all->count, sizeof *shapes);
     uint64_t *ids = allocate(all->count, sizeof *ids);
     size_t count = 0;
@@ -105,15 +124,21 @@ static void write_bodies(const census *all, const char *path)
             sizes[count] = scaled(all->shapes[all->shape_indices[i]].size, def->scale);
             velocities[count] = def->linear_velocity;
             spins[count] = def->angular_velocity;
+            stresses[count] = stress_of(&loads[i], scree_body_mass(world, all->bodies[i]) /
+                                                       def->material.density);
+            coordinations[count] = loads[i].contact_count;
             shapes[count] = all->shape_indices[i];
             ids[count++] = all->bodies[i].id;
         }
     }
+    free(loads);
     const vtp_array arrays[] = {{"position", VTP_DOUBLE, 3, positions},
                                 {"orientation", VTP_FLOAT, 4, orientations},
                                 {"size", VTP_FLOAT, 3, sizes},
                                 {"velocity", VTP_FLOAT, 3, velocities},
                                 {"angular_velocity", VTP_FLOAT, 3, spins},
+                                {"stress", VTP_FLOAT, 6, stresses},
+                                {"coordination", VTP_UINT64, 1, coordinations},
                                 {"shape", VTP_UINT64, 1, shapes},
                                 {"id", VTP_UINT64, 1, ids}};
     vtp_write(path, count, 1, arrays, COUNT_OF(arrays));
@@ -171,7 +196,7 @@ void vtk_write_frame(vtk_series *series, const scree_world *world)
 {
     census_take(&series->all, world);
     char *path = frame_path(&series->bodies, series->frame);
-    write_bodies(&series->all, path);
+    write_bodies(world, &series->all, path);
     free(path);
     write_scenery_if_changed(series);
     list_frame(&series->bodies, series->frame++, scree_world_time(world));

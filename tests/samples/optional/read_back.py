@@ -1,6 +1,6 @@
-"""Reads series with VTK: `pile` must be in free fall, and the drum of `ragdolls` must turn.
+"""Reads series with VTK: `pile` must fall, the drum of `ragdolls` turn, and `triaxial` be pressed.
 
-Usage: read_back.py PILE_FOLDER BODIES STEPS RAGDOLLS_FOLDER
+Usage: read_back.py PILE_FOLDER BODIES STEPS RAGDOLLS_FOLDER TRIAXIAL_FOLDER
 """
 
 import math
@@ -54,6 +54,23 @@ def check_drum(folder: Path) -> None:
     assert math.isclose(math.hypot(*first.GetPoint(0)), math.hypot(*last.GetPoint(0)), rel_tol=1e-4)
 
 
+def check_stress(folder: Path) -> None:
+    frame = read_series(folder / "triaxial.pvd")[-1][1]
+    arrays = frame.GetPointData()
+    sizes = [arrays.GetArray("size").GetTuple(i) for i in range(frame.GetNumberOfPoints())]
+    # The platens are the only bodies that are not round.
+    grains = {i: size[0] for i, size in enumerate(sizes) if max(size) < 1.1 * min(size)}
+    sides = [max(frame.GetPoint(i)[k] + d / 2 for i, d in grains.items()) for k in range(3)]
+    for k, expected in enumerate([-1e5, -1e5, -1e5, 0, 0, 0]):
+        stresses = arrays.GetArray("stress")
+        virial = sum(stresses.GetTuple(i)[k] * math.pi / 6 * d**3 for i, d in grains.items())
+        assert math.isclose(virial / math.prod(sides), expected, abs_tol=3e3)
+    # Balls need four contacts each to stand with friction, and six without.
+    contacts = sum(arrays.GetArray("coordination").GetValue(i) for i in grains)
+    assert 4 < contacts / len(grains) < 6.5
+
+
 if __name__ == "__main__":
     check_bodies(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
     check_drum(Path(sys.argv[4]))
+    check_stress(Path(sys.argv[5]))
