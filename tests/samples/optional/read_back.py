@@ -61,10 +61,11 @@ def check_stress(folder: Path) -> None:
     # The platens are the only bodies that are not round.
     grains = {i: size[0] for i, size in enumerate(sizes) if max(size) < 1.1 * min(size)}
     sides = [max(frame.GetPoint(i)[k] + d / 2 for i, d in grains.items()) for k in range(3)]
+    # Smooth platens set the normal stresses. Shear is left to chance, which is 1 / sqrt(N).
     for k, expected in enumerate([-1e5, -1e5, -1e5, 0, 0, 0]):
         stresses = arrays.GetArray("stress")
         virial = sum(stresses.GetTuple(i)[k] * math.pi / 6 * d**3 for i, d in grains.items())
-        assert math.isclose(virial / math.prod(sides), expected, abs_tol=3e3)
+        assert math.isclose(virial / math.prod(sides), expected, abs_tol=3e3 if expected else 1e4)
     # Balls need four contacts each to stand with friction, and six without.
     contacts = sum(arrays.GetArray("coordination").GetValue(i) for i in grains)
     assert 4 < contacts / len(grains) < 6.5
