@@ -13,6 +13,10 @@ enum {
     MANY_RESTING = 32,
     /* A leaf whose box meets more leaves than this is in the way of a crowd. */
     MANY_LEAVES = 64,
+    /* The leaves of a subtree with no more bodies than this, a twig, share one walk of the tree,
+     * unless that meets too many leaves for each of them to go through. */
+    TWIG_ITEMS = 128,
+    TWIG_LEAVES = 256,
     SELECTIVE = SCREE_HAS_FILTER | SCREE_IS_SENSOR
 };
 
@@ -36,6 +40,7 @@ typedef struct search {
 
     scree_indices nodes, leaves;
     neighbours near;
+    neighbours twig; /* the leaves that the present twig meets, as its `rows`; or none */
     scree_course_search by_course;
 
     /* The resting bodies that some of `askers` meet. Key: slot; value: a bit for each asker. */
@@ -43,6 +48,7 @@ typedef struct search {
     scree_wide_box askers;
     uint32_t asker_bits;
     size_t resting_limit;
+    bool is_in_the_open; /* the present twig meets none */
     scree_status status;
 
     /* In a periodic cell. */
@@ -52,6 +58,14 @@ typedef struct search {
 } search;
 
 /* ---- Awake partners -------------------------------------------------------------------------- */
+
+/* Only those with a body after `first` count. */
+SCREE_INLINE uint32_t children_met(const scree_node *node, const scree_wide_box *query,
+                                   uint32_t first)
+{
+    return mask_bits(wide_box_overlaps(&node->boxes, query) &
+                     ints_less(ints_splat(first + 1), node->ends));
+}
 
 /* Walks breadth first, so that the loads of one level overlap. One walk serves a whole leaf. */
 SCREE_INLINE scree_status find_leaves(search *job, const scree_wide_box *query, uint32_t first)
@@ -70,8 +84,7 @@ SCREE_INLINE scree_status find_leaves(search *job, const scree_wide_box *query, 
             SCREE_TRY(SCREE_EXTEND(job->scratch, leaves, 2 * leaves->capacity - leaf_count));
         }
         const scree_node *node = &tree->nodes.items[nodes->items[next]];
-        uint32_t met = mask_bits(wide_box_overlaps(&node->boxes, query) &
-                                 ints_less(ints_splat(first + 1), node->ends));
+        uint32_t met = children_met(node, query, first);
         uint32_t leaf_bits = met & mask_bits(node->children);
         leaf_count += ints_append(leaves->items + leaf_count, node->children, leaf_bits);
         node_count += ints_append(nodes->items + node_count, node->children, met ^ leaf_bits);
@@ -90,6 +103,83 @@ static scree_status reserve_neighbours(search *job, neighbours *near, size_t cou
     return SCREE_OK;
 }
 
+SCREE_INLINE uint32_t append_boxes(const neighbours *near, uint32_t count,
+                                   const scree_wide_box *boxes, scree_ints rows, uint32_t bits)
+{
+    ints_append(near->columns[0] + count, (scree_ints)boxes->lower.x, bits);
+    ints_append(near->columns[1] + count, (scree_ints)boxes->lower.y, bits);
+    ints_append(near->columns[2] + count, (scree_ints)boxes->lower.z, bits);
+    ints_append(near->columns[3] + count, (scree_ints)boxes->upper.x, bits);
+    ints_append(near->columns[4] + count, (scree_ints)boxes->upper.y, bits);
+    ints_append(near->columns[5] + count, (scree_ints)boxes->upper.z, bits);
+    return count + ints_append(near->rows + count, rows, bits);
+}
+
+SCREE_INLINE scree_wide_box boxes_at(const neighbours *near, uint32_t first)
+{
+#define COLUMN(c) lanes_load(near->columns[c] + first)
+    return (scree_wide_box){{COLUMN(0), COLUMN(1), COLUMN(2)}, {COLUMN(3), COLUMN(4), COLUMN(5)}};
+#undef COLUMN
+}
+
+/* The box and the items of the twig that holds an item. */
+static scree_box twig_of(const scree_tree *tree, uint32_t item, scree_range *items)
+{
+    *items = (scree_range){0};
+    for (const scree_node *node = &tree->nodes.items[tree->root];;) {
+        uint32_t lane = lowest_bit(mask_bits(ints_less(ints_splat(item), node->ends)));
+        items->first = lane > 0 ? (uint32_t)node->ends[lane - 1] : items->first;
+        items->end = (uint32_t)node->ends[lane];
+        if (items->end - items->first <= TWIG_ITEMS) {
+            return (scree_box){wide3_lane(&node->boxes.lower, lane),
+                               wide3_lane(&node->boxes.upper, lane)};
+        }
+        node = &tree->nodes.items[node->children[lane]];
+    }
+}
+
+/* The same walk for a twig. Any leaf of it would meet some of these leaves, in this order. */
+static void walk_for_twig(search *job, scree_box box, uint32_t first)
+{
+    const scree_node *nodes = job->broadphase->tree.nodes.items;
+    const neighbours twig = job->twig;
+    scree_wide_box query = wide_box_splat(box);
+    uint32_t queue[TWIG_LEAVES + SCREE_TREE_ARITY] = {job->broadphase->tree.root};
+    uint32_t queued = 1;
+    uint32_t count = 0;
+    for (uint32_t next = 0; next < queued; next++) {
+        if (SCREE_RARELY(queued + count > TWIG_LEAVES)) {
+            count = 0;
+            break;
+        }
+        const scree_node *node = &nodes[queue[next]];
+        uint32_t met = children_met(node, &query, first);
+        uint32_t leaf_bits = met & mask_bits(node->children);
+        queued += ints_append(queue + queued, node->children, met ^ leaf_bits);
+        count = append_boxes(&twig, count, &node->boxes, node->children, leaf_bits);
+    }
+    /* The padding ends too soon to be met. */
+    ints_store(twig.rows + count, ints_splat(0));
+    job->twig.count = count;
+}
+
+/* find_leaves() for a leaf of the present twig. */
+SCREE_INLINE void find_leaves_of_twig(search *job, const scree_wide_box *query, uint32_t first)
+{
+    const neighbours twig = job->twig;
+    uint32_t *found = job->leaves.items;
+    size_t count = 0;
+    for (uint32_t i = 0; i < twig.count; i += SCREE_LANES) {
+        scree_wide_box boxes = boxes_at(&twig, i);
+        scree_ints leaves = ints_load(twig.rows + i);
+        scree_ints lasts = ((leaves & ints_splat(~SCREE_LEAF)) >> SCREE_TREE_ARITY_BITS) +
+                           (leaves & (SCREE_TREE_ARITY - 1));
+        scree_mask met = wide_box_overlaps(&boxes, query) & ints_less(ints_splat(first), lasts);
+        count += ints_append(found + count, leaves, mask_bits(met));
+    }
+    job->leaves.count = count;
+}
+
 SCREE_INLINE scree_status pack_neighbours(search *job, const scree_wide_box *query)
 {
     size_t room = (job->leaves.count + 1) * SCREE_TREE_ARITY;
@@ -105,13 +195,7 @@ SCREE_INLINE scree_status pack_neighbours(search *job, const scree_wide_box *que
         scree_wide_box boxes = tree_item_boxes(&tree, leaf_first(leaf), SCREE_TREE_ARITY);
         uint32_t met =
             mask_bits(wide_box_overlaps(&boxes, query)) & ((2U << leaf % SCREE_TREE_ARITY) - 1);
-        ints_append(near.columns[0] + count, (scree_ints)boxes.lower.x, met);
-        ints_append(near.columns[1] + count, (scree_ints)boxes.lower.y, met);
-        ints_append(near.columns[2] + count, (scree_ints)boxes.lower.z, met);
-        ints_append(near.columns[3] + count, (scree_ints)boxes.upper.x, met);
-        ints_append(near.columns[4] + count, (scree_ints)boxes.upper.y, met);
-        ints_append(near.columns[5] + count, (scree_ints)boxes.upper.z, met);
-        count += ints_append(near.rows + count, ints_from(leaf_first(leaf)), met);
+        count = append_boxes(&near, count, &boxes, ints_from(leaf_first(leaf)), met);
     }
     /* Row 0 is later than no body, so the padding pairs with none. */
     ints_store(near.rows + count, ints_splat(0));
@@ -127,10 +211,7 @@ SCREE_INLINE size_t add_awake_pairs(const neighbours *near, const scree_pairs *p
     uint32_t *owners = pairs->owners.items;
     uint32_t *others = pairs->others.items;
     for (uint32_t i = 0; i < near->count; i += SCREE_LANES) {
-#define COLUMN(c) lanes_load(near->columns[c] + i)
-        scree_wide_box boxes = {{COLUMN(0), COLUMN(1), COLUMN(2)},
-                                {COLUMN(3), COLUMN(4), COLUMN(5)}};
-#undef COLUMN
+        scree_wide_box boxes = boxes_at(near, i);
         scree_ints rows = ints_load(near->rows + i);
         uint32_t met = mask_bits(wide_box_overlaps(&boxes, &own) & ints_less(owner, rows));
         ints_store(owners + count, owner);
@@ -232,18 +313,45 @@ static bool note_resting(void *context, uint32_t slot, scree_box box)
 /* From the awake tree's frame to the forests'. A resting body's box has no margin, which for a huge
  * one would be huge, so the askers bring the other half too. */
 SCREE_INLINE scree_wide_box to_world(const search *job, const scree_wide_box *boxes,
-                                     scree_range leaf)
+                                     scree_lanes half_margin)
 {
-    const scree_rows *rows = &job->bodies->rows;
-    uint32_t at[SCREE_LANES];
-    lane_indices(at, leaf.first, leaf.end);
-    scree_lanes half_margin =
-        wide_half_margin(gather_surface(rows, at).size, gather_angular(rows->velocity, at).w);
     scree_wide3 origin = wide3_splat(job->origin);
     scree_wide3 padding = wide3_add((scree_wide3){half_margin, half_margin, half_margin},
                                     wide3_splat(vec3_scale(vec3_abs(job->origin), 4e-7F)));
     return (scree_wide_box){wide3_add(wide3_sub(boxes->lower, padding), origin),
                             wide3_add(wide3_add(boxes->upper, padding), origin)};
+}
+
+SCREE_INLINE scree_lanes half_margins(const scree_rows *rows, scree_range leaf)
+{
+    uint32_t at[SCREE_LANES];
+    lane_indices(at, leaf.first, leaf.end);
+    return wide_half_margin(gather_surface(rows, at).size, gather_angular(rows->velocity, at).w);
+}
+
+static bool stop_at_any(void *context, uint32_t slot, scree_box box)
+{
+    (void)context;
+    (void)slot;
+    (void)box;
+    return false;
+}
+
+/* Whether none of these bodies, which are within `box`, need ask the forest. */
+static bool are_in_the_open(const search *job, scree_box box, scree_range items)
+{
+    const scree_rows *rows = &job->bodies->rows;
+    if (job->forest->count == 0 || rows->cell) {
+        return job->forest->count == 0;
+    }
+    float size = 0;
+    for (uint32_t row = items.first; row < items.end; row++) {
+        size = float_max(size, rows->surface[row].size);
+    }
+    scree_wide_box boxes = wide_box_splat(box);
+    boxes = to_world(job, &boxes, wide_half_margin(lanes_splat(size), lanes_splat(size)));
+    box = (scree_box){wide3_lane(&boxes.lower, 0), wide3_lane(&boxes.upper, 0)};
+    return SCREE_WIDE(scree_forest_visit)(job->forest, job->bodies, box, stop_at_any, NULL);
 }
 
 /* Asks from the box's other images. A body may then be noted more than once. */
@@ -368,13 +476,32 @@ SCREE_INLINE scree_status find_neighbours(search *job, scree_box leaf_box, scree
 {
     if (!job->is_crowd) {
         scree_wide_box query = wide_box_splat(leaf_box);
-        SCREE_TRY(find_leaves(job, &query, leaf.first));
+        if (job->twig.count > 0) {
+            find_leaves_of_twig(job, &query, leaf.first);
+        } else {
+            SCREE_TRY(find_leaves(job, &query, leaf.first));
+        }
         if (job->leaves.count <= MANY_LEAVES || !job->broadphase->courses.are_made) {
             return pack_neighbours(job, &query);
         }
     }
     *by_course = true;
     return SCREE_WIDE(scree_courses_near_leaf)(&job->by_course, leaf);
+}
+
+/* Most leaves have no partners but those in `near`. */
+static scree_status add_plain_leaf(search *job, scree_range leaf)
+{
+    const neighbours near = job->near;
+    size_t count = job->pairs->others.count;
+    SCREE_TRY(make_room(job, count, (size_t)near.count * (leaf.end - leaf.first)));
+    const scree_pairs pairs = *job->pairs;
+    for (uint32_t row = leaf.first; row < leaf.end; row++) {
+        count =
+            add_awake_pairs(&near, &pairs, count, row, tree_item_box(&job->broadphase->tree, row));
+    }
+    job->pairs->owners.count = job->pairs->others.count = count;
+    return SCREE_OK;
 }
 
 static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scree_partners partners)
@@ -392,13 +519,17 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
                                   &by_course));
     }
     bool found = true;
-    if (job->forest->count > 0) {
-        job->askers = to_world(job, &boxes, leaf);
+    job->resting.count = 0;
+    if (!job->is_in_the_open) {
+        job->askers = to_world(job, &boxes, half_margins(&job->bodies->rows, leaf));
         SCREE_TRY(find_resting(job, wide_box_union(&job->askers, size), bits_first(size),
                                MANY_RESTING, &found));
     }
     const neighbours near = job->near;
     bool any_resting = !found || job->resting.count > 0;
+    if (!any_resting && !by_course && job->across.count == 0 && vec3_is_zero(shared)) {
+        return add_plain_leaf(job, leaf);
+    }
     size_t count = job->pairs->others.count;
     for (uint32_t lane = 0; lane < size; lane++) {
         size_t before = count;
@@ -445,11 +576,20 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
         broadphase->courses.are_made &&
         SCREE_WIDE(scree_is_crowd)(&broadphase->tree, &broadphase->convoys, &bodies->rows, block);
     SCREE_TRY(make_room(&job, 0, (size_t)(block.end - block.first) * EXPECTED_PAIRS_PER_BODY));
-    SCREE_TRY(SCREE_EXTEND(scratch, &job.nodes, 128));
-    SCREE_TRY(SCREE_EXTEND(scratch, &job.leaves, 128));
+    SCREE_TRY(SCREE_EXTEND(scratch, &job.nodes, TWIG_LEAVES + 2 * SCREE_LANES));
+    SCREE_TRY(SCREE_EXTEND(scratch, &job.leaves, TWIG_LEAVES + 2 * SCREE_LANES));
+    SCREE_TRY(reserve_neighbours(&job, &job.twig, TWIG_LEAVES));
 
+    scree_range twig = {0};
     const uint8_t *leaf_sizes = broadphase->tree.leaf_sizes.items;
     for (uint32_t first = block.first; first < block.end; first += leaf_sizes[first]) {
+        if (first >= twig.end) {
+            scree_box box = twig_of(&broadphase->tree, first, &twig);
+            job.is_in_the_open = are_in_the_open(&job, box, twig);
+            if (partners == SCREE_AWAKE_AND_STATIC && !job.is_crowd) {
+                walk_for_twig(&job, box, first);
+            }
+        }
         size_t before = pairs->others.count;
         SCREE_TRY(search_leaf(&job, first, leaf_sizes[first], partners));
         if (job.flags & SELECTIVE) {
