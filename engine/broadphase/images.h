@@ -37,9 +37,9 @@ scree_box SCREE_WIDE(scree_forest_bounds)(const scree_forest *forest);
 
 /* scree_tree_visit() and scree_forest_visit() for all the images of a box. An item is still visited
  * once. The cell may be NULL, and the tree's boxes are relative to `origin`. */
-bool SCREE_WIDE(scree_tree_visit_around)(const scree_tree *tree, const scree_cell *cell,
-                                         scree_point origin, scree_box box,
-                                         scree_item_visitor visit, void *context);
+SCREE_WIDE_ENTRY(bool, scree_tree_visit_around,
+                 (const scree_tree *tree, const scree_cell *cell, scree_point origin, scree_box box,
+                  scree_item_visitor visit, void *context));
 bool SCREE_WIDE(scree_forest_visit_around)(const scree_forest *forest, const scree_bodies *bodies,
                                            scree_box box, scree_slot_visitor visit, void *context);
 

@@ -72,6 +72,10 @@ typedef bool (*scree_item_visitor)(void *context, uint32_t item);
 bool SCREE_WIDE(scree_tree_visit)(const scree_tree *tree, scree_box box, scree_item_visitor visit,
                                   void *context);
 
+/* The same in another order, which is quicker for a small box. */
+bool SCREE_WIDE(scree_tree_visit_by_level)(const scree_tree *tree, scree_box box,
+                                           scree_item_visitor visit, void *context);
+
 static inline uint32_t leaf_first(uint32_t child)
 {
     return (child ^ SCREE_LEAF) >> SCREE_TREE_ARITY_BITS;

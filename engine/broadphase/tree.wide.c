@@ -255,3 +255,39 @@ bool SCREE_WIDE(scree_tree_visit)(const scree_tree *tree, scree_box box, scree_i
     }
     return true;
 }
+
+/* The loads of one level overlap, and nothing branches on a box until the items are visited. */
+bool SCREE_WIDE(scree_tree_visit_by_level)(const scree_tree *tree, scree_box box,
+                                           scree_item_visitor visit, void *context)
+{
+    enum { MOST_MET = 64 }; /* nodes and leaves */
+    scree_wide_box query = wide_box_splat(box);
+    uint32_t nodes[MOST_MET + SCREE_TREE_ARITY] = {tree->root};
+    uint32_t leaves[MOST_MET + SCREE_TREE_ARITY];
+    uint32_t node_count = tree->item_count > 0;
+    uint32_t leaf_count = 0;
+    for (uint32_t next = 0; next < node_count; next++) {
+        if (SCREE_RARELY(node_count + leaf_count > MOST_MET)) {
+            return SCREE_WIDE(scree_tree_visit)(tree, box, visit, context);
+        }
+        const scree_node *node = &tree->nodes.items[nodes[next]];
+        uint32_t met = mask_bits(wide_box_overlaps(&node->boxes, &query) &
+                                 ints_less(ints_splat(0), node->ends));
+        uint32_t leaf_bits = met & mask_bits(node->children);
+        leaf_count += ints_append(leaves + leaf_count, node->children, leaf_bits);
+        node_count += ints_append(nodes + node_count, node->children, met ^ leaf_bits);
+    }
+    uint32_t items[(MOST_MET + SCREE_TREE_ARITY) * SCREE_TREE_ARITY];
+    uint32_t count = 0;
+    for (const uint32_t *leaf = leaves; leaf < leaves + leaf_count; leaf++) {
+        scree_wide_box boxes = tree_item_boxes(tree, leaf_first(*leaf), SCREE_TREE_ARITY);
+        uint32_t met = mask_bits(wide_box_overlaps(&boxes, &query)) & bits_first(leaf_size(*leaf));
+        count += ints_append(items + count, ints_from(leaf_first(*leaf)), met);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!visit(context, items[i])) {
+            return false;
+        }
+    }
+    return true;
+}

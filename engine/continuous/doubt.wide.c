@@ -88,7 +88,9 @@ static bool met_a_stranger(straying *job)
     float out = vec3_largest(
         vec3_max(vec3_sub(box.upper, predicted.upper), vec3_sub(predicted.lower, box.lower)));
     box = box_pad(box, float_max(out, 0));
-    return !scree_sweep_visit(job->scene, box, misses_row, job);
+    return rows->cell
+               ? !scree_sweep_visit(job->scene, box, misses_row, job)
+               : !SCREE_WIDE(scree_tree_visit_by_level)(&broadphase->tree, box, misses_row, job);
 }
 
 static bool stop_at_any(void *context, uint32_t slot, scree_box box)

@@ -63,9 +63,9 @@ void scree_sweep_bound_paths(const scree_sweeping *scene)
 bool scree_sweep_visit(const scree_sweeping *scene, scree_box box, scree_item_visitor visit,
                        void *context)
 {
-    return SCREE_WIDE(scree_tree_visit_around)(&scene->broadphase->tree, scene->bodies->rows.cell,
-                                               scene->broadphase->order.centre, box, visit,
-                                               context);
+    return SCREE_PICK(scene->step->simd, scree_tree_visit_around)(
+        &scene->broadphase->tree, scene->bodies->rows.cell, scene->broadphase->order.centre, box,
+        visit, context);
 }
 
 void scree_sweep_visit_kinematic(const scree_sweeping *scene, scree_box box,

@@ -23,6 +23,10 @@ SCREE_INLINE scree_wide4 turn_bodies(const scree_pass *pass, const uint32_t *at,
                                      bool kinematic, scree_movement *moved)
 {
     scree_wide4 before = SCREE_GATHER(pass->bodies->rows.rotation, at);
+    scree_mask turned = lanes_positive(wide3_dot(moved->turn, moved->turn));
+    if (!mask_any(turned | ints_have(flags, SCREE_IS_ANISOTROPIC))) {
+        return before;
+    }
     scree_wide4 turn = wide_quat_from_turn(moved->turn);
     scree_wide4 after = wide_quat_mul(turn, before);
     scree_mask followed = mask_from_bits(kinematic ? 0 : turning_lanes(pass, at));
@@ -38,7 +42,6 @@ SCREE_INLINE scree_wide4 turn_bodies(const scree_pass *pass, const uint32_t *at,
     if (mask_any(followed)) {
         after = wide4_select(followed, gather_rotations(pass, at, true), after);
     }
-    scree_mask turned = lanes_positive(wide3_dot(moved->turn, moved->turn));
     return wide4_select(turned, wide_quat_normalise(after), before);
 }
 

@@ -385,9 +385,34 @@ static void a_forest_equals_brute_force_under_random_edits(void **state)
     scree_world_destroy(world);
 }
 
+static bool count_item(void *context, uint32_t item)
+{
+    ((uint8_t *)context)[item]++;
+    return true;
+}
+
+/* The larger boxes meet more nodes than its lists hold. */
+static void a_walk_by_level_visits_each_box_that_it_meets_once(void **state)
+{
+    (void)state;
+    scree_world *world = make_scene(UNIFORM, MOST_BODIES);
+    find_pairs(world, world->simd);
+    const scree_tree *tree = &world->broadphase.tree;
+    for (uint32_t trial = 0; trial < 100; trial++) {
+        test_context("trial %u", trial);
+        scree_box box = box_pad(tree_item_box(tree, 7 * trial), 0.1F * (float)trial);
+        uint8_t visits[MOST_BODIES] = {0};
+        assert_that(SCREE_WIDE(scree_tree_visit_by_level)(tree, box, count_item, visits));
+        for (uint32_t item = 0; item < tree->item_count; item++)
+            assert_that(visits[item] == box_overlaps(box, tree_item_box(tree, item)));
+    }
+    scree_world_destroy(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_walk_by_level_visits_each_box_that_it_meets_once),
         cmocka_unit_test(pairs_equal_brute_force),
         cmocka_unit_test(a_crowd_has_few_pairs_and_misses_none),
         cmocka_unit_test(a_stream_has_as_few_contacts_at_any_speed),
