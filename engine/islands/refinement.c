@@ -110,22 +110,40 @@ typedef struct review {
     const uint32_t *roots;
     const scree_need *needs;
     bool regular;
-    island_sum *sums;   /* by root */
-    uint32_t *verdicts; /* the same: the island's new SCREE_REFINEMENT_BITS, and TAKE_AGAIN */
+    island_sum *sums; /* by an island's number */
+    _Atomic uint32_t island_count;
+    /* By root: its island's number, and later its new SCREE_REFINEMENT_BITS and TAKE_AGAIN. */
+    uint32_t *verdicts;
     uint8_t *marks;
     atomic_bool any_marked;
 } review;
 
 enum { TAKE_AGAIN = 1 };
 
+/* The numbers only place the sums, so the order in which jobs take them has no say. */
+static void number_islands(void *context, scree_range range)
+{
+    review *job = context;
+    uint32_t count = 0;
+    for (uint32_t row = range.first; row < range.end; row++) {
+        count += job->roots[row] == row;
+    }
+    uint32_t next = atomic_fetch_add_explicit(&job->island_count, count, memory_order_relaxed);
+    for (uint32_t row = range.first; row < range.end; row++) {
+        job->verdicts[row] = next;
+        next += job->roots[row] == row;
+    }
+}
+
+static island_sum *sum_of(const review *job, uint32_t root)
+{
+    return &job->sums[job->verdicts[root]];
+}
+
 static void open_sums(void *context, scree_range range)
 {
     const review *job = context;
-    for (uint32_t row = range.first; row < range.end; row++) {
-        if (job->roots[row] == row) {
-            memset((void *)&job->sums[row], 0, sizeof *job->sums);
-        }
-    }
+    memset((void *)&job->sums[range.first], 0, (range.end - range.first) * sizeof *job->sums);
 }
 
 /* Heights are counted in quarters of the root's thickness, from the root, and summed with wrapping.
@@ -181,7 +199,7 @@ static void sum_needs(void *context, scree_range range)
         add_height(&run, job, row);
         if (row + 1 == range.end || job->roots[row + 1] != job->roots[row]) {
             for (int i = 0; i < SUMS; i++) {
-                atomic_fetch_add_explicit(&job->sums[job->roots[row]].of[i], run.of[i],
+                atomic_fetch_add_explicit(&sum_of(job, job->roots[row])->of[i], run.of[i],
                                           memory_order_relaxed);
             }
             run = (need_sum){0};
@@ -224,7 +242,7 @@ static void judge_islands(void *context, scree_range range)
         if (job->roots[row] == row) {
             need_sum sum;
             for (int i = 0; i < SUMS; i++) {
-                sum.of[i] = atomic_load_explicit(&job->sums[row].of[i], memory_order_relaxed);
+                sum.of[i] = atomic_load_explicit(&sum_of(job, row)->of[i], memory_order_relaxed);
             }
             scree_need need = need_of(&sum, tallness(&sum), &job->scene->step->settings);
             float foreseen = foreseen_lean(&sum, job, row);
@@ -263,14 +281,18 @@ scree_status scree_review_levels(const scree_islands *islands, const scree_colli
                                  const scree_need *needs, bool regular, uint8_t *marks,
                                  bool *any_marked)
 {
-    static const scree_range_function phases[] = {open_sums, sum_needs, judge_islands, hand_down};
+    static const scree_range_function phases[] = {sum_needs, judge_islands, hand_down};
     uint32_t count = broadphase_dynamic_rows(scene->broadphase);
     review job = {.scene = scene, .roots = islands->roots, .needs = needs, .regular = regular};
     job.marks = marks;
-    SCREE_TAKE(scene->step->arenas->all.items, job.sums, count);
+    scree_team *team = scene->step->team;
     SCREE_TAKE(scene->step->arenas->all.items, job.verdicts, count);
+    scree_parallel_ranges(team, count, SCREE_ISLAND_ROWS_PER_JOB, number_islands, &job);
+    uint32_t island_count = atomic_load_explicit(&job.island_count, memory_order_relaxed);
+    SCREE_TAKE(scene->step->arenas->all.items, job.sums, island_count);
+    scree_parallel_ranges(team, island_count, SCREE_ISLAND_ROWS_PER_JOB, open_sums, &job);
     for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
-        scree_parallel_ranges(scene->step->team, count, SCREE_ISLAND_ROWS_PER_JOB, phases[i], &job);
+        scree_parallel_ranges(team, count, SCREE_ISLAND_ROWS_PER_JOB, phases[i], &job);
     }
     *any_marked = atomic_load_explicit(&job.any_marked, memory_order_relaxed);
     return SCREE_OK;
