@@ -1,6 +1,7 @@
 /* Sifts a block's pairs, and matches each with what it was in the last step. */
 #include "core/error.h"
 #include "narrowphase/candidates.h"
+#include "narrowphase/landings.h"
 #include "narrowphase/one_way.h"
 
 /* Bits of a sifted pair's code that no link keeps. */
@@ -11,7 +12,7 @@ typedef struct sifted {
     uint32_t *slots; /* of the others */
     uint32_t *codes;
     size_t count;
-    bool may_have_clumps, may_be_one_way;
+    bool may_have_clumps, may_be_one_way, may_bounce;
     scree_clump_pair *clumps; /* for each pair whose code has ARE_CLUMPS */
 } sifted;
 
@@ -66,6 +67,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     }
     kept->count = count;
     kept->may_have_clumps = mask_any(compounds);
+    kept->may_bounce = mask_any(ints_have(flags, SCREE_HAS_BOUNCE));
     kept->may_be_one_way = mask_any(ints_have(flags, SCREE_IS_ONE_WAY));
 }
 
@@ -126,31 +128,35 @@ SCREE_INLINE const scree_link *find_link(const scree_history *history, uint32_t 
         const scree_link *links = history->links + first;
         uint32_t matches = mask_bits(ints_equal(ints_load(links), wanted)) |
                            mask_bits(ints_equal(ints_load(links + 4), wanted)) << SCREE_LANES;
-        uint32_t found = first + lowest_bit((matches & 0x5555U) | 0x10000U) / 2;
-        if (found < index_min(history->link_count, first + SCREE_LANES)) {
-            return history->links + found;
+        if ((matches & 0x5555U) != 0) {
+            uint32_t found = first + lowest_bit(matches & 0x5555U) / 2;
+            return found < history->link_count ? history->links + found : NULL;
         }
     }
     return NULL;
 }
 
-/* The pair was mostly found by the same body last time. A link counts only if A was A then too. */
+/* The pair was mostly found by the same body last time, whose history `among` starts as. A link
+ * counts only if A was A then too. */
 SCREE_INLINE const scree_link *recall(const scree_colliding *scene,
                                       const scree_pending_contact *pending,
                                       const scree_history **among)
 {
-    uint32_t owner_is_b = pending->link.code & SCREE_LINK_OWNER_IS_B;
-    *among = old_history(scene, pending->owner);
+    uint32_t code = pending->link.code;
     const scree_link *old = find_link(*among, pending->link.other);
     if (SCREE_RARELY(!old)) {
         *among = old_history(scene, pending->other);
         old = find_link(*among, scene->bodies->rows.tag[pending->owner].slot);
-        owner_is_b ^= SCREE_LINK_OWNER_IS_B;
+        code ^= SCREE_LINK_OWNER_IS_B;
     }
-    bool same = old && (old->code & SCREE_LINK_OWNER_IS_B) == owner_is_b &&
-                (code_kind(old->code) == SCREE_CONTACT_SPHERES) ==
-                    (code_kind(pending->link.code) == SCREE_CONTACT_SPHERES);
-    return same ? old : NULL;
+    if (SCREE_RARELY(!old)) {
+        return NULL;
+    }
+    uint32_t changed = old->code ^ code;
+    bool same = code_kind(code) == SCREE_CONTACT_SPHERES
+                    ? code_kind(changed) == 0
+                    : code_kind(old->code) != SCREE_CONTACT_SPHERES;
+    return same && !(changed & SCREE_LINK_OWNER_IS_B) ? old : NULL;
 }
 
 /* `remaining` pairs are still to come, and each is promised room for one pending contact. */
@@ -178,6 +184,43 @@ SCREE_INLINE scree_status nominate(scree_pending_work *work, scree_pending_conta
     return SCREE_OK;
 }
 
+enum { RECALL_AHEAD = 16 }; /* pairs */
+
+/* An owner is awake, and so has its old history in the other buffer. */
+static scree_status list_pending(scree_pending_work *work, const sifted kept,
+                                 const scree_pairs *pairs)
+{
+    const scree_colliding *scene = work->scene;
+    const scree_history *histories = scene->bodies->other.history;
+    const scree_sort_item *order = scene->broadphase->order.sorted;
+    const uint32_t *owners = pairs->owners.items;
+    const uint32_t *others = pairs->others.items;
+    scree_pending_contact *next = work->contacts.items;
+    for (size_t i = 0; i < kept.count; i++) {
+        if (i + RECALL_AHEAD < kept.count) {
+            __builtin_prefetch(histories[order[owners[i + RECALL_AHEAD]].value].links);
+        }
+        uint32_t code = kept.codes[i];
+        scree_pending_contact pending = {
+            owners[i], others[i], {kept.slots[i], code & SCREE_LINK_FLAG_BITS}, NULL, NULL};
+        if (SCREE_RARELY(code & (MAY_BE_JOINED | ARE_CLUMPS)) &&
+            is_parted(&kept, scene, &pending, i)) {
+            continue;
+        }
+        const scree_history *among = &histories[order[pending.owner].value];
+        pending.old = recall(scene, &pending, &among);
+        pending.record = pending.old ? link_record(pending.old) : &scree_blank_manifold;
+        *next++ = pending;
+        if (code_kind(code) != SCREE_CONTACT_SPHERES) {
+            work->contacts.count = (size_t)(next - work->contacts.items);
+            SCREE_TRY(nominate(work, next - 1, among, clumps_of(&kept, i), kept.count - i));
+            next = work->contacts.items + work->contacts.count;
+        }
+    }
+    work->contacts.count = (size_t)(next - work->contacts.items);
+    return SCREE_OK;
+}
+
 scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
                                              const scree_colliding *scene, scree_pairs *pairs,
                                              scree_range block, scree_arena *scratch)
@@ -197,29 +240,14 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     scree_pending_work work = {.scene = scene, .scratch = scratch, .limit = pair_limit(block)};
     SCREE_TRY(SCREE_EXTEND(scratch, &work.contacts, kept.count));
     SCREE_TRY(SCREE_EXTEND(scratch, &work.candidates, kept.count));
-    for (size_t i = 0; i < kept.count; i++) {
-        scree_pending_contact pending = {pairs->owners.items[i],
-                                         pairs->others.items[i],
-                                         {kept.slots[i], kept.codes[i] & SCREE_LINK_FLAG_BITS},
-                                         NULL,
-                                         NULL};
-        if (SCREE_RARELY(kept.codes[i] & (MAY_BE_JOINED | ARE_CLUMPS)) &&
-            is_parted(&kept, scene, &pending, i)) {
-            continue;
-        }
-        const scree_history *among;
-        pending.old = recall(scene, &pending, &among);
-        pending.record = pending.old ? link_record(pending.old) : &scree_blank_manifold;
-        scree_pending_contact *placed = &work.contacts.items[work.contacts.count++];
-        *placed = pending;
-        if (code_kind(pending.link.code) != SCREE_CONTACT_SPHERES) {
-            SCREE_TRY(nominate(&work, placed, among, clumps_of(&kept, i), kept.count - i));
-        }
-    }
+    SCREE_TRY(list_pending(&work, kept, pairs));
     *contacts = work.contacts;
     SCREE_TRY(SCREE_WIDE(scree_make_manifolds)(&work));
     if (kept.may_be_one_way) {
         scree_let_through(contacts, scene);
+    }
+    if (kept.may_bounce && work.candidates.count > 1) {
+        scree_merge_landings(contacts, scene->bodies);
     }
     return SCREE_OK;
 }

@@ -249,6 +249,18 @@ static void clear_rows(const scree_solver *solver, scree_range rows)
 #undef CLEAR
 }
 
+/* Neighbours mostly have one level, and a count in memory would wait for itself. */
+static void count_members(uint32_t counts[SCREE_LEVELS], const scree_tag *tags, scree_range rows)
+{
+    for (uint32_t first = rows.first, end = first; first < rows.end; first = end) {
+        uint32_t level = flags_level(tags[first].flags);
+        while (end < rows.end && flags_level(tags[end].flags) == level) {
+            end++;
+        }
+        counts[level] += end - first;
+    }
+}
+
 scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t index,
                                                  scree_constraints *constraints,
                                                  scree_arena *scratch, bool *uneven)
@@ -267,9 +279,7 @@ scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t 
     }
     clear_rows(solver, rows);
     uint32_t member_counts[SCREE_LEVELS] = {0};
-    for (uint32_t row = rows.first; row < rows.end; row++) {
-        member_counts[flags_level(pass->bodies->rows.tag[row].flags)]++;
-    }
+    count_members(member_counts, pass->bodies->rows.tag, rows);
     for (uint32_t level = 0; level < solver->tier_count; level++) {
         const scree_tier *tier = &solver->tiers[level];
         scree_solver_block *block = &tier->blocks[index];

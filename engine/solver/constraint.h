@@ -23,40 +23,29 @@ enum {
 
 typedef struct scree_constraint {
     uint32_t a, b;   /* rows; B is dynamic */
-    void *record;    /* a cached contact, or a scree_joint_record */
     uint32_t colour; /* its rank, until it is coloured */
     uint8_t kind;    /* a scree_contact_kind, or SCREE_FIRST_JOINT_KIND + a scree_joint_kind */
     uint8_t flags;
     uint8_t level; /* B's */
     uint8_t
         siblings; /* other loaded manifolds of several points, between the same dynamic bodies */
+    void *record; /* a cached contact, or a scree_joint_record */
 } scree_constraint;
+
+/* Kernels move all but the record as one row. This is where a byte lies in its last word. */
+#define SCREE_CONSTRAINT_SHIFT(field)                                                              \
+    (8 * (int)(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__                                           \
+                   ? offsetof(scree_constraint, field) % 4                                         \
+                   : 3 - offsetof(scree_constraint, field) % 4))
+
+_Static_assert(offsetof(scree_constraint, record) == 16, "a row is four words");
 
 _Static_assert(sizeof(scree_constraint) <= 24, "a block sorts its constraints several times");
 
 typedef SCREE_ARRAY(scree_constraint) scree_constraints;
 
-/* Fills in all that follows from the two bodies, and adds `flags`. */
-SCREE_INLINE void constraint_join(scree_constraint *constraint, const scree_tag *tags, uint32_t a,
-                                  uint32_t b, uint32_t flags)
-{
-    uint32_t of_a = tags[a].flags;
-    uint32_t of_b = tags[b].flags;
-    uint32_t either = of_a | of_b;
-    uint32_t anchored = (either & SCREE_IS_ANCHORED) != 0;
-    uint32_t uneven = ((of_a ^ of_b) & SCREE_LEVEL_BITS) != 0;
-    flags |= anchored * SCREE_CONSTRAINT_ANCHORED | (uneven & ~anchored) * SCREE_CONSTRAINT_UNEVEN |
-             (either & (SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS | SCREE_IS_OFF_CENTRE)
-                  ? SCREE_CONSTRAINT_ANISOTROPIC
-                  : 0U) |
-             (either & SCREE_HAS_MATERIAL ? SCREE_CONSTRAINT_MATERIAL : 0U) |
-             (either & SCREE_HAS_BOUNCE ? SCREE_CONSTRAINT_BOUNCES : 0U);
-    constraint->a = a;
-    constraint->b = b;
-    constraint->flags = (uint8_t)flags;
-    constraint->level = (uint8_t)flags_level(of_b);
-    constraint->siblings = 0;
-}
+/* A constraint is SCREE_CONSTRAINT_ANISOTROPIC if either body has any of these. */
+enum { SCREE_NEEDS_TENSOR = SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS | SCREE_IS_OFF_CENTRE };
 
 /* Lists the contacts that a block's bodies have cached.
  * `pending`, unless NULL, is what they were cached from, and saves looking their rows up. */

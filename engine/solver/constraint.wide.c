@@ -2,37 +2,87 @@
 
 #include "core/error.h"
 
+_Static_assert(offsetof(scree_pending_contact, link.code) == 12,
+               "a pending contact begins with a row: its two bodies, a slot and its code");
+
 enum { LOADED, IDLE, ARRIVING, STATES };
 
 /* Contacts with most points go first, so that they take few colours and leave few batches short.
  * Within a kind, the idle fill whole batches, which the solver can pass by, and so do those that
  * are on their way to an impact. A manifold's rare load on its fourth point alone goes unseen. */
-SCREE_INLINE uint32_t rank_of(const void *record, scree_contact_kind kind)
+SCREE_INLINE scree_ints ranks_of(const void *const *records, scree_ints kinds)
 {
-    const scree_cached_manifold *manifold = record;
-    bool spheres = kind == SCREE_CONTACT_SPHERES;
-    const float *forces = spheres ? record : manifold->forces;
-    bool loaded = fabsf(forces[0]) + fabsf(forces[1]) + fabsf(forces[2]) > 0;
-    bool arriving = !spheres && manifold->distance <= SCREE_ONE_STEP;
-    uint32_t state = (uint32_t)(!loaded * (arriving ? ARRIVING : IDLE));
-    return 1 + STATES * (SCREE_CONTACT_FOUR_POINTS - kind) + state;
+    scree_mask manifolds = ~ints_equal(kinds, ints_splat(SCREE_CONTACT_SPHERES));
+    scree_wide4 head = wide4_read(records, 0);
+    scree_wide3 forces = wide3_of(head);
+    if (mask_any(manifolds)) {
+        scree_wide4 own = wide4_read(records, offsetof(scree_cached_manifold, forces));
+        forces = wide3_select(manifolds, wide3_of(own), forces);
+    }
+    forces = wide3_abs(forces);
+    scree_mask arriving = manifolds & lanes_at_most(head.w, lanes_splat(SCREE_ONE_STEP));
+    scree_ints states = ints_select(arriving, ints_splat(ARRIVING), ints_splat(IDLE)) &
+                        ~lanes_positive(forces.x + forces.y + forces.z);
+    return 1 + STATES * (SCREE_CONTACT_FOUR_POINTS - kinds) + states;
 }
 
-/* Returns whether it is a contact. It is written in
- * place: a copy would wait for the stores to its small members. */
-SCREE_INLINE bool list_link(scree_constraint *contact, const scree_tag *tags,
-                            const scree_link *link, uint32_t owner, uint32_t other)
+/* From the flags of the two bodies, and the link's code. */
+SCREE_INLINE scree_ints flags_of(scree_ints of_a, scree_ints of_b, scree_ints codes)
 {
-    uint32_t code = link->code;
-    uint32_t a = code & SCREE_LINK_OWNER_IS_B ? other : owner;
-    void *record = link_record(link);
-    uint32_t rank = rank_of(record, code_kind(code));
-    constraint_join(contact, tags, a, owner ^ other ^ a,
-                    code & SCREE_LINK_ROLLING ? SCREE_CONSTRAINT_ROLLS : 0U);
-    contact->record = record;
-    contact->colour = rank;
-    contact->kind = (uint8_t)code_kind(code);
-    return code_kind(code) != SCREE_CONTACT_GAP;
+    scree_ints either = of_a | of_b;
+    scree_ints uneven = ints_have(of_a ^ of_b, SCREE_LEVEL_BITS) & SCREE_CONSTRAINT_UNEVEN;
+    return ints_select(ints_have(either, SCREE_IS_ANCHORED), ints_splat(SCREE_CONSTRAINT_ANCHORED),
+                       uneven) |
+           (ints_have(codes, SCREE_LINK_ROLLING) & SCREE_CONSTRAINT_ROLLS) |
+           (ints_have(either, SCREE_NEEDS_TENSOR) & SCREE_CONSTRAINT_ANISOTROPIC) |
+           (ints_have(either, SCREE_HAS_MATERIAL) & SCREE_CONSTRAINT_MATERIAL) |
+           (ints_have(either, SCREE_HAS_BOUNCE) & SCREE_CONSTRAINT_BOUNCES);
+}
+
+/* Lists those of eight links that are contacts and are `live`, and returns the list's new end.
+ * `pending` has their rows and codes. The others are written to `spare`. */
+SCREE_INLINE scree_constraint *list_links(scree_constraint *next, scree_constraint *spare,
+                                          const scree_rows *rows, scree_wide4 pending,
+                                          const void *const *records, uint32_t live)
+{
+    scree_ints codes = (scree_ints)pending.w;
+    scree_ints kinds = codes & SCREE_LINK_KIND_BITS;
+    scree_mask owner_is_b = ints_have(codes, SCREE_LINK_OWNER_IS_B);
+    scree_lanes a = lanes_select(owner_is_b, pending.y, pending.x);
+    scree_lanes b = lanes_select(owner_is_b, pending.x, pending.y);
+    uint32_t at[2][SCREE_LANES];
+    lanes_store(at[0], a);
+    lanes_store(at[1], b);
+    scree_ints of_b = gather_tag(rows, at[1]).flags;
+    scree_ints bytes =
+        kinds << SCREE_CONSTRAINT_SHIFT(kind) |
+        flags_of(gather_tag(rows, at[0]).flags, of_b, codes) << SCREE_CONSTRAINT_SHIFT(flags) |
+        (of_b & SCREE_LEVEL_BITS) >> SCREE_LEVEL_SHIFT << SCREE_CONSTRAINT_SHIFT(level);
+    scree_wide4 heads = {a, b, (scree_lanes)ranks_of(records, kinds), (scree_lanes)bytes};
+    live &= ~mask_bits(ints_equal(kinds, ints_splat(SCREE_CONTACT_GAP)));
+    void *places[SCREE_LANES];
+    SCREE_UNROLL
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        next->record = (void *)records[lane];
+        places[lane] = live >> lane & 1 ? next : spare;
+        next += live >> lane & 1;
+    }
+    wide4_write(places, 0, heads);
+    return next;
+}
+
+/* What the narrowphase had for a block's links, as far as list_links() reads it. */
+static void recover_pending(scree_pending_contact *pending, const scree_bodies *bodies,
+                            scree_range block)
+{
+    for (uint32_t row = block.first; row < block.end; row++) {
+        const scree_history *history = &bodies->rows.history[row];
+        for (uint32_t i = 0; i < history->link_count; i++) {
+            scree_link link = history->links[i];
+            *pending++ = (scree_pending_contact){
+                .owner = row, .other = bodies_row(bodies, link.other), .link = link};
+        }
+    }
 }
 
 SCREE_INLINE bool is_broad_and_loaded(const scree_constraint *contact)
@@ -63,7 +113,6 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
                                                 scree_arena *scratch)
 {
     const scree_history *histories = bodies->rows.history;
-    const scree_tag *tags = bodies->rows.tag;
     /* A block's links are contiguous, and in order of owner. */
     const scree_link *links = histories[block.first].links;
     const scree_history *last = &histories[block.end - 1];
@@ -71,20 +120,28 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
     SCREE_ASSERT(!pending || pending->count == count);
     scree_constraint *listed;
     SCREE_TAKE(scratch, listed, count + 1);
+    scree_pending_contact *all = pending ? pending->items : NULL;
+    if (!pending) {
+        SCREE_TAKE(scratch, all, count + 1);
+        recover_pending(all, bodies, block);
+    }
+    const scree_rows rows = bodies->rows;
     scree_constraint *next = listed;
-    uint32_t codes = 0;
-    for (size_t i = 0; pending && i < count; i++) {
-        next += list_link(next, tags, &links[i], pending->items[i].owner, pending->items[i].other);
-        codes |= links[i].code;
-    }
-    for (uint32_t row = block.first; !pending && row < block.end; row++) {
-        for (uint32_t i = 0; i < histories[row].link_count; i++) {
-            const scree_link *link = &histories[row].links[i];
-            next += list_link(next, tags, link, row, bodies_row(bodies, link->other));
-            codes |= link->code;
+    scree_ints codes = ints_splat(0);
+    for (size_t first = 0; first < count; first += SCREE_LANES) {
+        const void *items[SCREE_LANES];
+        const void *records[SCREE_LANES];
+        SCREE_UNROLL
+        for (size_t lane = 0; lane < SCREE_LANES; lane++) {
+            size_t i = size_min(first + lane, count - 1);
+            items[lane] = &all[i];
+            records[lane] = link_record(&links[i]);
         }
+        scree_wide4 heads = wide4_read(items, 0);
+        codes |= (scree_ints)heads.w;
+        next = list_links(next, listed + count, &rows, heads, records, bits_first(count - first));
     }
-    if (codes & SCREE_LINK_PIECES) {
+    if (mask_any(ints_have(codes, SCREE_LINK_PIECES))) {
         count_siblings(listed, (size_t)(next - listed));
     }
     *constraints = (scree_constraints){listed, (size_t)(next - listed), count + 1};

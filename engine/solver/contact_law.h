@@ -317,25 +317,32 @@ SCREE_INLINE scree_mask is_felt(const scree_pass *pass, scree_lanes change, scre
 
 /* ---- Listing --------------------------------------------------------------------------------- */
 
-/* Fills in one batch's rows, records and state. */
-SCREE_INLINE void list_contacts(scree_run *run, uint32_t index, scree_contact_head *head,
-                                void *records[SCREE_LANES])
+/* Fills in one batch's rows, records and state. Returns each contact's count of siblings. */
+SCREE_INLINE scree_ints list_contacts(scree_run *run, uint32_t index, scree_contact_head *head,
+                                      void *records[SCREE_LANES])
 {
-    uint32_t bouncy = 0;
-    uint32_t flags = 0;
+    const scree_constraint *const *contacts = run->constraints + (size_t)index * SCREE_LANES;
+    const scree_constraint *padded[SCREE_LANES];
+    if (SCREE_RARELY(run_live_lanes(run, index) != SCREE_ALL_LANES)) {
+        for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+            padded[lane] = run_constraint(run, index, lane);
+        }
+        contacts = padded;
+    }
+    scree_wide4 rows = wide4_read((const void *const *)contacts, 0);
+    lanes_store(head->a, rows.x);
+    lanes_store(head->b, rows.y);
     SCREE_UNROLL
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        const scree_constraint *contact = run_constraint(run, index, lane);
-        head->a[lane] = contact->a;
-        head->b[lane] = contact->b;
-        records[lane] = contact->record;
-        bouncy |= (uint32_t)(contact->flags & SCREE_CONSTRAINT_BOUNCES) << lane;
-        flags |= contact->flags;
+        records[lane] = contacts[lane]->record;
     }
+    scree_ints flags = (scree_ints)rows.w >> SCREE_CONSTRAINT_SHIFT(flags);
+    uint32_t bouncy = mask_bits(ints_have(flags, SCREE_CONSTRAINT_BOUNCES));
     run->bounces |= bouncy != 0;
     run->states[index] =
-        (scree_batch_state){.bouncy = (uint16_t)(bouncy / SCREE_CONSTRAINT_BOUNCES),
-                            .has_material = flags & SCREE_CONSTRAINT_MATERIAL};
+        (scree_batch_state){.bouncy = (uint16_t)bouncy,
+                            .has_material = mask_any(ints_have(flags, SCREE_CONSTRAINT_MATERIAL))};
+    return (scree_ints)rows.w >> SCREE_CONSTRAINT_SHIFT(siblings) & UINT8_MAX;
 }
 
 /* Ends a batch's sub-step. Returns its lanes that the next impact stage must examine. */

@@ -527,12 +527,8 @@ SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t poi
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
         prefetch_bytes(manifold_batch(run, index + 1, points), SCREE_MANIFOLD_BATCH_SIZE(points));
-        list_contacts(run, index, &batch->head, batch->records);
-        scree_ints sharers = ints_splat(1);
-        SCREE_UNROLL
-        for (uint32_t lane = 0; points > 1 && lane < SCREE_LANES; lane++) {
-            sharers[lane] += run_constraint(run, index, lane)->siblings;
-        }
+        scree_ints siblings = list_contacts(run, index, &batch->head, batch->records);
+        scree_ints sharers = points > 1 ? siblings + 1 : ints_splat(1);
         batch->share = 1.0F / __builtin_convertvector(sharers, scree_lanes);
         batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
         batch->turns =

@@ -120,13 +120,16 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
     uint32_t *places;
     const scree_constraint **sorted;
     SCREE_TAKE(scratch, places, bin_count);
+    uint32_t *bins;
     SCREE_TAKE(scratch, sorted, count);
+    SCREE_TAKE(scratch, bins, count);
     memset(places, 0, bin_count * sizeof *places);
     size_t run_count = 0;
     uint32_t flags = 0;
     for (size_t i = 0; i < count; i++) {
-        run_count += places[constraint_bin(&constraints[i])]++ == 0;
         flags |= constraints[i].flags;
+        uint32_t bin = bins[i] = constraint_bin(&constraints[i]);
+        run_count += places[bin]++ == 0;
     }
     schedule->isotropic = !(flags & SCREE_CONSTRAINT_ANISOTROPIC);
     schedule->plain = !(flags & SCREE_CONSTRAINT_MATERIAL);
@@ -142,7 +145,7 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
         start += size;
     }
     for (size_t i = 0; i < count; i++) {
-        sorted[places[constraint_bin(&constraints[i])]++] = &constraints[i];
+        sorted[places[bins[i]]++] = &constraints[i];
     }
     for (uint32_t i = 0; i < schedule->run_count; i++) {
         scree_run *run = &schedule->runs[i];

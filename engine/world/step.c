@@ -2,7 +2,6 @@
 #include "continuous/doubt.h"
 #include "continuous/watch.h"
 #include "islands/levels.h"
-#include "narrowphase/landings.h"
 #include "sleep/stillness.h"
 #include "world/checks.h"
 #include "world/stepping.h"
@@ -78,7 +77,6 @@ static scree_status collide_block(void *context, size_t index, int worker)
     report->pair_count = pairs.others.count;
     double paired = scree_clock_ms();
     SCREE_TRY(WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch));
-    scree_merge_landings(&contacts, run->bodies);
     SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &run->bodies->rows, block, links, scratch,
                                          &report->record_bytes));
     double collided = scree_clock_ms();

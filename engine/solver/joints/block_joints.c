@@ -88,25 +88,26 @@ static void enlist(scree_constraint *constraint, scree_joint_record *record,
     uint32_t other = partner_row(scene, end);
     bool anchored = other == SCREE_NONE || scene->bodies->rows.tag[other].flags & SCREE_IS_ANCHORED;
     bool owner_is_a = end % 2 == 0;
-    *record = (scree_joint_record){.joint = joints_at_end(scene->joints, end),
-                                   .swapped = anchored && owner_is_a};
+    record->joint = joints_at_end(scene->joints, end);
+    record->swapped = anchored && owner_is_a;
     other = other == SCREE_NONE ? row : other;
     bool owner_first = owner_is_a && !anchored;
-    constraint_join(constraint, scene->bodies->rows.tag, owner_first ? row : other,
-                    owner_first ? other : row, 0);
-    constraint->colour = 0;
-    uint32_t kind = joints_tie(scene->joints, end)->kind;
-    bool round = !anchored && !(constraint->flags & SCREE_CONSTRAINT_ANISOTROPIC) &&
-                 !scene->step->settings.planar;
     const scree_tag *tags = scene->bodies->rows.tag;
-    kind = kind == SCREE_KIND_PIN && (tags[row].flags | tags[other].flags) & SCREE_HAS_LOCKS
-               ? SCREE_KIND_BALL
-               : kind;
+    uint32_t either = tags[row].flags | tags[other].flags;
+    uint32_t kind = joints_tie(scene->joints, end)->kind;
+    bool round = !anchored && !(either & SCREE_NEEDS_TENSOR) && !scene->step->settings.planar;
+    kind = kind == SCREE_KIND_PIN && either & SCREE_HAS_LOCKS ? SCREE_KIND_BALL : kind;
     kind = kind == SCREE_KIND_PIN && round ? SCREE_KIND_ROUND_PIN : kind;
-    constraint->record = record;
+    uint32_t level = flags_level(tags[row].flags);
+    uint32_t uneven = level != flags_level(tags[other].flags) ? SCREE_CONSTRAINT_UNEVEN : 0;
+    constraint->a = owner_first ? row : other;
+    constraint->b = owner_first ? other : row;
+    constraint->colour = 0;
     constraint->kind = (uint8_t)(SCREE_FIRST_JOINT_KIND + kind);
-    constraint->flags &= SCREE_CONSTRAINT_UNEVEN;
-    constraint->flags |= anchored ? SCREE_CONSTRAINT_ANCHORED : 0;
+    constraint->flags = (uint8_t)(anchored ? SCREE_CONSTRAINT_ANCHORED : uneven);
+    constraint->level = (uint8_t)level;
+    constraint->siblings = 0;
+    constraint->record = record;
 }
 
 /* In order of slot and before the contacts, a joint mostly keeps its colour from step to step. */
@@ -130,6 +131,8 @@ scree_status scree_block_joints_find(scree_block_joints *block_joints,
     SCREE_TAKE(store, block_joints->records, found.count);
     scree_sort_here(found.items, spare, found.count);
     block_joints->count = (uint32_t)found.count;
+    /* All at once: clearing each takes a slow string instruction. */
+    memset(block_joints->records, 0, found.count * sizeof *block_joints->records);
     for (uint32_t i = 0; i < block_joints->count; i++) {
         scree_joint_record *record = &block_joints->records[i];
         enlist(&all[i], record, scene, found.items[i].value, found.items[i].key);
