@@ -2,7 +2,7 @@
  * blocks. Groups share no body, so each span is coloured in parallel, and the same for any threads.
  */
 #include "core/error.h"
-#include "solver/solver.h"
+#include "solver/clusters.h"
 
 enum {
     FEW_CROSSINGS = 2048,         /* so few are coloured and sorted quicker by one job */
@@ -14,17 +14,13 @@ enum {
 typedef struct crossing_work {
     scree_tier *tier;
     uint32_t *masks;
+    scree_clusters clusters;
     uint32_t span;
     uint32_t colour_count;
     uint32_t bin_sizes[OVERFLOW + 1][SCREE_BINS];
     uint32_t bin_starts[OVERFLOW + 1][SCREE_BINS];
     const scree_constraint **sorted;
 } crossing_work;
-
-static uint32_t crossing_count(const scree_solver_block *block)
-{
-    return block->span_ends[SCREE_SPANS - 1];
-}
 
 /* A group's crossings are all owned by its lower half. */
 static void colour_spans(void *context, scree_range blocks)
@@ -37,6 +33,9 @@ static void colour_spans(void *context, scree_range blocks)
         for (uint32_t i = first; i < block->span_ends[work->span]; i++) {
             scree_constraint *crossing = &block->crossings[i];
             crossing->colour = take_colour(masks + crossing->a, masks + crossing->b);
+            if (may_cluster(&work->clusters, crossing)) {
+                clusters_add(&work->clusters, block->first_crossing + i, crossing, masks);
+            }
             while (SCREE_RARELY(crossing->colour >= block->colour_count)) {
                 memset(block->bin_places[block->colour_count++], 0, sizeof *block->bin_places);
             }
@@ -67,7 +66,10 @@ static void sort_crossings(void *context, scree_range blocks)
     const crossing_work *work = context;
     for (uint32_t index = blocks.first; index < blocks.end; index++) {
         const scree_solver_block *block = &work->tier->blocks[index];
-        for (uint32_t i = 0; i < crossing_count(block); i++) {
+        for (uint32_t i = 0; i < block_crossing_count(block); i++) {
+            if (is_in_small_cluster(&work->clusters, block, i)) {
+                continue;
+            }
             const scree_constraint *crossing = &block->crossings[i];
             uint32_t bin = constraint_bin(crossing) % SCREE_BINS;
             uint32_t place = block->bin_places[crossing->colour][bin]++;
@@ -103,6 +105,9 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
                     first + done, index_min(per_job, count - done), bin, tier->pass.step->simd);
             }
             size += count;
+        }
+        if (size == 0) {
+            continue;
         }
         bool parallel = size > 2 * CONSTRAINTS_PER_JOB;
         if (parallel || tier->stage_count == 0 || tier->stages[tier->stage_count - 1].parallel) {
@@ -149,12 +154,34 @@ static scree_status plan_overflow(const crossing_work *work, scree_arena *store)
                                             tier->pass.step->simd, store, store);
 }
 
+/* For the `count` crossings that no small cluster has. */
+static scree_status plan_colours(crossing_work *work, size_t count)
+{
+    const scree_step *step = work->tier->pass.step;
+    uint32_t block_count = work->tier->block_count;
+    scree_parallel_ranges(step->team, work->colour_count, block_count < 64 ? work->colour_count : 1,
+                          scan_colours, work);
+    uint32_t start = 0;
+    for (uint32_t colour = 0; colour < work->colour_count; colour++) {
+        for (size_t bin = 0; bin < SCREE_BINS; bin++) {
+            work->bin_starts[colour][bin] = start;
+            start += work->bin_sizes[colour][bin];
+        }
+    }
+    scree_arena *store = step->arenas->all.items;
+    SCREE_TAKE(store, work->sorted, count);
+    bool few = work->tier->crossing_count < FEW_CROSSINGS;
+    scree_parallel_ranges(step->team, block_count, few ? block_count : 1, sort_crossings, work);
+    SCREE_TRY(plan_stages(work, store));
+    return work->colour_count > OVERFLOW ? plan_overflow(work, store) : SCREE_OK;
+}
+
 scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_tier *tier)
 {
-    const scree_step *step = tier->pass.step;
     uint32_t block_count = tier->block_count;
     for (uint32_t index = 0; index < block_count; index++) {
-        tier->crossing_count += crossing_count(&tier->blocks[index]);
+        tier->blocks[index].first_crossing = (uint32_t)tier->crossing_count;
+        tier->crossing_count += block_crossing_count(&tier->blocks[index]);
         tier->crossings_bounce |= tier->blocks[index].crossings_bounce;
     }
     if (tier->crossing_count == 0) {
@@ -162,29 +189,21 @@ scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_
     }
     bool few = tier->crossing_count < FEW_CROSSINGS;
     crossing_work work = {.tier = tier, .masks = solver->colour_masks.items};
+    SCREE_TRY(few ? SCREE_OK : SCREE_WIDE(scree_clusters_open)(&work.clusters, solver, tier));
     for (; 1U << work.span < block_count; work.span++) {
-        scree_parallel_ranges(step->team, block_count, few ? block_count : 2U << work.span,
-                              colour_spans, &work);
+        scree_parallel_ranges(tier->pass.step->team, block_count,
+                              few ? block_count : 2U << work.span, colour_spans, &work);
     }
     for (uint32_t index = 0; index < block_count; index++) {
         work.colour_count = index_max(work.colour_count, tier->blocks[index].colour_count);
     }
-    scree_parallel_ranges(step->team, work.colour_count, block_count < 64 ? work.colour_count : 1,
-                          scan_colours, &work);
-    uint32_t start = 0;
-    for (uint32_t colour = 0; colour < work.colour_count; colour++) {
-        for (size_t bin = 0; bin < SCREE_BINS; bin++) {
-            work.bin_starts[colour][bin] = start;
-            start += work.bin_sizes[colour][bin];
-        }
+    /* Clusters are solved last, which is also the place of what has found no colour. */
+    work.clusters.nodes = work.colour_count > OVERFLOW ? NULL : work.clusters.nodes;
+    size_t taken = 0;
+    if (work.clusters.nodes) {
+        SCREE_TRY(SCREE_WIDE(scree_clusters_take)(&work.clusters, tier, work.colour_count, &taken));
     }
-    scree_arena *store = step->arenas->all.items;
-    SCREE_TAKE(store, work.sorted, tier->crossing_count);
-    scree_parallel_ranges(step->team, block_count, few ? block_count : 1, sort_crossings, &work);
-    SCREE_TRY(plan_stages(&work, store));
-    if (work.colour_count > OVERFLOW) {
-        SCREE_TRY(plan_overflow(&work, store));
-    }
+    SCREE_TRY(plan_colours(&work, tier->crossing_count - taken));
     for (uint32_t i = 0; i < tier->stage_count; i++) {
         SCREE_WIDE(scree_schedule_repack)(&tier->stages[i].schedule, solver->lane_offset);
     }
@@ -194,25 +213,39 @@ scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_
 
 typedef struct stage_pass {
     const scree_schedule *schedule;
+    scree_schedule *clusters;
     const scree_pass *pass;
     scree_pass_kind kind;
     _Atomic uint32_t result;
 } stage_pass;
 
-static void run_some(void *context, scree_range runs)
+static void run_part(stage_pass *job, const scree_schedule *part)
 {
-    stage_pass *job = context;
-    scree_schedule part = {.runs = job->schedule->runs + runs.first,
-                           .run_count = runs.end - runs.first};
-    uint32_t result = SCREE_WIDE(scree_schedule_run)(&part, job->pass, job->kind);
+    uint32_t result = SCREE_WIDE(scree_schedule_run)(part, job->pass, job->kind);
     if (result > 0) {
         atomic_fetch_add_explicit(&job->result, result, memory_order_relaxed);
     }
 }
 
+static void run_some(void *context, scree_range runs)
+{
+    stage_pass *job = context;
+    run_part(job, &(scree_schedule){.runs = job->schedule->runs + runs.first,
+                                    .run_count = runs.end - runs.first});
+}
+
+static void run_clusters(void *context, scree_range jobs)
+{
+    stage_pass *job = context;
+    run_part(job, &job->clusters[jobs.first]);
+    if (job->kind == SCREE_PASS_RELAX && job->pass->last) {
+        schedule_sum_overlaps(&job->clusters[jobs.first]);
+    }
+}
+
 uint32_t SCREE_WIDE(scree_run_crossings)(const scree_tier *tier, scree_pass_kind kind)
 {
-    stage_pass job = {.pass = &tier->pass, .kind = kind};
+    stage_pass job = {.clusters = tier->clusters, .pass = &tier->pass, .kind = kind};
     uint32_t at_hubs = SCREE_WIDE(scree_hubs_run)(&tier->hubs, &tier->pass, kind);
     for (uint32_t i = 0; i < tier->stage_count; i++) {
         const scree_stage *stage = &tier->stages[i];
@@ -220,6 +253,9 @@ uint32_t SCREE_WIDE(scree_run_crossings)(const scree_tier *tier, scree_pass_kind
         uint32_t count = stage->schedule.run_count;
         scree_parallel_ranges(tier->pass.step->team, count, stage->parallel ? 1 : count, run_some,
                               &job);
+    }
+    if (tier->cluster_jobs > 0) {
+        scree_parallel_ranges(tier->pass.step->team, tier->cluster_jobs, 1, run_clusters, &job);
     }
     return at_hubs + atomic_load_explicit(&job.result, memory_order_relaxed);
 }

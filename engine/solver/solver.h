@@ -1,7 +1,7 @@
 /* The sub-stepped solver. Bodies on one level of refinement make a tier, which shares no constraint
  * with any other and takes its own count of sub-steps. In a tier, a block solves its interior
  * constraints by itself, in cache. Those that cross between blocks are coloured together, and each
- * of their colours is a parallel loop. */
+ * of their colours is a parallel loop; but see clusters.h. */
 #ifndef SCREE_SOLVER_SOLVER_H
 #define SCREE_SOLVER_SOLVER_H
 
@@ -35,10 +35,16 @@ typedef struct scree_solver_block {
 
     scree_constraint *crossings; /* those that its bodies own, by span */
     uint32_t span_ends[SCREE_SPANS];
+    uint32_t first_crossing; /* the count of those that earlier blocks own */
     /* How many crossings it has in each bin, and later where they go. */
     uint32_t (*bin_places)[SCREE_BINS];
     uint32_t colour_count;
 } scree_solver_block;
+
+static inline uint32_t block_crossing_count(const scree_solver_block *block)
+{
+    return block->span_ends[SCREE_SPANS - 1];
+}
 
 /* Runs that are one loop of jobs, or if they are few, one job. */
 typedef struct scree_stage {
@@ -56,6 +62,8 @@ typedef struct scree_tier {
 
     scree_stage stages[SCREE_MASK_COLOURS + 1];
     uint32_t stage_count;
+    scree_schedule *clusters; /* the small ones, job by job; they follow the stages */
+    uint32_t cluster_jobs;
     scree_hubs hubs;
     size_t crossing_count;
     scree_overlaps crossing_overlaps; /* those of hubs too */
@@ -77,6 +85,7 @@ typedef struct scree_solver {
     /* Turns the constraints of each run round by this many places. It must change no result, and is
      * here so that a test can show that. */
     uint32_t lane_offset;
+    bool shuns_clusters; /* the same: all crossings go colour by colour */
 
     /* These last for one step. */
     scree_tier *tiers; /* by level */
