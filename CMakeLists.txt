@@ -19,6 +19,7 @@ option(SCREE_BUILD_SAMPLES "Build the samples" ${scree_with_programs})
 option(SCREE_INSTALL "Install the library, its headers and its package files"
        ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_AVX512 "On x86-64, but for Windows, add the 16-lane kernels" ON)
+option(SCREE_MPI "Build scree::mpi, for one world across MPI ranks (needs MPI and Zoltan)" OFF)
 option(SCREE_WERROR "Treat warnings as errors" OFF)
 cmake_dependent_option(SCREE_CHECKED "Stop at a broken invariant; for work on Scree itself" OFF
                        PROJECT_IS_TOP_LEVEL OFF)

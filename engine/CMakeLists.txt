@@ -1,9 +1,10 @@
-# Builds the library from every C file below this folder.
+# Builds the library from every C file below this folder, but for those of mpi/.
 
 include(GNUInstallDirs)
 include(cmake/openmp.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/engine/mpi/[^/]*$")
 set(wide_sources ${sources})
 list(FILTER wide_sources INCLUDE REGEX "\\.wide\\.c$")
 
@@ -111,4 +112,7 @@ endif()
 
 if(SCREE_INSTALL)
     include(cmake/install.cmake)
+endif()
+if(SCREE_MPI)
+    add_subdirectory(mpi)
 endif()

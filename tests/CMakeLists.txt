@@ -26,6 +26,7 @@ target_link_libraries(scree_test_support PUBLIC scree_tour scree_whole scree_int
 target_compile_options(scree_test_support PUBLIC $<$<CONFIG:Release>:-O1>)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+list(FILTER test_sources EXCLUDE REGEX "^mpi/")
 if(NOT SCREE_BUILD_BENCH)
     list(FILTER test_sources EXCLUDE REGEX "^bench/")
 endif()
@@ -42,6 +43,9 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 add_subdirectory(laws)
+if(SCREE_MPI)
+    add_subdirectory(mpi)
+endif()
 
 if(SCREE_OPENMP)
     find_package(OpenMP REQUIRED COMPONENTS C)

@@ -4,6 +4,7 @@
 #define SCREE_BODIES_BODIES_H
 
 #include "bodies/materials.h"
+#include "bodies/part.h"
 #include "bodies/rows.h"
 #include "bodies/traits.h"
 #include "step/step.h"
@@ -63,6 +64,7 @@ typedef struct scree_bodies {
     float fall; /* m: g dt^2 of the step in progress, or else of the last; see slop_for() */
     const scree_shape_store *shapes;
     scree_cell cell;
+    scree_part *part; /* NULL in a whole world */
 } scree_bodies;
 
 void scree_bodies_init(scree_bodies *bodies, const scree_shape_store *shapes);
@@ -102,6 +104,23 @@ void scree_bodies_end_step(scree_bodies *bodies);
 static inline size_t bodies_count(const scree_bodies *bodies)
 {
     return (size_t)bodies->awake_count + bodies->resting_count;
+}
+
+static inline bool bodies_is_ghost(const scree_bodies *bodies, uint32_t slot)
+{
+    return part_marks(bodies->part, slot, SCREE_IS_GHOST);
+}
+
+/* Those that the caller sees. */
+static inline size_t bodies_own_count(const scree_bodies *bodies)
+{
+    return bodies_count(bodies) - (bodies->part ? bodies->part->ghost_count : 0);
+}
+
+/* Counting the awake rows, and then the resting ones. */
+static inline uint32_t bodies_nth_row(const scree_bodies *bodies, uint32_t i)
+{
+    return i < bodies->awake_count ? i : bodies->rows.first_resting + (i - bodies->awake_count);
 }
 
 static inline uint32_t bodies_row_at(const scree_bodies *bodies, uint32_t location)

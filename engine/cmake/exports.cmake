@@ -2,6 +2,7 @@
 # The list goes to the linker, so the headers need no macro and both kinds of library the same code.
 
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/scree/*.h)
+list(FILTER headers EXCLUDE REGEX "/mpi\\.h$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 set(names "")
 foreach(header IN LISTS headers)

@@ -56,10 +56,16 @@ static void give_role(const gathering *job, uint32_t row, uint8_t role)
     atomic_fetch_or_explicit(&job->group->roles[row], role, memory_order_relaxed);
 }
 
+/* Its constraints are solved with other parts of the world, so it is never a member. */
+static bool is_on_border(const scree_bodies *bodies, uint32_t row)
+{
+    return part_marks(bodies->part, bodies->rows.tag[row].slot, SCREE_IS_ON_BORDER);
+}
+
 static void invite(gathering *job, uint32_t row, bool is_needed)
 {
     if (job->scene->bodies->rows.tag[row].flags & (SCREE_IS_KINEMATIC | SCREE_IS_FROZEN) ||
-        (!set_add(&job->queue, row) && is_needed)) {
+        ((is_on_border(job->scene->bodies, row) || !set_add(&job->queue, row)) && is_needed)) {
         give_role(job, row, SCREE_BOUNDARY);
     }
 }
@@ -165,7 +171,7 @@ static bool note_kinematic(void *context, uint32_t row)
 static void gather_around(const scree_sweeping *scene, scree_group *group, uint32_t row)
 {
     gathering job = {scene, group, .queue = {{row}, 1}, .next = 1, .box = box_empty()};
-    if (!admit(&job, row)) {
+    if (is_on_border(scene->bodies, row) || !admit(&job, row)) {
         return;
     }
     admit_queue(&job);

@@ -127,6 +127,10 @@ static bool try_sensor(void *context, uint32_t item)
         !slots_meet(bodies_slot_of(bodies, sensor), bodies_slot_of(bodies, row))) {
         return true;
     }
+    if (bodies->part &&
+        !bodies->part->keeps(bodies->part, rows->tag[sensor].slot, rows->tag[row].slot)) {
+        return true;
+    }
     scree_body_pair body_pair = {bodies_handle(bodies, rows->tag[sensor].slot),
                                  bodies_handle(bodies, rows->tag[row].slot)};
     float border = BORDER_SLOPS * pair_slop(bodies, sensor, row);

@@ -71,6 +71,18 @@ static uint32_t merged_level(const level_sum *sum)
     return index_max(level_for(0, 0.5F * mean, MOST_WEIGHED_LEVEL), highest_bit(sum->kept));
 }
 
+uint32_t scree_level_of_mixture(const uint64_t counts[SCREE_LEVELS], uint32_t jointed)
+{
+    level_sum sum = {.kept = jointed | 1};
+    for (uint32_t level = 0; level < SCREE_LEVELS; level++) {
+        uint64_t need = (uint64_t)1 << 2 * index_min(level, MOST_WEIGHED_LEVEL);
+        sum.needs += counts[level] * need;
+        sum.squares += counts[level] * need * need;
+        sum.kept |= counts[level] > 0 && level > MOST_WEIGHED_LEVEL ? 1U << level : 0;
+    }
+    return merged_level(&sum);
+}
+
 static void even_block(void *context, scree_range blocks)
 {
     const merging *job = context;

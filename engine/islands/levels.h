@@ -27,6 +27,10 @@ void scree_ready_jointed_bodies(const scree_colliding *scene);
 scree_status scree_merge_levels(const scree_islands *islands, const scree_colliding *scene,
                                 bool *changed);
 
+/* The level that that gives an island with so many bodies on each. `jointed` has a bit for each
+ * level on which some have joints. */
+uint32_t scree_level_of_mixture(const uint64_t counts[SCREE_LEVELS], uint32_t jointed);
+
 /* Lowers any level that new settings do not allow. */
 void scree_cap_levels(scree_bodies *bodies, scree_team *team, const scree_settings *settings);
 

@@ -3,7 +3,8 @@
  * its record, so both can be copied or saved as they are. Next step the pair is looked up among the
  * links of its two bodies, which is five times quicker than a hash table.
  *
- * A is the pair's static or kinematic body; else the one of the later kind; else the lower slot.
+ * A is the pair's static or kinematic body; else the one of the later kind; else the lower slot,
+ * or as part_order() says.
  * Forces act on B, and are forces rather than impulses so that they outlast a change of dt. */
 #ifndef SCREE_NARROWPHASE_CONTACT_CACHE_H
 #define SCREE_NARROWPHASE_CONTACT_CACHE_H

@@ -71,6 +71,37 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     kept->may_be_one_way = mask_any(ints_have(flags, SCREE_IS_ONE_WAY));
 }
 
+/* In a part of a larger world: drops the pairs that are another part's, and chooses each one's A as
+ * every part would, so that its record can move. */
+static void keep_own_pairs(sifted *kept, const scree_bodies *bodies, const scree_pairs *pairs)
+{
+    const scree_part *part = bodies->part;
+    const uint8_t *marks = part->marks.items;
+    const uint64_t *identities = part->identities.items;
+    const scree_tag *tags = bodies->rows.tag;
+    uint32_t *owners = pairs->owners.items;
+    uint32_t *others = pairs->others.items;
+    size_t count = 0;
+    for (size_t i = 0; i < kept->count; i++) {
+        scree_tag owner = tags[owners[i]];
+        scree_tag other = tags[others[i]];
+        if ((marks[owner.slot] | marks[other.slot]) & SCREE_IS_FOREIGN &&
+            !part->keeps(part, owner.slot, other.slot)) {
+            continue;
+        }
+        uint32_t code = kept->codes[i];
+        if (!((owner.flags ^ other.flags) & (SCREE_KIND_BITS | SCREE_IS_ANCHORED))) {
+            code &= ~(uint32_t)SCREE_LINK_OWNER_IS_B;
+            code |= identities[other.slot] < identities[owner.slot] ? SCREE_LINK_OWNER_IS_B : 0U;
+        }
+        kept->codes[count] = code;
+        kept->slots[count] = other.slot;
+        owners[count] = owners[i];
+        others[count++] = others[i];
+    }
+    kept->count = count;
+}
+
 /* Finds the pairs of clumps, and which of their spheres may meet. */
 static scree_status pair_clumps(sifted *kept, const scree_colliding *scene,
                                 const scree_pairs *pairs, scree_arena *scratch)
@@ -233,6 +264,9 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     SCREE_TAKE(scratch, kept.slots, pairs->others.count + SCREE_LANES);
     SCREE_TAKE(scratch, kept.codes, pairs->others.count + SCREE_LANES);
     sift(&kept, scene, pairs);
+    if (scene->bodies->part) {
+        keep_own_pairs(&kept, scene->bodies, pairs);
+    }
     if (kept.may_have_clumps) {
         SCREE_TRY(pair_clumps(&kept, scene, pairs, scratch));
     }

@@ -125,23 +125,26 @@ static void write_load(load *own, const scree_rows *rows, scree_vec3 shift, uint
 }
 
 /* By the rule in contact_cache.h. */
-static bool is_b(const scree_recast_body *own, const scree_recast_body *other)
+static bool is_b(const scree_part *part, const scree_recast_body *own,
+                 const scree_recast_body *other)
 {
     scree_form_kind kind = flags_kind(own->flags);
     scree_form_kind other_kind = flags_kind(other->flags);
     return other->flags & SCREE_IS_ANCHORED ||
-           (kind == other_kind ? other->slot < own->slot : kind < other_kind);
+           (kind == other_kind ? part_order(part, other->slot) < part_order(part, own->slot)
+                               : kind < other_kind);
 }
 
 /* The code that the next step will give the pair, but for the number of its points. */
-static uint32_t future_code(const scree_recast_body *own, const scree_recast_body *other,
-                            uint32_t old)
+static uint32_t future_code(const scree_part *part, const scree_recast_body *own,
+                            const scree_recast_body *other, uint32_t old)
 {
-    uint32_t code = (old & SCREE_LINK_ROLLING) | (is_b(own, other) ? SCREE_LINK_OWNER_IS_B : 0U);
+    uint32_t code =
+        (old & SCREE_LINK_ROLLING) | (is_b(part, own, other) ? SCREE_LINK_OWNER_IS_B : 0U);
     if (!((own->flags | other->flags) & SCREE_IS_NO_PLAIN_BALL)) {
         return code | SCREE_CONTACT_SPHERES;
     }
-    scree_kernel kernel = is_b(own, other)
+    scree_kernel kernel = is_b(part, own, other)
                               ? kernel_for(flags_kind(other->flags), flags_kind(own->flags))
                               : kernel_for(flags_kind(own->flags), flags_kind(other->flags));
     return code | index_max(code_kind(old), SCREE_CONTACT_ONE_POINT) |
@@ -193,7 +196,7 @@ static void recast_link(const casting *job, list *out, uint32_t owner, const scr
     if (own.flags & SCREE_IS_ANCHORED || !own.keeps_pieces || !other.keeps_pieces) {
         return;
     }
-    uint32_t code = future_code(&own, &other, link->code);
+    uint32_t code = future_code(bodies->part, &own, &other, link->code);
     void *record = append(out, other.slot, code);
     if (record) {
         const scree_recast_body *b = code & SCREE_LINK_OWNER_IS_B ? &own : &other;

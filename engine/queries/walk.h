@@ -116,7 +116,7 @@ SCREE_INLINE void walk_offer(scree_walk *self, uint32_t row)
     uint64_t category =
         tag->flags & SCREE_HAS_FILTER ? search->bodies->slots.items[tag->slot].category : 1;
     if (category & search->mask && !(tag->flags & search->ignored_flags) &&
-        tag->slot != search->ignored_slot) {
+        tag->slot != search->ignored_slot && !bodies_is_ghost(search->bodies, tag->slot)) {
         self->limit = self->visit(self->context, row);
     }
 }

@@ -69,8 +69,9 @@ typedef struct scree_tier {
     scree_overlaps crossing_overlaps; /* those of hubs too */
     bool crossings_due, crossings_bounce, bounces;
     uint32_t next_sweep;
-    _Atomic uint32_t *regions; /* see scree_sweep */
-    size_t size;               /* the count of its bodies and constraints */
+    _Atomic uint32_t *regions;   /* see scree_sweep */
+    size_t size;                 /* the count of its bodies and constraints */
+    struct scree_border *border; /* NULL unless it is the one that has the border */
 } scree_tier;
 
 typedef struct scree_solver {
@@ -91,6 +92,7 @@ typedef struct scree_solver {
     scree_tier *tiers; /* by level */
     uint32_t tier_count, block_count;
     const scree_block *rows_of_blocks;
+    struct scree_border *border; /* NULL in a whole world; see border.h */
 } scree_solver;
 
 SCREE_WIDE_ENTRY(scree_status, scree_solver_begin,

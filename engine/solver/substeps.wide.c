@@ -1,5 +1,6 @@
 /* The sub-step: accelerate and warm-start, resolve impacts, solve, move, relax. */
 #include "core/error.h"
+#include "solver/border.h"
 #include "solver/flight.h"
 #include "solver/impacts.h"
 #include "solver/strain.h"
@@ -94,6 +95,20 @@ static void measure_crossings(scree_tier *tier)
     }
 }
 
+static void run_border(scree_tier *tier, scree_pass_kind kind)
+{
+    scree_border *border = tier->border;
+    scree_tier *own = &border->tier;
+    own->pass = tier->pass;
+    border->lend(border, kind);
+    bool due = SCREE_WIDE(scree_run_crossings)(own, kind);
+    own->crossings_due = kind == SCREE_PASS_RELAX && due;
+    if (kind == SCREE_PASS_RELAX && own->pass.last) {
+        measure_crossings(own);
+    }
+    border->collect(border, kind);
+}
+
 /* One sub-step of a tier. After the jobs of its blocks come those of its riders. */
 typedef struct substep {
     scree_tier *tier;
@@ -144,10 +159,17 @@ static void take_substep(substep job)
     pass->last = job.index + 1 == tier->substeps;
     scree_parallel_ranges(team, tier->active_count, 1, accelerate_and_strike, tier);
     SCREE_WIDE(scree_spread_impacts)(tier);
+    if (tier->border) {
+        SCREE_WIDE(scree_strike_border)(tier);
+        run_border(tier, SCREE_PASS_SOLVE);
+    }
     (void)SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_SOLVE);
     (void)scree_parallel_weighted(team, tier->active_count + job.rider_count, solve_block_or_rider,
                                   constraints_in_job, &job);
     tier->crossings_due = SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_RELAX);
+    if (tier->border) {
+        run_border(tier, SCREE_PASS_RELAX);
+    }
     if (pass->last) {
         measure_crossings(tier);
     }
@@ -181,23 +203,25 @@ static scree_status open_tier(const scree_solver *solver, scree_tier *tier)
 }
 
 /* A small tier has many short loops, which would keep every other thread waiting. So it rides: it
- * is solved on one thread, among the largest tier's jobs. */
+ * is solved on one thread, among the largest tier's jobs. One with a border must be led. */
 scree_status SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
 {
     enum { LARGEST_RIDER = 1024 };
     scree_tier *end = solver->tiers + solver->tier_count;
     scree_tier *largest = solver->tiers;
+    SCREE_TRY(solver->border ? SCREE_WIDE(scree_open_border)(solver) : SCREE_OK);
     for (scree_tier *tier = solver->tiers; tier < end; tier++) {
         SCREE_TRY(open_tier(solver, tier));
         largest = tier->size > largest->size ? tier : largest;
     }
+    SCREE_TRY(solver->border ? solver->border->agree(solver->border) : SCREE_OK);
     scree_team alone = {.threads = 1};
     scree_step ridden = *largest->pass.step;
     ridden.team = &alone;
     scree_tier *riders[SCREE_LEVELS];
     uint32_t rider_count = 0;
     for (scree_tier *tier = solver->tiers; tier < end; tier++) {
-        if (tier != largest && tier->size > LARGEST_RIDER) {
+        if (tier != largest && tier->size > (tier->border ? 0 : LARGEST_RIDER)) {
             take_substeps(tier, NULL, 0);
         } else if (tier != largest && tier->size > 0) {
             riders[rider_count++] = tier;

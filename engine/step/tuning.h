@@ -154,7 +154,9 @@ enum {
     SCREE_LEAST_SWEEP_WORK = 32,
     /* Any other gets this many sweeps, and this many rounds between blocks. */
     SCREE_IMPACT_SWEEPS = 16,
-    SCREE_IMPACT_ROUNDS = 8
+    SCREE_IMPACT_ROUNDS = 8,
+    /* Between ranks it gets this many where many contacts bounce, since each costs messages. */
+    SCREE_BORDER_ROUNDS = 3
 };
 
 /* ---- Refinement ------------------------------------------------------------------------------ */

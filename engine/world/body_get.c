@@ -13,7 +13,8 @@ static uint32_t checked_row(const scree_world *world, scree_body body)
 bool scree_body_exists(const scree_world *world, scree_body body)
 {
     SCREE_ENTER();
-    return scree_check_world(world) == SCREE_OK && bodies_contain(&world->bodies, body);
+    return scree_check_world(world) == SCREE_OK && bodies_contain(&world->bodies, body) &&
+           !bodies_is_ghost(&world->bodies, handle_slot(body));
 }
 
 bool scree_body_is_awake(const scree_world *world, scree_body body)
@@ -67,8 +68,9 @@ float scree_body_mass(const scree_world *world, scree_body body)
 uint64_t scree_body_user_data(const scree_world *world, scree_body body)
 {
     SCREE_ENTER();
-    uint32_t row = checked_row(world, body);
-    return row == SCREE_NONE ? 0 : bodies_slot_of(&world->bodies, row)->user_data;
+    return scree_check_body_or_ghost(world, "body", body) == SCREE_OK
+               ? world->bodies.slots.items[handle_slot(body)].user_data
+               : 0;
 }
 
 scree_pose scree_body_pose(const scree_world *world, scree_body body)
@@ -186,7 +188,7 @@ static void list_part(void *context, scree_range candidates)
     size_t place = job->places[candidates.first / job->part_size];
     for (uint32_t i = candidates.first; i < candidates.end; i++) {
         uint32_t slot = listed_slot(job, i);
-        if (slot != SCREE_NONE && place++ < job->capacity) {
+        if (slot != SCREE_NONE && !bodies_is_ghost(job->store, slot) && place++ < job->capacity) {
             job->out[place - 1] = bodies_handle(job->store, slot);
         }
     }
@@ -201,7 +203,7 @@ static size_t list_bodies(const scree_world *world, bool moved, scree_body *out,
     }
     const scree_bodies *store = &world->bodies;
     if (!moved && capacity == 0) {
-        return bodies_count(store);
+        return bodies_own_count(store);
     }
     size_t count = moved ? bodies_count(store) - store->first_moved : store->slots.count;
     scree_team team = scree_world_team(world);

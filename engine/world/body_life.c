@@ -182,7 +182,7 @@ static void close_gaps(void *context, scree_range range)
 }
 
 /* As in creation, slots and lists are seen to in the caller's order, and the rows in parallel. */
-static scree_status destroy_bodies(scree_world *world, const scree_body *bodies, size_t count)
+scree_status scree_destroy_bodies(scree_world *world, const scree_body *bodies, size_t count)
 {
     SCREE_TRY(scree_check_distinct_bodies(world, bodies, count));
     destruction job = {&world->bodies, bodies};
@@ -203,13 +203,13 @@ static scree_status destroy_bodies(scree_world *world, const scree_body *bodies,
 scree_status scree_bodies_destroy(scree_world *world, const scree_body *bodies, size_t count)
 {
     SCREE_ENTER();
-    return destroy_bodies(world, bodies, count);
+    return scree_destroy_bodies(world, bodies, count);
 }
 
 scree_status scree_body_destroy(scree_world *world, scree_body body)
 {
     SCREE_ENTER();
-    return destroy_bodies(world, &body, 1);
+    return scree_destroy_bodies(world, &body, 1);
 }
 
 scree_status scree_body_set_type(scree_world *world, scree_body body, scree_body_type type)

@@ -249,12 +249,9 @@ static scree_status update_bodies(update *job)
     return SCREE_OK;
 }
 
-scree_status scree_bodies_update(scree_world *world, const scree_body *bodies, size_t count,
+scree_status scree_update_bodies(scree_world *world, const scree_body *bodies, size_t count,
                                  const scree_body_def *defs)
 {
-    SCREE_ENTER();
-    SCREE_TRY(scree_check_distinct_bodies(world, bodies, count));
-    SCREE_TRY(scree_check_array("defs", defs, count));
     change only; /* so that the commonest call allocates nothing */
     update job = {world,
                   bodies,
@@ -266,5 +263,14 @@ scree_status scree_bodies_update(scree_world *world, const scree_body *bodies, s
     SCREE_TRY(scree_check_each(world, count, check_def, &job));
     scree_status status = update_bodies(&job);
     scree_arena_free(&job.work);
-    return scree_explain(&world->memory, status);
+    return status;
+}
+
+scree_status scree_bodies_update(scree_world *world, const scree_body *bodies, size_t count,
+                                 const scree_body_def *defs)
+{
+    SCREE_ENTER();
+    SCREE_TRY(scree_check_distinct_bodies(world, bodies, count));
+    SCREE_TRY(scree_check_array("defs", defs, count));
+    return scree_explain(&world->memory, scree_update_bodies(world, bodies, count, defs));
 }

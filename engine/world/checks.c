@@ -108,7 +108,7 @@ scree_status scree_check_body_type(const char *field, scree_body_type type)
                       (int)type);
 }
 
-scree_status scree_check_body(const scree_world *world, const char *field, scree_body body)
+scree_status scree_check_body_or_ghost(const scree_world *world, const char *field, scree_body body)
 {
     SCREE_TRY(scree_check_world(world));
     if (bodies_contain(&world->bodies, body)) {
@@ -117,6 +117,29 @@ scree_status scree_check_body(const scree_world *world, const char *field, scree
     return scree_fail(SCREE_INVALID_HANDLE,
                       "%s has the id %#" PRIx64 ", which %s; it must be a live body of this world",
                       field, body.id, body.id == 0 ? "is null" : "was destroyed or never made");
+}
+
+scree_status scree_check_body(const scree_world *world, const char *field, scree_body body)
+{
+    SCREE_TRY(scree_check_body_or_ghost(world, field, body));
+    if (!bodies_is_ghost(&world->bodies, handle_slot(body))) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_HANDLE,
+                      "%s has the id %#" PRIx64
+                      ", whose body another rank owns; only its user_data can be read here",
+                      field, body.id);
+}
+
+scree_status scree_check_whole(const scree_world *world, const char *instead)
+{
+    SCREE_TRY(scree_check_world(world));
+    if (!world->bodies.part) {
+        return SCREE_OK;
+    }
+    return scree_fail(SCREE_INVALID_ARGUMENT,
+                      "world is one rank's part of a domain; all its ranks must call %s instead",
+                      instead);
 }
 
 scree_status scree_check_pair_material(const scree_pair_material *pair)

@@ -16,6 +16,10 @@ scree_status scree_check_rotation(const char *field, scree_quat rotation);
 scree_status scree_check_scale(const scree_form *form, float scale);
 scree_status scree_check_body_type(const char *field, scree_body_type type);
 scree_status scree_check_body(const scree_world *world, const char *field, scree_body body);
+scree_status scree_check_body_or_ghost(const scree_world *world, const char *field,
+                                       scree_body body);
+/* That the world is no part of a larger one. `instead` is the call to use if it is. */
+scree_status scree_check_whole(const scree_world *world, const char *instead);
 scree_status scree_check_body_def(const scree_world *world, const scree_body_def *def);
 
 scree_status scree_check_cell(const bool periodic[3], scree_aabb cell);

@@ -36,6 +36,10 @@ scree_status scree_bodies_read_loads(const scree_world *world, const scree_body 
     scree_world *own = (scree_world *)world;
     scree_team team = scree_world_team(world);
     scree_load_request request = {&world->bodies, &team, world->pace.last_dt, bodies, count, out};
-    return scree_explain(&own->memory,
-                         scree_read_loads(request, &own->events.owners, &own->memory));
+    SCREE_TRY(
+        scree_explain(&own->memory, scree_read_loads(request, &own->events.owners, &own->memory)));
+    if (world->bodies.part) {
+        world->bodies.part->add_loads(world->bodies.part, bodies, count, out);
+    }
+    return SCREE_OK;
 }

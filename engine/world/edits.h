@@ -40,5 +40,9 @@ void scree_retype_body(scree_world *world, uint32_t slot, scree_body_type type);
 /* scree_bodies_create(), inside another public call. */
 scree_status scree_create_bodies(scree_world *world, const scree_body_def *defs, size_t count,
                                  scree_body *out);
+/* The same for scree_bodies_destroy(), and for scree_bodies_update() with checked handles. */
+scree_status scree_destroy_bodies(scree_world *world, const scree_body *bodies, size_t count);
+scree_status scree_update_bodies(scree_world *world, const scree_body *bodies, size_t count,
+                                 const scree_body_def *defs);
 
 #endif

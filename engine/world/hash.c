@@ -28,6 +28,9 @@ static void hash_bodies(void *context, scree_range range)
     uint64_t sum = 0;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = i < awake ? i : rows->first_resting + (i - awake);
+        if (bodies_is_ghost(job->bodies, rows->tag[row].slot)) {
+            continue;
+        }
         scree_point position = rows->position[row];
         uint64_t hash = absorb(
             absorb(absorb(scramble(rows->tag[row].slot + 1), position.x), position.y), position.z);

@@ -81,8 +81,8 @@ scree_status scree_check_joint_def(const scree_world *world, const scree_joint_d
                           "type is %d; it must be one of the six SCREE_JOINT_ types",
                           (int)def->type);
     }
-    SCREE_TRY(def->a.id != 0 ? scree_check_body(world, "a", def->a) : SCREE_OK);
-    SCREE_TRY(scree_check_body(world, "b", def->b));
+    SCREE_TRY(def->a.id != 0 ? scree_check_body_or_ghost(world, "a", def->a) : SCREE_OK);
+    SCREE_TRY(scree_check_body_or_ghost(world, "b", def->b));
     if (def->a.id == def->b.id) {
         return scree_fail(SCREE_INVALID_ARGUMENT,
                           "a and b are the same body, with the id %#" PRIx64
@@ -109,8 +109,12 @@ static const char *anchor_name(const scree_bodies *bodies, uint32_t slot)
                                                                               : "kinematic";
 }
 
-static scree_status check_movable(const scree_bodies *bodies, const scree_joint_def *def)
+/* For bodies that are to be joined anew. */
+static scree_status check_movable(const scree_world *world, const scree_joint_def *def)
 {
+    const scree_bodies *bodies = &world->bodies;
+    SCREE_TRY(def->a.id != 0 ? scree_check_body(world, "a", def->a) : SCREE_OK);
+    SCREE_TRY(scree_check_body(world, "b", def->b));
     if (!joint_is_idle(def, bodies)) {
         return SCREE_OK;
     }
@@ -138,7 +142,7 @@ static scree_status create_joint(scree_world *world, const scree_joint_def *def,
     SCREE_TRY(scree_check_world(world));
     SCREE_TRY(scree_check_pointer("def", def));
     SCREE_TRY(scree_check_joint_def(world, def));
-    SCREE_TRY(check_movable(&world->bodies, def));
+    SCREE_TRY(check_movable(world, def));
     if (world->joints.count >= SCREE_MAX_JOINTS) {
         return scree_fail(SCREE_LIMIT_EXCEEDED, "the world has %d joints, and can hold no more",
                           SCREE_MAX_JOINTS);
@@ -201,7 +205,7 @@ scree_status scree_joint_update(scree_world *world, scree_joint joint, const scr
     scree_joint_slot *own = slot_of(world, joint);
     bool same_a = def->a.id == own->def.a.id;
     bool same_b = def->b.id == own->def.b.id;
-    SCREE_TRY(same_a && same_b ? SCREE_OK : check_movable(&world->bodies, def));
+    SCREE_TRY(same_a && same_b ? SCREE_OK : check_movable(world, def));
     SCREE_TRY(scree_explain(&world->memory, scree_steer_wheel(world, &own->def, def)));
     wake_bodies(world, &own->def);
     wake_bodies(world, def);

@@ -281,7 +281,7 @@ scree_status scree_restep(scree_stepping *run)
     if (job.group.member_count == 0) {
         return SCREE_OK;
     }
-    job.has_edge = job.group.count >= SCREE_MOST_MEMBERS;
+    job.has_edge = job.group.count >= SCREE_MOST_MEMBERS || run->bodies->part;
     if (job.has_edge && run->depth == 0) {
         SCREE_TRY(scree_bodies_reserve_pushes(run->bodies, run->step.memory));
     }

@@ -46,6 +46,12 @@ static scree_status save(const scree_world *world, const scree_medium *medium, b
     return scree_explain(contents.memory, scree_snapshot_save(&contents, medium, size));
 }
 
+scree_status scree_save_to_memory(const scree_world *world, void *out, size_t capacity,
+                                  size_t *size)
+{
+    return save(world, &(scree_medium){.bytes = out, .size = capacity}, false, size);
+}
+
 static scree_world *load(const scree_medium *medium, const scree_runtime *runtime)
 {
     scree_world_def def = scree_world_def_default();
@@ -66,7 +72,7 @@ static size_t save_to_memory(const scree_world *world, void *out, size_t capacit
 {
     size_t size = 0;
     bool saved =
-        scree_check_world(world) == SCREE_OK &&
+        scree_check_whole(world, "scree_domain_save_file()") == SCREE_OK &&
         scree_check_array("out", out, capacity) == SCREE_OK &&
         save(world, &(scree_medium){.bytes = out, .size = capacity}, is_state, &size) == SCREE_OK;
     return saved ? size : 0;
@@ -87,7 +93,7 @@ size_t scree_world_save_state(const scree_world *world, void *out, size_t capaci
 scree_status scree_world_restore_state(scree_world *world, const void *data, size_t size)
 {
     SCREE_ENTER();
-    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_whole(world, "scree_domain_load_file()"));
     SCREE_TRY(scree_check_array("data", data, size));
     scree_contents contents = contents_of(world);
     contents.is_state = true;
@@ -117,7 +123,7 @@ scree_world *scree_world_load(const void *data, size_t size, const scree_runtime
 scree_status scree_world_save_file(const scree_world *world, const char *path)
 {
     SCREE_ENTER();
-    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_whole(world, "scree_domain_save_file()"));
     SCREE_TRY(scree_check_pointer("path", path));
     scree_replacement replacement;
     size_t size = 0;

@@ -11,7 +11,7 @@ static bool is_steered(const scree_world *world, const scree_joint_def *old,
     return old->type == SCREE_JOINT_WHEEL && def->type == SCREE_JOINT_WHEEL &&
            old->a.id == def->a.id && old->b.id == def->b.id && old->steering != def->steering &&
            !world->settings.planar && !joint_body_is_anchored(bodies, wheel) &&
-           bodies_locks(bodies, bodies_row(bodies, wheel)) == 0;
+           !bodies_is_ghost(bodies, wheel) && bodies_locks(bodies, bodies_row(bodies, wheel)) == 0;
 }
 
 scree_status scree_steer_wheel(scree_world *world, const scree_joint_def *old,

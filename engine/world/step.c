@@ -55,6 +55,7 @@ static scree_status take_block(scree_stepping *run, size_t index,
     SCREE_TRY(WIDE(scree_list_constraints)(&constraints, run->bodies, block, contacts, scratch));
     SCREE_TRY(scree_block_joints_find(&run->reports[index].block_joints, &constraints, &run->scene,
                                       block, solver->tiers->pass.split_weights, arena, scratch));
+    SCREE_TRY(run->part ? run->part->set_aside(run, index, &constraints) : SCREE_OK);
     return WIDE(scree_solver_take_block)(solver, (uint32_t)index, &constraints, scratch,
                                          &run->untaken[index]);
 }
@@ -125,6 +126,11 @@ static scree_status retake_block(void *context, size_t index, int worker)
     return SCREE_OK;
 }
 
+scree_status scree_retake_blocks(scree_stepping *run)
+{
+    return scree_parallel_for(run->step.team, run->solver->block_count, retake_block, run);
+}
+
 /* Where islands of different levels have met, they are evened out and their blocks taken again. */
 static scree_status even_levels(scree_stepping *run)
 {
@@ -134,7 +140,7 @@ static scree_status even_levels(scree_stepping *run)
     }
     SCREE_TRY(scree_find_islands(&run->islands, &run->scene));
     SCREE_TRY(scree_merge_levels(&run->islands, &run->scene, run->untaken));
-    return scree_parallel_for(run->step.team, block_count, retake_block, run);
+    return scree_retake_blocks(run);
 }
 
 static bool holds_review(const scree_stepping *run)
@@ -172,10 +178,11 @@ static void finish_block(void *context, scree_range blocks)
 static scree_status solve(scree_stepping *run)
 {
     SCREE_TRY(even_levels(run));
+    SCREE_TRY(run->part ? run->part->meet(run) : SCREE_OK);
     SCREE_TRY(WIDE(scree_solver_solve)(run->solver));
     scree_parallel_ranges(run->step.team, run->broadphase->tree.blocks.count, 1, finish_block, run);
     scree_sum_reports(run);
-    return SCREE_OK;
+    return run->part ? run->part->settle(run) : SCREE_OK;
 }
 
 static scree_status refine(scree_stepping *run)
@@ -272,7 +279,8 @@ static scree_status advance(scree_stepping *run)
     SCREE_TRY(scree_report_meetings(run));
     SCREE_TRY(scree_report_breaks(run));
     SCREE_TRY(find_sleepers(run));
-    return scree_reserve_commit(run);
+    SCREE_TRY(scree_reserve_commit(run));
+    return run->part ? run->part->agree(run) : SCREE_OK;
 }
 
 static scree_status lead(void *context)
@@ -300,7 +308,7 @@ static scree_team team_for(const scree_world *world)
     return team_of_at_most(scree_world_team(world), work / BODIES_PER_THREAD);
 }
 
-static scree_status run_step(scree_world *world, float dt)
+scree_status scree_run_step(scree_world *world, float dt, const scree_part_stages *part)
 {
     double start = scree_clock_ms();
     scree_loop_log *log = &world->log;
@@ -311,6 +319,7 @@ static scree_status run_step(scree_world *world, float dt)
     scree_team team = team_for(world);
     team.log = log;
     scree_stepping run = {.world = world,
+                          .part = part,
                           .bodies = &world->bodies,
                           .broadphase = &world->broadphase,
                           .solver = &world->solver,
@@ -341,8 +350,8 @@ static scree_status run_step(scree_world *world, float dt)
 scree_status scree_world_step(scree_world *world, float dt)
 {
     SCREE_ENTER();
-    SCREE_TRY(scree_check_world(world));
+    SCREE_TRY(scree_check_whole(world, "scree_domain_step()"));
     SCREE_TRY(scree_check_range("dt", dt, SCREE_MIN_DT, SCREE_MAX_DT));
-    scree_status status = scree_explain_overload(run_step(world, dt));
+    scree_status status = scree_explain_overload(scree_run_step(world, dt, NULL));
     return scree_explain(&world->memory, status);
 }

@@ -14,15 +14,33 @@ typedef struct scree_block_report {
     uint32_t watched_count; /* bodies that the sweep must check */
     uint32_t unsound_count; /* those of them that it must see to */
     scree_block_joints block_joints;
-    scree_indices broken; /* slots of the block joints's joints */
+    scree_constraints border; /* in a part of a larger world: those set aside for that */
+    size_t foreign_count;     /* those, and the joints that other parts solve */
+    scree_indices broken;     /* slots of the block joints's joints */
     size_t pair_count, record_bytes, put_back_count;
     double pair_ms, collide_ms, prepare_ms; /* the parts of its collision job */
 } scree_block_report;
+
+struct scree_stepping;
+
+/* What a part of a larger world adds to the stages. All but the first wait for the other parts. */
+typedef struct scree_part_stages {
+    /* In a block's job: takes out the constraints that have a foreign body. */
+    scree_status (*set_aside)(struct scree_stepping *run, size_t block,
+                              scree_constraints *constraints);
+    /* Gives the solver its border. */
+    scree_status (*meet)(struct scree_stepping *run);
+    /* Once the bodies have moved: brings the ghosts to where their owners have them. */
+    scree_status (*settle)(struct scree_stepping *run);
+    /* Before the commit. It fails if another part has. */
+    scree_status (*agree)(struct scree_stepping *run);
+} scree_part_stages;
 
 typedef struct scree_stepping {
     scree_world *world;
     scree_step step;
     scree_colliding scene;
+    const scree_part_stages *part; /* NULL in a whole world, and in a slice */
     /* The world's own, or those of a group that is stepped again; see restep.h. */
     uint32_t depth; /* 0, or how often the step has been sliced */
     scree_bodies *bodies;
@@ -52,6 +70,12 @@ static inline scree_sweeping sweeping_of(scree_stepping *run)
                             run->scene.joints,
                             run->depth};
 }
+
+/* One step, inside a public call, which must explain its status. */
+scree_status scree_run_step(scree_world *world, float dt, const scree_part_stages *part);
+
+/* Hands the solver the blocks that are `untaken` again. */
+scree_status scree_retake_blocks(scree_stepping *run);
 
 /* The stages that move the bodies, for a step at a depth. */
 scree_status scree_take_slice(scree_stepping *run);

@@ -39,17 +39,23 @@ scree_status scree_check_accuracy(int substeps, int max_substeps, float toleranc
     return scree_check_range("tolerance", tolerance, SCREE_MIN_TOLERANCE, FLT_MAX);
 }
 
+scree_status scree_check_allocator(const scree_runtime *runtime)
+{
+    if (!runtime->allocate != !runtime->release) {
+        return scree_fail(SCREE_INVALID_ARGUMENT,
+                          "runtime.%s is NULL; give both allocate and release, or neither",
+                          runtime->allocate ? "release" : "allocate");
+    }
+    return SCREE_OK;
+}
+
 static scree_status check_def(const scree_world_def *def)
 {
     SCREE_TRY(scree_check_pointer("def", def));
     SCREE_TRY(scree_check_vector("gravity", def->gravity));
     SCREE_TRY(scree_check_accuracy(def->substeps, def->max_substeps,
                                    tolerance_or_default(def->tolerance)));
-    if (!def->runtime.allocate != !def->runtime.release) {
-        return scree_fail(SCREE_INVALID_ARGUMENT,
-                          "runtime.%s is NULL; give both allocate and release, or neither",
-                          def->runtime.allocate ? "release" : "allocate");
-    }
+    SCREE_TRY(scree_check_allocator(&def->runtime));
     SCREE_TRY(scree_check_cell(def->periodic, def->cell));
     SCREE_TRY(scree_check_range("sleep_speed", def->sleep_speed, 0, FLT_MAX));
     return scree_check_range("restitution_threshold", def->restitution_threshold, 0, FLT_MAX);
@@ -120,7 +126,7 @@ void scree_world_free(scree_world *world)
 void scree_world_destroy(scree_world *world)
 {
     SCREE_ENTER();
-    if (world) {
+    if (world && scree_check_whole(world, "scree_domain_destroy()") == SCREE_OK) {
         scree_world_free(world);
     }
 }
@@ -179,7 +185,7 @@ scree_stats scree_world_stats(const scree_world *world)
     scree_stats stats = world->stats;
     stats.threads = world->threads;
     stats.simd = scree_simd_name(world->simd);
-    stats.body_count = bodies_count(&world->bodies);
+    stats.body_count = bodies_own_count(&world->bodies);
     /* Queries on other threads may be allocating. */
     scree_memory *memory = (scree_memory *)&world->memory;
     lock_acquire(&memory->lock);

@@ -48,6 +48,11 @@ void scree_world_free(scree_world *world);
 scree_status scree_check_world(const scree_world *world);
 
 scree_status scree_check_accuracy(int substeps, int max_substeps, float tolerance);
+scree_status scree_check_allocator(const scree_runtime *runtime);
+
+/* scree_world_save(), inside another public call, and for a part of a world too. */
+scree_status scree_save_to_memory(const scree_world *world, void *out, size_t capacity,
+                                  size_t *size);
 
 /* For the loops of one call. */
 static inline scree_team scree_world_team(const scree_world *world)

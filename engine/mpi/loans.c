@@ -1,0 +1,298 @@
+/* The messages of the solver's passes. An owner lends a body's motions to the ranks that touch it,
+ * and adds the changes that they return. Most bodies have one such rank, which then solves just as
+ * one machine would. Where there are several, the mass is split among them and the owner takes
+ * their mean, as for a hub: that keeps momentum, and cannot add energy. */
+#include "mpi/frontier.h"
+
+enum {
+    BODIES_PER_JOB = 1024,
+    MOTION_FLOATS = 6, /* linear, and angular */
+    ALL_MOTIONS = 3,   /* velocity, previous and shift: a pass sends the first so many */
+    /* After all three: a loan's rotation and count of users, or whether a return was shaken. */
+    LOAN_TAIL = 5,
+    RETURN_TAIL = 1
+};
+
+_Static_assert((ALL_MOTIONS * MOTION_FLOATS + LOAN_TAIL) * sizeof(float) <=
+                   SCREE_LARGEST_SHARED_ITEM,
+               "a loan fits its room");
+
+typedef struct turn {
+    const scree_frontier *frontier;
+    const scree_pass *pass;
+    scree_pass_kind kind;
+    scree_velocity *motions[ALL_MOTIONS];
+    size_t lent_count, returned_count; /* of motions */
+    size_t loan_size, return_size;     /* in floats */
+    size_t first;                      /* of the peer whose returns are being added */
+} turn;
+
+/* What contacts read and write in each pass. Joints may use anything. */
+static turn turn_of(const scree_frontier *frontier, scree_pass_kind kind)
+{
+    const scree_pass *pass = &frontier->border.tier.pass;
+    turn job = {frontier, pass, kind,
+                .motions = {pass->motions.velocity, pass->motions.previous, pass->motions.shift}};
+    bool all = frontier->has_joints || kind == SCREE_PASS_IMPACT;
+    job.lent_count = all || kind != SCREE_PASS_SOLVE ? ALL_MOTIONS : 1;
+    job.returned_count = all ? ALL_MOTIONS : kind == SCREE_PASS_RELAX ? 2 : 1;
+    job.loan_size =
+        job.lent_count * MOTION_FLOATS + (job.lent_count == ALL_MOTIONS ? LOAN_TAIL : 0);
+    job.return_size = job.returned_count * MOTION_FLOATS + (all ? RETURN_TAIL : 0);
+    return job;
+}
+
+static void put_motion(float *to, const scree_velocity *motion)
+{
+    memcpy(to, &motion->linear, sizeof motion->linear);
+    memcpy(to + 3, &motion->angular, sizeof motion->angular);
+}
+
+static void get_motion(scree_velocity *motion, const float *from)
+{
+    memcpy(&motion->linear, from, sizeof motion->linear);
+    memcpy(&motion->angular, from + 3, sizeof motion->angular);
+}
+
+static void add_motion(scree_velocity *motion, const float *change, float share)
+{
+    motion->linear = vec3_add_scaled(motion->linear, vec3(change[0], change[1], change[2]), share);
+    motion->angular =
+        vec3_add_scaled(motion->angular, vec3(change[3], change[4], change[5]), share);
+}
+
+static void split_mass(const turn *job, uint32_t row, float user_count)
+{
+    job->pass->motions.velocity[row].inverse_mass *= user_count;
+    job->pass->motions.previous[row].inverse_mass *= user_count;
+}
+
+/* ---- Lending --------------------------------------------------------------------------------- */
+
+/* A rotation of zero says that the body is not a turning one. */
+static void pack_loans(void *context, scree_range range)
+{
+    const turn *job = context;
+    const scree_shared_rows *lent = &job->frontier->lent;
+    const scree_motions *motions = &job->pass->motions;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t row = lent->rows[i];
+        float *to = (float *)lent->out + i * job->loan_size;
+        for (size_t k = 0; k < job->lent_count; k++, to += MOTION_FLOATS) {
+            put_motion(to, &job->motions[k][row]);
+        }
+        if (job->lent_count == ALL_MOTIONS) {
+            scree_quat rotation = motions->turning[row] ? motions->rotation[row] : (scree_quat){0};
+            memcpy(to, &rotation, sizeof rotation);
+            to[4] = job->kind == SCREE_PASS_PREPARE
+                        ? (float)frontier_resident(job->frontier, row)->user_count
+                        : 0;
+        }
+    }
+}
+
+/* A ghost keeps its split mass for the whole step. */
+static void unpack_loans(void *context, scree_range range)
+{
+    const turn *job = context;
+    const scree_shared_rows *borrowed = &job->frontier->borrowed;
+    const scree_motions *motions = &job->pass->motions;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t row = borrowed->rows[i];
+        const float *from = (const float *)borrowed->in + i * job->loan_size;
+        for (size_t k = 0; k < job->lent_count; k++, from += MOTION_FLOATS) {
+            get_motion(&job->motions[k][row], from);
+        }
+        if (job->lent_count == ALL_MOTIONS) {
+            motions->turning[row] = from[0] != 0 || from[1] != 0 || from[2] != 0 || from[3] != 0;
+            if (motions->turning[row]) {
+                memcpy(&motions->rotation[row], from, sizeof *motions->rotation);
+            }
+            motions->shaken[row] = 0;
+        }
+        if (job->kind == SCREE_PASS_PREPARE) {
+            split_mass(job, row, from[4]);
+        }
+    }
+}
+
+void scree_lend_motions(scree_border *border, scree_pass_kind kind)
+{
+    scree_frontier *frontier = (scree_frontier *)border;
+    scree_team *team = frontier->run->step.team;
+    const scree_shared_rows *lent = &frontier->lent;
+    const scree_shared_rows *borrowed = &frontier->borrowed;
+    turn job = turn_of(frontier, kind);
+    scree_parallel_ranges(team, peers_total(&lent->peers), BODIES_PER_JOB, pack_loans, &job);
+    scree_swap(&frontier->domain->post, job.loan_size * sizeof(float), &lent->peers, lent->out,
+               &borrowed->peers, borrowed->in);
+    scree_parallel_ranges(team, peers_total(&borrowed->peers), BODIES_PER_JOB, unpack_loans, &job);
+    for (size_t i = 0; i < frontier->split.count; i++) {
+        scree_split_body *body = &frontier->split.items[i];
+        for (size_t k = 0; k < ALL_MOTIONS; k++) {
+            body->before[k] = job.motions[k][body->row];
+        }
+        split_mass(&job, body->row, (float)frontier_resident(frontier, body->row)->user_count);
+    }
+}
+
+/* ---- Collecting ------------------------------------------------------------------------------ */
+
+static void pack_returns(void *context, scree_range range)
+{
+    const turn *job = context;
+    const scree_shared_rows *borrowed = &job->frontier->borrowed;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t row = borrowed->rows[i];
+        const float *loan = (const float *)borrowed->in + i * job->loan_size;
+        float *to = (float *)borrowed->out + i * job->return_size;
+        for (size_t k = 0; k < job->returned_count;
+             k++, to += MOTION_FLOATS, loan += MOTION_FLOATS) {
+            scree_velocity change = job->motions[k][row];
+            add_motion(&change, loan, -1);
+            put_motion(to, &change);
+        }
+        if (job->returned_count == ALL_MOTIONS) {
+            *to = job->pass->motions.shaken[row] != 0 ? 1.0F : 0.0F;
+        }
+    }
+}
+
+static void add_returns(void *context, scree_range range)
+{
+    const turn *job = context;
+    const scree_shared_rows *lent = &job->frontier->lent;
+    for (size_t i = job->first + range.first; i < job->first + range.end; i++) {
+        uint32_t row = lent->rows[i];
+        const float *from = (const float *)lent->in + i * job->return_size;
+        for (size_t k = 0; k < job->returned_count; k++, from += MOTION_FLOATS) {
+            add_motion(&job->motions[k][row], from, job->frontier->shares[i]);
+        }
+        if (job->kind == SCREE_PASS_IMPACT && *from != 0) {
+            pass_shake(job->pass, row);
+        }
+    }
+}
+
+static void rejoin(const turn *job, const scree_split_body *body)
+{
+    float share = 1 / (float)frontier_resident(job->frontier, body->row)->user_count;
+    for (size_t k = 0; k < ALL_MOTIONS; k++) {
+        scree_velocity *motion = &job->motions[k][body->row];
+        float change[MOTION_FLOATS];
+        put_motion(change, &body->before[k]);
+        add_motion(motion, change, -1);
+        put_motion(change, motion);
+        *motion = body->before[k];
+        add_motion(motion, change, share);
+    }
+}
+
+void scree_collect_motions(scree_border *border, scree_pass_kind kind)
+{
+    scree_frontier *frontier = (scree_frontier *)border;
+    scree_team *team = frontier->run->step.team;
+    const scree_shared_rows *lent = &frontier->lent;
+    const scree_shared_rows *borrowed = &frontier->borrowed;
+    turn job = turn_of(frontier, kind);
+    scree_parallel_ranges(team, peers_total(&borrowed->peers), BODIES_PER_JOB, pack_returns, &job);
+    scree_swap(&frontier->domain->post, job.return_size * sizeof(float), &borrowed->peers,
+               borrowed->out, &lent->peers, lent->in);
+    for (size_t i = 0; i < frontier->split.count; i++) {
+        rejoin(&job, &frontier->split.items[i]);
+    }
+    /* In order of rank, so that each body's sum has one order. */
+    for (size_t i = 0; i < lent->peers.count; i++) {
+        job.first = lent->peers.items[i].first;
+        scree_parallel_ranges(team, lent->peers.items[i].end - job.first, BODIES_PER_JOB,
+                              add_returns, &job);
+    }
+}
+
+/* ---- After the solve ------------------------------------------------------------------------- */
+
+/* Where a body has ended, and its path there. */
+typedef struct ending {
+    scree_point position;
+    scree_quat rotation;
+    float velocity[MOTION_FLOATS], shift[MOTION_FLOATS];
+    float inverse_mass;
+} ending;
+
+_Static_assert(sizeof(ending) <= SCREE_LARGEST_SHARED_ITEM &&
+                   sizeof(scree_load) <= SCREE_LARGEST_SHARED_ITEM,
+               "these fit their room");
+
+static void pack_endings(void *context, scree_range range)
+{
+    const scree_frontier *frontier = context;
+    const scree_rows *rows = &frontier->run->bodies->rows;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t row = frontier->claimed.rows[i];
+        ending *to = (ending *)frontier->claimed.out + i;
+        *to = (ending){rows->position[row], rows->rotation[row],
+                       .inverse_mass = rows->velocity[row].inverse_mass};
+        put_motion(to->velocity, &rows->velocity[row]);
+        put_motion(to->shift, &frontier->run->solver->shifts.items[row]);
+    }
+}
+
+static void unpack_endings(void *context, scree_range range)
+{
+    const scree_frontier *frontier = context;
+    const scree_rows *rows = &frontier->run->bodies->rows;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t row = frontier->held.rows[i];
+        const ending *from = (const ending *)frontier->held.in + i;
+        rows->position[row] = from->position;
+        rows->rotation[row] = from->rotation;
+        rows->velocity[row].inverse_mass = from->inverse_mass;
+        get_motion(&rows->velocity[row], from->velocity);
+        get_motion(&frontier->run->solver->shifts.items[row], from->shift);
+    }
+}
+
+void scree_send_endings(scree_frontier *frontier)
+{
+    scree_team *team = frontier->run->step.team;
+    const scree_shared_rows *claimed = &frontier->claimed;
+    const scree_shared_rows *held = &frontier->held;
+    scree_parallel_ranges(team, peers_total(&claimed->peers), BODIES_PER_JOB, pack_endings,
+                          frontier);
+    scree_swap(&frontier->domain->post, sizeof(ending), &claimed->peers, claimed->out, &held->peers,
+               held->in);
+    scree_parallel_ranges(team, peers_total(&held->peers), BODIES_PER_JOB, unpack_endings,
+                          frontier);
+}
+
+/* A pair's links hang from its earlier row, and its constraints are adjacent. */
+void scree_return_loads(scree_frontier *frontier)
+{
+    const scree_stepping *run = frontier->run;
+    const scree_tag *tags = run->bodies->rows.tag;
+    const scree_shared_rows *borrowed = &frontier->borrowed;
+    scree_load *loads = borrowed->out;
+    for (uint32_t i = 0; i < peers_total(&borrowed->peers); i++) {
+        scree_load_sum sum = {0};
+        uint32_t slot = tags[borrowed->rows[i]].slot;
+        scree_add_loads(&sum, run->bodies, slot, slot, run->step.dt);
+        loads[i] = load_of_sum(&sum);
+        frontier->domain->residents.items[slot].borrowing = i;
+    }
+    const scree_constraints *all = &frontier->border.constraints;
+    for (const scree_constraint *one = all->items; one < all->items + all->count; one++) {
+        uint32_t owner = tags[index_min(one->a, one->b)].slot;
+        uint32_t other = tags[index_max(one->a, one->b)].slot;
+        bool repeats = one > all->items && one[-1].kind < SCREE_FIRST_JOINT_KIND &&
+                       one[-1].a == one->a && one[-1].b == one->b;
+        if (one->kind < SCREE_FIRST_JOINT_KIND && !repeats &&
+            part_marks(run->bodies->part, other, SCREE_IS_FOREIGN)) {
+            scree_load_sum sum = {0};
+            scree_add_loads(&sum, run->bodies, other, owner, run->step.dt);
+            scree_load load = load_of_sum(&sum);
+            load_add(&loads[frontier->domain->residents.items[other].borrowing], &load);
+        }
+    }
+    scree_swap(&frontier->domain->post, sizeof *loads, &borrowed->peers, loads,
+               &frontier->lent.peers, frontier->lent.in);
+}

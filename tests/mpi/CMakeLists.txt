@@ -1,0 +1,21 @@
+# Each NAME_test.c here is a cmocka program that runs under mpirun, as the tests mpi_NAME_on_RANKS.
+
+add_library(mpi_test_support STATIC cluster.c)
+target_link_libraries(mpi_test_support PUBLIC scree_test_support scree::mpi)
+add_custom_target(mpi_tests)
+
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+list(TRANSFORM programs REPLACE "_test\\.c$" "")
+foreach(name IN LISTS programs)
+    add_executable(mpi_${name}_test ${name}_test.c)
+    target_link_libraries(mpi_${name}_test PRIVATE mpi_test_support)
+    target_compile_definitions(mpi_${name}_test PRIVATE
+                               SCREE_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+    add_dependencies(mpi_tests mpi_${name}_test)
+    foreach(ranks 1 2 3 8)
+        add_test(NAME mpi_${name}_on_${ranks} COMMAND ${PROJECT_SOURCE_DIR}/.ci/mpirun.sh ${ranks}
+                 $<TARGET_FILE:mpi_${name}_test>)
+        set_tests_properties(mpi_${name}_on_${ranks} PROPERTIES
+                             PROCESSORS ${ranks} TIMEOUT 300 LABELS mpi)
+    endforeach()
+endforeach()
