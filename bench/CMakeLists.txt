@@ -22,11 +22,18 @@ set(write_commit ${CMAKE_COMMAND} -DOUTPUT=${commit_header}
 execute_process(COMMAND ${write_commit})
 add_custom_target(bench_commit COMMAND ${write_commit} BYPRODUCTS ${commit_header} VERBATIM)
 
-add_executable(scree_bench main.c)
-add_dependencies(scree_bench bench_commit)
-target_include_directories(scree_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(scree_bench PRIVATE BENCH_BUILD_TYPE="$<CONFIG>")
-target_link_libraries(scree_bench PRIVATE bench_parts)
+function(add_program name source)
+    add_executable(${name} ${source})
+    add_dependencies(${name} bench_commit)
+    target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    target_compile_definitions(${name} PRIVATE BENCH_BUILD_TYPE="$<CONFIG>")
+    target_link_libraries(${name} PRIVATE bench_parts ${ARGN})
+endfunction()
+
+add_program(scree_bench main.c)
+if(SCREE_MPI)
+    add_program(scree_bench_ranks ranks.c scree::mpi)
+endif()
 
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY jansson)

@@ -1,21 +1,8 @@
 /* The benchmark program: reads the options, runs one study and prints its report. */
 #include "commit.h"
-#include "measure/machine.h"
 #include "modes/modes.h"
 
 #include <stdlib.h>
-
-static void note_facts(bench_study *study)
-{
-    char cpu[NAME_SIZE];
-    read_cpu_name(cpu);
-    bench_row *facts = &study->report.facts;
-    set_text(facts, "cpu", cpu);
-    set_number(facts, "processors", count_processors(), 0);
-    set_text(facts, "commit", BENCH_COMMIT);
-    set_text(facts, "build", BENCH_BUILD_TYPE);
-    set_number(facts, "repeats", study->options.repeats, 0);
-}
 
 static void run_study(bench_study *study)
 {
@@ -52,7 +39,10 @@ static void run_study(bench_study *study)
 int main(int argument_count, char **arguments)
 {
     bench_study study = {.options = parse_options(argument_count, arguments)};
-    note_facts(&study);
+    if (study.options.ranks != UNSET) {
+        die("--ranks needs MPI: run it through bench/run, which starts scree_bench_ranks");
+    }
+    note_facts(&study, BENCH_COMMIT, BENCH_BUILD_TYPE);
     run_study(&study);
     print_report(&study.report, study.options.format, stdout);
     if (fflush(stdout) != 0) {

@@ -34,6 +34,7 @@ add_sample_option(FONT HEADER stb/stb_easy_font.h)
 
 file(GLOB samples CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 list(TRANSFORM samples REPLACE "\\.c$" "")
+list(REMOVE_ITEM samples heap)
 foreach(name IN LISTS samples)
     add_executable(sample_${name} ${name}.c)
     set_target_properties(sample_${name} PROPERTIES OUTPUT_NAME ${name})
@@ -43,6 +44,12 @@ foreach(name IN LISTS samples)
         target_link_libraries(sample_${name} PRIVATE sample_support)
     endif()
 endforeach()
+
+if(SCREE_MPI)
+    add_executable(sample_heap heap.c)
+    set_target_properties(sample_heap PROPERTIES OUTPUT_NAME heap)
+    target_link_libraries(sample_heap PRIVATE sample_support scree::mpi)
+endif()
 
 # The one sample in C++ is built where oneTBB is installed.
 find_path(SAMPLES_TBB_INCLUDE_DIR tbb/task_arena.h)

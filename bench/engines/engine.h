@@ -57,6 +57,10 @@ extern const bench_engine scree_engine, box3d_engine;
 /* The world inside one that scree_engine created, for what only Scree reports. */
 scree_world *scree_engine_world(void *world);
 
+/* The two halves of its `create`, for a world that is made in another way. */
+scree_world_def scree_engine_def(const bench_scene *scene, int threads);
+void scree_engine_populate(scree_world *world, const bench_scene *scene);
+
 /* Dies with Scree's own message unless its latest call succeeded. */
 void require_success(void);
 

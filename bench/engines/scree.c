@@ -116,7 +116,7 @@ static void insert_joint(adapter *self, scene_joint joint)
     require_success();
 }
 
-static void *create(const bench_scene *scene, int threads, double *insert_ms)
+scree_world_def scree_engine_def(const bench_scene *scene, int threads)
 {
     scree_world_def def = scree_world_def_default();
     def.gravity = (scree_vec3){0, -scene->gravity, 0};
@@ -124,20 +124,41 @@ static void *create(const bench_scene *scene, int threads, double *insert_ms)
     def.sleeping = scene->sleeping;
     def.planar = scene->planar;
     def.runtime.threads = threads;
+    return def;
+}
 
-    adapter *self = allocate(1, sizeof *self);
-    self->scene = scene;
-    self->world = scree_world_create(&def);
-    require_success();
+/* Returns the time that inserting the bodies took. */
+static double populate(adapter *self)
+{
+    const bench_scene *scene = self->scene;
     self->shapes = allocate(scene->shape_count, sizeof *self->shapes);
     for (size_t i = 0; i < scene->shape_count; i++) {
         self->shapes[i] = create_shape(self->world, &scene->shapes[i]);
         require_success();
     }
-    *insert_ms = insert_bodies(self);
+    const double insert_ms = insert_bodies(self);
     for (size_t i = 0; i < scene->joint_count; i++) {
         insert_joint(self, scene->joints[i]);
     }
+    return insert_ms;
+}
+
+void scree_engine_populate(scree_world *world, const bench_scene *scene)
+{
+    adapter self = {.scene = scene, .world = world};
+    populate(&self);
+    free(self.shapes);
+    free(self.bodies);
+}
+
+static void *create(const bench_scene *scene, int threads, double *insert_ms)
+{
+    const scree_world_def def = scree_engine_def(scene, threads);
+    adapter *self = allocate(1, sizeof *self);
+    self->scene = scene;
+    self->world = scree_world_create(&def);
+    require_success();
+    *insert_ms = populate(self);
     return self;
 }
 

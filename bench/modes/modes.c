@@ -2,6 +2,18 @@
 
 #include "measure/machine.h"
 
+void note_facts(bench_study *study, const char *commit, const char *build)
+{
+    char cpu[NAME_SIZE];
+    read_cpu_name(cpu);
+    bench_row *facts = &study->report.facts;
+    set_text(facts, "cpu", cpu);
+    set_number(facts, "processors", count_processors(), 0);
+    set_text(facts, "commit", commit);
+    set_text(facts, "build", build);
+    set_number(facts, "repeats", study->options.repeats, 0);
+}
+
 bench_trial plan_trial(const bench_study *study, const bench_entry *benchmark, size_t bodies)
 {
     const bench_options *chosen = &study->options;

@@ -23,6 +23,9 @@ void time_pour(bench_study *study);
 
 /* What follows is shared by the studies. */
 
+/* Those of the report: the machine and the build. */
+void note_facts(bench_study *study, const char *commit, const char *build);
+
 /* The first workload on Scree, as the options set it. `bodies` is the default count. */
 bench_trial plan_trial(const bench_study *study, const bench_entry *benchmark, size_t bodies);
 

@@ -21,6 +21,7 @@ enum {
     KEY_SCALING,
     KEY_SIZES,
     KEY_REPLAY,
+    KEY_RANKS,
     KEY_FORMAT,
     KEY_PLOT,
     KEY_CHECK,
@@ -41,6 +42,7 @@ static const struct argp_option option_list[] = {
     {"scaling", KEY_SCALING, NULL, 0, "Scaling up to --threads, with a report on the machine", 0},
     {"sizes", KEY_SIZES, NULL, 0, "From 1,000 bodies up to --bodies (default: 10,000,000)", 0},
     {"replay", KEY_REPLAY, NULL, 0, "Project the recorded jobs onto 2 to 256 cores", 0},
+    {"ranks", KEY_RANKS, "N", 0, "On N MPI ranks beside one, each of --threads (default: 1)", 0},
     {NULL, 0, NULL, 0, "Output:", 3},
     {"format", KEY_FORMAT, "FORMAT", 0, "table (default), csv or json", 0},
     {"plot", KEY_PLOT, "FILE", 0, "Also draw the main table with gnuplot: .svg, .png or .pdf", 0},
@@ -141,7 +143,11 @@ static void check_combination(struct argp_state *state)
     const bench_entry *benchmark = chosen->benchmark;
     const bool rivals = has_rivals(chosen);
     const bool study = chosen->mode != MODE_COMPARE && chosen->mode < MODE_BROADPHASE;
-    if (study && !benchmark) {
+    if (chosen->ranks != UNSET && (chosen->mode != MODE_COMPARE || rivals || chosen->plot_path ||
+                                   !benchmark || benchmark->workloads[0].activity != JUST_STEP)) {
+        argp_error(state,
+                   "--ranks takes one scene that only steps, and no rival, plot or other study");
+    } else if (study && !benchmark) {
         argp_error(state, "--scaling, --sizes and --replay take one scene, not all");
     } else if (chosen->lammps && chosen->mode != MODE_POUR) {
         argp_error(state, "lammps runs no scene but pour");
@@ -191,6 +197,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case KEY_REPLAY:
         choose_mode(state, MODE_REPLAY);
         break;
+    case KEY_RANKS:
+        chosen->ranks = parse_count(state, "ranks", text, 1, MOST_BODIES);
+        break;
     case KEY_FORMAT:
         chosen->format = parse_format(state, text);
         break;
@@ -236,6 +245,7 @@ bench_options parse_options(int argument_count, char **arguments)
         .warmup = UNSET,
         .steps = UNSET,
         .repeats = 1,
+        .ranks = UNSET,
         .engines[ENGINE_SCREE] = true,
     };
     argp_parse(&parser, argument_count, arguments, 0, NULL, &chosen);

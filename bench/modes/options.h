@@ -21,7 +21,7 @@ typedef struct bench_options {
     bench_mode mode;
     const struct bench_entry *benchmark; /* NULL: all of them, or the broadphases */
     int bodies, threads, warmup, steps;  /* each may be UNSET */
-    int repeats;
+    int repeats, ranks;                  /* the second may be UNSET */
     bool engines[ENGINE_COUNT];
     bool lammps; /* a rival for the pour alone */
     report_format format;

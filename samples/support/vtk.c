@@ -15,7 +15,8 @@
 typedef struct collection {
     char *folder;
     const char *name;
-    FILE *file;
+    FILE *file;      /* NULL on all ranks but the first */
+    int rank, ranks; /* each writes a piece of each frame; 0 ranks: it is whole */
 } collection;
 
 struct vtk_series {
@@ -43,9 +44,12 @@ static void make_folders(char *path)
     }
 }
 
-static collection open_collection(char *folder, const char *name)
+static collection open_collection(char *folder, const char *name, int rank, int ranks)
 {
     make_folders(folder);
+    if (rank > 0) {
+        return (collection){folder, name, NULL, rank, ranks};
+    }
     char *path = format_text("%s/%s.pvd", folder, name);
     FILE *file = fopen(path, "w");
     if (!file) {
@@ -54,20 +58,34 @@ static collection open_collection(char *folder, const char *name)
     free(path);
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n",
           file);
-    return (collection){folder, name, file};
+    return (collection){folder, name, file, rank, ranks};
+}
+
+static char *piece_name(const collection *list, int frame, int rank)
+{
+    return list->ranks > 0 ? format_text("%s_%05d_%d.vtp", list->name, frame, rank)
+                           : format_text("%s_%05d.vtp", list->name, frame);
 }
 
 static char *frame_path(const collection *list, int frame)
 {
-    return format_text("%s/%s_%05d.vtp", list->folder, list->name, frame);
+    char *name = piece_name(list, frame, list->rank);
+    char *path = format_text("%s/%s", list->folder, name);
+    free(name);
+    return path;
 }
 
 /* Each entry overwrites the closing tags of the one before. */
 static void list_frame(const collection *list, int frame, double time)
 {
     static const char closing[] = "</Collection>\n</VTKFile>\n";
-    fprintf(list->file, "<DataSet timestep=\"%.9g\" file=\"%s_%05d.vtp\"/>\n%s", time, list->name,
-            frame, closing);
+    for (int rank = 0; rank == 0 || rank < list->ranks; rank++) {
+        char *name = piece_name(list, frame, rank);
+        fprintf(list->file, "<DataSet timestep=\"%.9g\" part=\"%d\" file=\"%s\"/>\n", time, rank,
+                name);
+        free(name);
+    }
+    fputs(closing, list->file);
     if (fflush(list->file) != 0 || fseek(list->file, -(long)strlen(closing), SEEK_CUR) != 0) {
         fail("cannot write %s/%s.pvd: %s", list->folder, list->name, strerror(errno));
     }
@@ -75,7 +93,9 @@ static void list_frame(const collection *list, int frame, double time)
 
 static void close_collection(const collection *list)
 {
-    fclose(list->file);
+    if (list->file) {
+        fclose(list->file);
+    }
     free(list->folder);
 }
 
@@ -100,7 +120,9 @@ static vtk_tensor stress_of(const scree_load *load, float volume)
     return stress;
 }
 
-static void write_bodies(const scree_world *world, const census *all, const char *path)
+/* A body that changes rank changes its handle, so its user_data must name it. */
+static void write_bodies(const scree_world *world, const census *all, const char *path,
+                         bool has_ranks)
 {
     scree_load *loads = allocate(all->count, sizeof *loads);
     scree_bodies_read_loads(world, all->bodies, all->count, loads);
@@ -128,7 +150,7 @@ static void write_bodies(const scree_world *world, const census *all, const char
                                                        def->material.density);
             coordinations[count] = loads[i].contact_count;
             shapes[count] = all->shape_indices[i];
-            ids[count++] = all->bodies[i].id;
+            ids[count++] = has_ranks ? def->user_data : all->bodies[i].id;
         }
     }
     free(loads);
@@ -186,9 +208,14 @@ static void write_scenery_if_changed(vtk_series *series)
 
 vtk_series *vtk_open(const char *folder, const char *name)
 {
+    return vtk_open_part(folder, name, 0, 0);
+}
+
+vtk_series *vtk_open_part(const char *folder, const char *name, int rank, int ranks)
+{
     vtk_series *series = allocate(1, sizeof *series);
-    series->bodies = open_collection(format_text("%s", folder), name);
-    series->scenery = open_collection(format_text("%s/scenery", folder), "scenery");
+    series->bodies = open_collection(format_text("%s", folder), name, rank, ranks);
+    series->scenery = open_collection(format_text("%s/scenery", folder), "scenery", rank, 0);
     return series;
 }
 
@@ -196,11 +223,14 @@ void vtk_write_frame(vtk_series *series, const scree_world *world)
 {
     census_take(&series->all, world);
     char *path = frame_path(&series->bodies, series->frame);
-    write_bodies(world, &series->all, path);
+    write_bodies(world, &series->all, path, series->bodies.ranks > 0);
     free(path);
-    write_scenery_if_changed(series);
-    list_frame(&series->bodies, series->frame++, scree_world_time(world));
-    list_frame(&series->scenery, series->scenery_frame, scree_world_time(world));
+    if (series->bodies.file) {
+        write_scenery_if_changed(series);
+        list_frame(&series->bodies, series->frame, scree_world_time(world));
+        list_frame(&series->scenery, series->scenery_frame, scree_world_time(world));
+    }
+    series->frame++;
 }
 
 void vtk_close(vtk_series *series)

@@ -1,6 +1,7 @@
 """Reads series with VTK: `pile` must fall, the drum of `ragdolls` turn, and `triaxial` be pressed.
 
 Usage: read_back.py PILE_FOLDER BODIES STEPS RAGDOLLS_FOLDER TRIAXIAL_FOLDER
+       read_back.py --ranks HEAP_FOLDER BODIES STEPS
 """
 
 import math
@@ -71,7 +72,19 @@ def check_stress(folder: Path) -> None:
     assert 4 < contacts / len(grains) < 6.5
 
 
-if __name__ == "__main__":
+def check_pieces(folder: Path, bodies: int, steps: int) -> None:
+    """The ranks' pieces of each frame hold every body once."""
+    pieces = read_series(folder / "heap.pvd")
+    for step in range(steps + 1):
+        arrays = [piece.GetPointData() for time, piece in pieces if round(time * 60) == step]
+        columns = [array.GetArray("id") for array in arrays]
+        ids = [column.GetValue(i) for column in columns for i in range(column.GetNumberOfValues())]
+        assert len(columns) > 1 and sorted(ids) == list(range(bodies))
+
+
+if __name__ == "__main__" and sys.argv[1] == "--ranks":
+    check_pieces(Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
+elif __name__ == "__main__":
     check_bodies(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
     check_drum(Path(sys.argv[4]))
     check_stress(Path(sys.argv[5]))
