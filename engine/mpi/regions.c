@@ -144,7 +144,7 @@ scree_status scree_regions_cut(scree_region *regions, scree_post *post, const sc
     Zoltan_Initialize(0, NULL, &version);
     struct Zoltan_Struct *zoltan = Zoltan_Create(post->ranks);
     scree_status status = scree_vote(post, explain(zoltan), NULL);
-    if (status == SCREE_OK) {
+    if (status == SCREE_OK && fresh) {
         bool has_worked = bisect(zoltan, &own);
         for (int rank = 0; has_worked && rank < post->size; rank++) {
             has_worked = read_region(zoltan, rank, &fresh[rank]);

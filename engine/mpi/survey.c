@@ -65,8 +65,9 @@ static float reach_of(const scree_world *world, uint32_t row, float gravity, flo
     return REACH_ROUNDING * (size + (speed <= 2 * SCREE_MAX_SPEED ? speed * dt : 0));
 }
 
-static void add_bounds(scree_region *bounds, scree_point lower, scree_point upper)
+SCREE_INLINE void add_bounds(scree_region *bounds, scree_point lower, scree_point upper)
 {
+    SCREE_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         double least = point_along(lower, axis);
         double most = point_along(upper, axis);
@@ -96,9 +97,11 @@ static void survey_rows(void *context, scree_range range)
         if (bodies_is_ghost(bodies, tag.slot)) {
             continue;
         }
-        bool is_new = !domain_has_named(domain, tag.slot);
+        /* An awake body that is new or of a new type is an edited one. That spares its slot. */
+        bool may_be_new = i >= bodies->awake_count || world->broadphase.edited.count > 0;
+        bool is_new = may_be_new && !domain_has_named(domain, tag.slot);
         bool is_scenery = tag.flags & SCREE_IS_ANCHORED;
-        if (has_changed_type(domain, tag) ||
+        if ((may_be_new && has_changed_type(domain, tag)) ||
             (!is_scenery && world->shapes.slots.items[tagged_shape(bodies, tag.shape)].destroyed)) {
             sum.misfit = index_min(sum.misfit, row);
         } else if (is_scenery) {
