@@ -7,6 +7,7 @@ enum { MOST_POINTS = 64 };
 typedef struct landing {
     scree_vec3 normal;
     float height; /* of B's position above the plane */
+    float gap;    /* of the point that lands first */
     float slop, radius;
     scree_cached_point points[MOST_POINTS];
     int count;
@@ -34,10 +35,19 @@ static float height_at(const landing *all, scree_cached_point point)
     return point.base - vec3_dot(all->normal, point.arm);
 }
 
-/* Returns false, and adds none, unless all its points lie in the plane. */
+static float least_gap(const scree_cached_manifold *manifold)
+{
+    const scree_cached_point *points = manifold->points;
+    return float_min(float_min(points[0].base, points[1].base),
+                     float_min(points[2].base, points[3].base));
+}
+
+/* Returns false, and adds none, unless all its points lie in the plane, and it lands with the rest.
+ * A table's top would else take the place of its feet. */
 static bool add_points(landing *all, const scree_cached_manifold *manifold)
 {
-    if (vec3_length(vec3_sub(normal_of(manifold), all->normal)) * all->radius > all->slop) {
+    if (vec3_length(vec3_sub(normal_of(manifold), all->normal)) * all->radius > all->slop ||
+        fabsf(least_gap(manifold) - all->gap) > 2 * all->slop) {
         return false;
     }
     int count = all->count;
@@ -103,6 +113,7 @@ static void merge_plane(scree_pending_contact *first, scree_pending_contact *end
 {
     scree_cached_manifold *manifold = about_to_land(first);
     landing all = {.normal = normal_of(manifold),
+                   .gap = least_gap(manifold),
                    .slop = slop_for(bodies->rows.surface[first->owner].size, bodies->fall),
                    .radius = bodies->rows.velocity[first->owner].radius};
     all.height = height_at(&all, manifold->points[0]);

@@ -162,6 +162,16 @@ SCREE_INLINE scree_mask toi_search_continue(scree_wide_toi_search *search,
     return ~last & (returns | ~(hit | missed));
 }
 
+/* A look may end on the far side of what it has missed, such as under the ground. The plane there
+ * has the body's start behind it, and would stop a body that bounces back. */
+SCREE_INLINE scree_mask is_left_behind(const scree_pair_frame *pair,
+                                       const scree_wide_manifold *manifold, scree_lanes closing,
+                                       scree_lanes time, float dt)
+{
+    return lanes_positive(manifold->distance) & ~is_spinning(pair, dt) &
+           lanes_less(manifold->distance + closing * time, -pair->margin);
+}
+
 /* A point's separation at the start of the step, from that at `time`. A `missed` point is set where
  * the predicted motion cannot reach it. */
 SCREE_INLINE scree_lanes rewind_separation(scree_lanes separation, scree_lanes closing,

@@ -397,6 +397,10 @@ static uint32_t collide_group(group *lanes, const scree_pending_work *work, scre
         round == 0 ? toi_search_begin(&search, pair, &lanes->manifold, lanes->closing,
                                       is_bearing(lanes, dt), dt)
                    : toi_search_continue(&search, pair, &lanes->manifold, lanes->closing, dt);
+    if (round > 0) {
+        lanes->manifold.inactive_edge |=
+            is_left_behind(pair, &lanes->manifold, lanes->closing[0], from.time, dt);
+    }
     uint32_t live = bits_first(lanes->count);
     uint32_t going_bits = round < SCREE_LOOK_AHEAD_ROUNDS ? mask_bits(going) & live : 0;
     write_searches(lanes, &search, going_bits);

@@ -299,6 +299,60 @@ static void square_hit_gives_no_spin(void **state)
                              scene_phase(trial % PHASES, PHASES));
 }
 
+/* A look ahead at the triangles further on ends under the ground, and must not stop the rebound. */
+static void slanted_bounce_from_a_flat_mesh(void **state)
+{
+    (void)state;
+    enum { POINTS = 33 };
+    static const float heights[POINTS * POINTS];
+    test_random random = {1};
+    for (int trial = 0; trial < 400; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create_weightless();
+        scree_body_def ground =
+            scene_body(scree_shape_create_height_field(world, heights, POINTS, POINTS, 0.12f));
+        ground.material.friction = 0;
+        scene_add_static(world, ground, (vector){-1, 0, -2});
+        scree_body_def def = scene_ball_or_cube(world, (scene_form)(trial % 2), 0.08);
+        vector place = vector_from(random_in_cube(&random, 0.1f));
+        double speed = 40 + 300 * place.y;
+        place.y = 0.08 + speed * TIME_STEP * scene_phase(trial % 10, 10);
+        def.linear_velocity = (scree_vec3){(float)(speed / 4), (float)-speed, 0};
+        def.material.restitution = 0.6f;
+        scree_body body = scene_add(world, def, place);
+        scene_step(world, 2);
+        assert_near(scene_read(world, body).velocity.y, 0.6 * speed, 0.01 * speed);
+        scree_world_destroy(world);
+    }
+}
+
+/* At this speed its seat, too, would reach the floor within the step. */
+static void stool_bounces_from_all_its_feet(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 20; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create_weightless();
+        scene_add_static(world, scene_body(scree_shape_create_plane(world)), (vector){0, 0, 0});
+        const scree_quat upright = {0, 0, 0, 1};
+        scree_compound_part parts[5];
+        for (int i = 0; i < 4; i++)
+            parts[i] = (scree_compound_part){
+                scree_shape_create_cylinder(world, 0.02f, 0.05f),
+                {{i % 2 ? 0.11 : -0.11, -0.05, i / 2 ? 0.11 : -0.11}, upright}};
+        parts[4] = (scree_compound_part){scene_box(world, (vector){0.13, 0.02, 0.13}).shape,
+                                         {{0, 0, 0}, upright}};
+        scree_body_def def = scene_body(scree_shape_create_compound(world, parts, 5));
+        def.linear_velocity.y = -54;
+        def.material.restitution = 0.5f;
+        scree_body stool =
+            scene_add(world, def, (vector){0, 0.1 + 54 * TIME_STEP * scene_phase(trial, 20), 0});
+        scene_step(world, 2);
+        assert_near(scene_read(world, stool).velocity.y, 27, 0.27);
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,6 +366,8 @@ int main(void)
         cmocka_unit_test(free_spin),
         cmocka_unit_test(elastic_balls_turn_at_their_surfaces),
         cmocka_unit_test(square_hit_gives_no_spin),
+        cmocka_unit_test(slanted_bounce_from_a_flat_mesh),
+        cmocka_unit_test(stool_bounces_from_all_its_feet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
