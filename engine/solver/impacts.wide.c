@@ -10,12 +10,14 @@ static uint32_t sweep_work(size_t contacts)
 
 /* Whether an impact that began at `struck` contacts, and has just `changed` so many, may go on as a
  * lone one. */
-static bool stays_lone(size_t struck, size_t changed, uint32_t sweeps, size_t work,
-                       uint32_t mass_ratio)
+static bool stays_lone(const scree_pass *pass, size_t struck, size_t changed, uint32_t sweeps,
+                       size_t work, uint32_t mass_ratio)
 {
+    /* A body that is being crushed has such an impact in every sub-step of every slice. */
+    float share = pass->step->is_slice ? pass->firmness : 1;
     return size_max(struck, changed) <= SCREE_LONE_IMPACT_CONTACTS &&
            sweeps < SCREE_SWEEPS_PER_MASS_RATIO * (mass_ratio + 1) &&
-           work * size_max(struck * struck, 1) < SCREE_LONE_IMPACT_WORK;
+           work * size_max(struck * struck, 1) < (size_t)(share * SCREE_LONE_IMPACT_WORK);
 }
 
 /* Sweeps until nothing changes, from `sweep` on. Only in its first round does a block judge for
@@ -34,8 +36,9 @@ static void run_round(const scree_tier *tier, scree_solver_block *block, scree_s
         block->shook |= changed > 0;
         block->settled = changed == 0;
         block->struck = next->first ? changed : block->struck;
-        next->lone = (next->first || next->lone) &&
-                     stays_lone(block->struck, changed, ++done, block->work, block->mass_ratio);
+        next->lone =
+            (next->first || next->lone) &&
+            stays_lone(&pass, block->struck, changed, ++done, block->work, block->mass_ratio);
         block->spread |= !next->lone;
         next->first = false;
         next->since = next->number++;
@@ -128,9 +131,9 @@ void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier)
     bool due = tier->crossings_due || blocks.shook;
     for (uint32_t round = 0; due; round++) {
         work += blocks.work + sweep_work(tier->crossing_count);
-        sweep->lone =
-            sweep->lone && !blocks.spread &&
-            stays_lone(struck, changed, round, work, index_max(mass_ratio, blocks.mass_ratio));
+        sweep->lone = sweep->lone && !blocks.spread &&
+                      stays_lone(&tier->pass, struck, changed, round, work,
+                                 index_max(mass_ratio, blocks.mass_ratio));
         sweep->number = tier->next_sweep++;
         bool visits =
             sweep->lone || (sweep->first && tier->crossings_due) || tier->crossings_bounce;

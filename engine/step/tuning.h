@@ -150,7 +150,7 @@ enum {
     SCREE_SWEEPS_PER_MASS_RATIO = 8,
     /* But a sub-step examines at most this many contacts for it, over the square of those that it
      * began at. A sweep counts as at least SCREE_LEAST_SWEEP_WORK. */
-    SCREE_LONE_IMPACT_WORK = 1 << 20,
+    SCREE_LONE_IMPACT_WORK = 1 << 20, /* in a slice, its share of this */
     SCREE_LEAST_SWEEP_WORK = 32,
     /* Any other gets this many sweeps, and this many rounds between blocks. */
     SCREE_IMPACT_SWEEPS = 16,
