@@ -64,7 +64,10 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
         reasons |= bouncy & has_left_box(step, coast, shift, size) & SCREE_HAS_LEFT_BOX;
     }
     scree_mask fast = lanes_greater(travel, 0.5F * size) | ints_have(flags, SCREE_IS_BULLET);
-    scree_mask brisk = ~fast & lanes_greater(travel, BRISK_TRAVEL * size);
+    scree_wide3 bent = wide3_sub(shift, coast);
+    scree_lanes least = SCREE_LEAST_SLOP_PER_SIZE * size;
+    scree_mask brisk = ~fast & lanes_greater(travel, BRISK_TRAVEL * size) &
+                       lanes_greater(wide3_dot(bent, bent), least * least);
     for (uint32_t bits = mask_bits(brisk); bits != 0; bits &= bits - 1) {
         fast[lowest_bit(bits)] = was_turned_twice(scene->bodies, at[lowest_bit(bits)]) ? -1 : 0;
     }
