@@ -18,12 +18,14 @@ SCREE_INLINE void open_problem(point_problem *problem, const scree_manifold_batc
 }
 
 /* What one iteration leaves over changes with the order of the points, and so shakes a structure
- * whose joints gape. A refined tier can afford more. */
+ * whose joints gape, or keeps a body rocking on a narrow foot. A refined tier can afford more, and
+ * so can the few faces that lie on what cannot move. */
 SCREE_INLINE void solve_points(const scree_pass *pass, scree_manifold_batch *batch, size_t points,
-                               progress *state, point_problem *problem, bool capped,
+                               progress *state, point_problem *problem, bool capped, bool anchored,
                                scree_mask live)
 {
-    int left = points > 1 && pass->refined ? SCREE_REFINED_ITERATIONS : 1;
+    int left =
+        (points > 1 && pass->refined) || (points > 2 && anchored) ? SCREE_REFINED_ITERATIONS : 1;
     do {
         live &= iterate_points(pass, batch, points, state, problem, capped, live);
     } while (--left > 0 && mask_any(live));
@@ -66,7 +68,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     }
     open_problem(&problem, batch, points);
     problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
-    solve_points(pass, batch, points, &state, &problem, false, ~ints_splat(0));
+    solve_points(pass, batch, points, &state, &problem, false, anchored, ~ints_splat(0));
     scree_wide3 sum = wide3_zero();
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
@@ -270,7 +272,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
         problem.flat &= ~waits;
     }
     /* A spring is a force, and so is not relaxed. */
-    solve_points(pass, batch, points, &state, &problem, true, ~elastic_lanes(material));
+    solve_points(pass, batch, points, &state, &problem, true, anchored, ~elastic_lanes(material));
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         batch->points[k].impulse = problem.impulses[k];
