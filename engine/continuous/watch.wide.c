@@ -3,7 +3,8 @@
 #include "bodies/state.h"
 #include "continuous/marks.h"
 
-/* In inner radii a step: a slower body passes the corners of a bend one at a time. */
+/* In radii a step: a slower ball passes the corners of a bend one at a time. Other shapes meet
+ * several surfaces whenever they tumble, and count only when they are fast. */
 #define BRISK_TRAVEL 0.1F
 
 /* Two that have each left their box by this much, and by half their margin, may overlap too far. */
@@ -66,7 +67,8 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
     scree_mask fast = lanes_greater(travel, 0.5F * size) | ints_have(flags, SCREE_IS_BULLET);
     scree_wide3 bent = wide3_sub(shift, coast);
     scree_lanes least = SCREE_LEAST_SLOP_PER_SIZE * size;
-    scree_mask brisk = ~fast & lanes_greater(travel, BRISK_TRAVEL * size) &
+    scree_mask brisk = ~fast & ~ints_have(flags, SCREE_KIND_BITS) &
+                       lanes_greater(travel, BRISK_TRAVEL * size) &
                        lanes_greater(wide3_dot(bent, bent), least * least);
     for (uint32_t bits = mask_bits(brisk); bits != 0; bits &= bits - 1) {
         fast[lowest_bit(bits)] = was_turned_twice(scene->bodies, at[lowest_bit(bits)]) ? -1 : 0;
