@@ -64,10 +64,11 @@ static void the_same_ranks_go_on_bit_for_bit(void **state)
     scree_domain_destroy(all.domain);
 }
 
-enum { STACKS = 9, TALL = 4, CUBES = STACKS * TALL };
+enum { STACKS = 40, TALL = 4, CUBES = STACKS * TALL };
 
-/* Touching stacks of cubes, with a welded pair on top. If a load were lost a stack would drop, and
- * if a touch were, it would begin again. */
+/* Stacks of cubes that bear on their neighbours, with a welded pair on top. If a load were lost a
+ * stack would drop, and if a touch were, it would begin again. The row is long, so that it is cut
+ * into slabs: at an edge between regions it would sink into its softer contacts. */
 static void build_stacks(cluster *all)
 {
     scene_add_ground(all->world);
@@ -75,13 +76,12 @@ static void build_stacks(cluster *all)
     cube.contact_events = true;
     scree_joint_def weld = scree_joint_def_default();
     weld.type = SCREE_JOINT_WELD;
-    weld.frame_a.position.y = 1;
+    weld.frame_a.position = (scree_point){0.2, 1, 0};
     for (int stack = 0; stack < STACKS; stack++) {
         for (int level = 0; level < TALL; level++) {
-            const int cell[] = {stack % 3, level, stack / 3};
             weld.a = weld.b;
-            weld.b = cluster_add_together(all, cube,
-                                          (vector){1.01 * cell[0], level + 0.5, 1.01 * cell[2]});
+            weld.b = cluster_add_together(
+                all, cube, (vector){1.01 * stack + 0.2 * (level % 2), level + 0.5, 0});
         }
         assert_that(weld.b.id == 0 || scree_joint_create(all->world, &weld).id != 0);
     }
