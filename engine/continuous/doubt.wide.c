@@ -31,7 +31,7 @@ static bool met_a_bend(const scree_sweeping *scene, uint32_t row)
                 quat_rotate(scree_sweep_path_of(scene, other).rotation, manifold->normal);
             first = vec3_is_zero(first) ? normal : first;
             bends |= vec3_dot(first, normal) < FLAT_COSINE;
-            looked |= manifold->distance <= SCREE_ONE_STEP;
+            looked |= link_lay_ahead(link);
         }
     }
     return looked && bends;
