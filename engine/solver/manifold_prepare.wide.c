@@ -507,6 +507,7 @@ static void take_material(const scree_pass *pass, const scree_run *run, uint32_t
     SCREE_WIDE(scree_load_material)
     (pass, run, index, &batch->head, batch->records, &batch->friction_coefficient);
     if (material->coheres) {
+        bond_touching(&run->materials[index], least_separation(batch, points));
         push_evenly(pass, pass->motions.velocity, batch, points, run->anchored, -pull_of(material));
     }
 }

@@ -85,7 +85,8 @@ SCREE_INLINE void hertz_spring(scree_contact_spring *spring, const scree_pass *p
     float most = SCREE_MOST_HERTZ_PHASE * pass->firmness;
     scree_lanes square =
         lanes_min(phase_square(pass, material, separation, mass), lanes_splat(most * most));
-    scree_lanes ratio = lanes_max(material->damping_ratio, lanes_keep(~slow, lanes_splat(1)));
+    scree_lanes least = lanes_select(slow, lanes_splat(SCREE_LEAST_HERTZ_DAMPING), lanes_splat(1));
+    scree_lanes ratio = lanes_max(material->damping_ratio, least);
     scree_lanes gain = 2 * ratio * lanes_sqrt(square) +
                        lanes_max(square - SCREE_EXPLICIT_SPRING, lanes_splat(SCREE_LEAST_GAIN));
     spring->bias_rate =
@@ -116,6 +117,12 @@ SCREE_INLINE scree_lanes hertz_need(const scree_pass *pass, const scree_wide_mat
 SCREE_INLINE scree_lanes pull_of(const scree_wide_material *material)
 {
     return lanes_keep(material->bonded, material->pull);
+}
+
+/* As the step begins. Bodies that were made in touch have had no sub-step to bond in. */
+SCREE_INLINE void bond_touching(scree_wide_material *material, scree_lanes separation)
+{
+    material->bonded |= ~lanes_positive(separation) & lanes_positive(material->pull);
 }
 
 /* After a sub-step: a touch makes a bond, and a gap past the range breaks it. Returns the change of

@@ -173,6 +173,7 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         if (run_material(run, index)) {
             SCREE_WIDE(scree_load_material)
             (pass, run, index, &batch->head, batch->records, &batch->friction_coefficient);
+            bond_touching(run_material(run, index), batch->start);
             impulse -= pull_of(run_material(run, index));
         }
         push(&spheres, batch->normal, wide3_add_scaled(batch->friction, batch->normal, impulse),

@@ -73,7 +73,9 @@ enum { SCREE_REFINED_ITERATIONS = 4 }; /* at most, over points that are not, in 
 /* A collision that stays under this lasts ten sub-steps, and is followed through them. */
 #define SCREE_YIELDING_PHASE 0.35F
 #define SCREE_LEAST_HERTZ_BOUNCE 0.01F /* with less, the damper would make a contact creep */
-#define SCREE_LEAST_GAIN 1e-5F         /* of a damper, which the bias is divided by */
+/* The bias is divided by the damper's gain, so neither that nor its ratio may be zero. */
+#define SCREE_LEAST_HERTZ_DAMPING 5e-5F
+#define SCREE_LEAST_GAIN 1e-12F
 
 /* ---- Joints ---------------------------------------------------------------------------------- */
 

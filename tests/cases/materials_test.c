@@ -92,6 +92,38 @@ static void elastic_balls_bounce_by_their_restitution(void **state)
 
 /* Whether a body that touches the ceiling, or another that is held, comes off under `share` of the
  * force that theory asks. */
+static void bounce_is_the_same_at_a_very_short_step(void **state)
+{
+    (void)state;
+    scree_world *world = scene_create_weightless();
+    scree_body_def def = scene_ball(world, 0.005);
+    def.material.youngs_modulus = 1e7f;
+    def.material.restitution = 1;
+    scree_body target = scene_add(world, def, (vector){0.010001, 0, 0});
+    def.linear_velocity.x = 2;
+    scene_add(world, def, (vector){0, 0, 0});
+    step_for(world, 1e-3, 10000000);
+    assert_near(scene_read(world, target).velocity.x, 2, 0.02);
+    scree_world_destroy(world);
+}
+
+/* A step's fall is far longer than the range. */
+static void bead_that_is_made_touching_a_ceiling_hangs(void **state)
+{
+    (void)state;
+    scree_world *world = scene_create();
+    scree_body_def ceiling = scene_box(world, (vector){0.5, 0.125, 0.5});
+    ceiling.material.cohesion = 1;
+    scene_add_static(world, ceiling, (vector){0, 0.125, 0});
+    scree_body_def def = scene_ball(world, 0.005);
+    def.material.cohesion = 1;
+    def.material.cohesion_range = 1e-4f;
+    scree_body bead = scene_add(world, def, (vector){0, -0.005 + 1e-5, 0});
+    scene_step(world, 12);
+    assert_above(scene_read(world, bead).position.y, -0.0051);
+    scree_world_destroy(world);
+}
+
 static bool pulls_off(int kind, double share, float range)
 {
     const double radius = 0.01;
@@ -273,6 +305,8 @@ int main(void)
         cmocka_unit_test(two_balls_sink_as_hertz_says_at_any_step),
         cmocka_unit_test(stiffness_that_cannot_be_delivered_is_reported),
         cmocka_unit_test(elastic_balls_bounce_by_their_restitution),
+        cmocka_unit_test(bounce_is_the_same_at_a_very_short_step),
+        cmocka_unit_test(bead_that_is_made_touching_a_ceiling_hangs),
         cmocka_unit_test(parting_takes_the_force_that_theory_gives),
         cmocka_unit_test(bridge_takes_its_work_from_what_leaves),
         cmocka_unit_test(friction_sees_the_pull_and_what_sticks_sleeps),
