@@ -44,6 +44,13 @@ static void heaps_come_to_rest(void **state)
     sample("heaps", 4);
 }
 
+/* It has a bullet in a corner of planes. */
+static void a_bullet_at_rest_lets_its_heap_sleep(void **state)
+{
+    (void)state;
+    assert_true(holds("heaps", 70017));
+}
+
 static void masonry_stands(void **state)
 {
     (void)state;
@@ -140,6 +147,7 @@ int main(void)
         cmocka_unit_test(linkages_gain_no_energy_and_stay_shut),
         cmocka_unit_test(a_blow_on_a_limit_gives_no_energy),
         cmocka_unit_test(heaps_come_to_rest),
+        cmocka_unit_test(a_bullet_at_rest_lets_its_heap_sleep),
         cmocka_unit_test(masonry_stands),
         cmocka_unit_test(nothing_leaves_a_tumbler),
         cmocka_unit_test(elastic_rooms_keep_their_energy),
