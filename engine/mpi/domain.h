@@ -22,8 +22,16 @@ enum {
     SCREE_IS_LEAVING = SCREE_FIRST_SPARE_MARK << 3
 };
 
+/* Set in the identities of scenery, which are hashes. */
+#define SCREE_SCENERY_BIT 0x8000000000000000ULL
+
 /* What a rank's border does with a body. */
-enum { SCREE_TOUCHES = 1, SCREE_JOINS = 2 };
+enum {
+    SCREE_TOUCHES = 1,
+    SCREE_JOINS = 2,
+    SCREE_BOUNCES = 4,
+    SCREE_FIXES_MASS = 8 /* it needs the same share of the body's mass in every pass */
+};
 
 /* By slot. */
 typedef struct scree_resident {
@@ -32,11 +40,13 @@ typedef struct scree_resident {
     uint32_t load;       /* its place in `loads`, if the slot there is this */
 
     /* Within a step. */
-    int32_t rank;        /* that moves it, and owns it afterwards */
-    float span;          /* m: its reach, and once it is shipped at least the usual one */
-    uint32_t borrowing;  /* its place among the ghosts that are touched */
-    uint32_t use;        /* by this rank */
-    uint32_t user_count; /* the ranks whose borders touch it */
+    int32_t rank;             /* that moves it, and owns it afterwards */
+    float span;               /* m: its reach, and once it is shipped at least the usual one */
+    uint32_t borrowing;       /* its place among the ghosts that are touched */
+    uint32_t user_count;      /* the ranks whose borders touch it */
+    uint32_t waiting_count;   /* those of them that have a blow for it; see stakes.c */
+    uint8_t use, foreign_use; /* by this rank, and by the others */
+    bool is_dealt;            /* one of them has its whole mass for this round */
 } scree_resident;
 
 /* Something to send: a body, a pair or a claim. parcels.h says what the fields are for each. */

@@ -45,10 +45,12 @@ static scree_status add_user(scree_frontier *frontier, uint32_t slot, uint32_t u
     scree_stepping *run = frontier->run;
     scree_resident *resident = &domain->residents.items[slot];
     if (resident->user_count == 0) {
+        resident->foreign_use = 0;
         domain->part.marks.items[slot] |= SCREE_IS_ON_BORDER;
         SCREE_TRY(notes_add(&frontier->bordering, (scree_note){.a = slot}, domain_store(domain)));
     }
     resident->user_count++;
+    resident->foreign_use |= (uint8_t)use;
     /* A joint needs its bodies' rotations followed, so their owners must think that they have one.
      */
     uint32_t row = bodies_row(run->bodies, slot);
@@ -66,6 +68,11 @@ static scree_status add_user(scree_frontier *frontier, uint32_t slot, uint32_t u
 static scree_status use_bodies(scree_frontier *frontier, const scree_constraint *constraint)
 {
     uint32_t use = SCREE_TOUCHES | (constraint->kind >= SCREE_FIRST_JOINT_KIND ? SCREE_JOINS : 0U);
+    use |= constraint->flags & SCREE_CONSTRAINT_BOUNCES ? SCREE_BOUNCES : 0U;
+    use |=
+        constraint->kind != SCREE_CONTACT_SPHERES || constraint->flags & SCREE_CONSTRAINT_MATERIAL
+            ? SCREE_FIXES_MASS
+            : 0U;
     frontier->has_joints |= (use & SCREE_JOINS) != 0;
     frontier->border.bouncy_count += (constraint->flags & SCREE_CONSTRAINT_BOUNCES) != 0;
     const uint32_t rows[] = {constraint->a, constraint->b};
@@ -73,7 +80,7 @@ static scree_status use_bodies(scree_frontier *frontier, const scree_constraint 
         uint32_t slot = frontier->run->bodies->rows.tag[rows[side]].slot;
         scree_resident *resident = &frontier->domain->residents.items[slot];
         SCREE_TRY(resident->use == 0 ? add_user(frontier, slot, 0) : SCREE_OK);
-        resident->use |= use;
+        resident->use |= (uint8_t)use;
     }
     return SCREE_OK;
 }
@@ -138,12 +145,6 @@ static scree_status list_rows(const scree_frontier *frontier, scree_shared_rows 
 static scree_status list_split_bodies(scree_frontier *frontier)
 {
     scree_domain *domain = frontier->domain;
-    size_t lent_count = peers_total(&frontier->lent.peers);
-    SCREE_TAKE(domain_store(domain), frontier->shares, lent_count);
-    for (size_t i = 0; i < lent_count; i++) {
-        frontier->shares[i] =
-            1 / (float)frontier_resident(frontier, frontier->lent.rows[i])->user_count;
-    }
     for (size_t i = 0; i < frontier->bordering.count; i++) {
         uint32_t slot = frontier->bordering.items[i].a;
         const scree_resident *resident = &domain->residents.items[slot];
@@ -175,6 +176,7 @@ static scree_status honour_claims(scree_frontier *frontier, const scree_notes *o
     SCREE_TRY(list_rows(frontier, &frontier->claimed, claims, false));
     SCREE_TRY(list_rows(frontier, &frontier->lent, claims, true));
     SCREE_TRY(list_split_bodies(frontier));
+    SCREE_TRY(scree_list_shares(frontier));
     scree_memory *memory = &domain->world->memory;
     SCREE_TRY(SCREE_RESERVE(memory, &domain->claims, claims->count));
     SCREE_TRY(SCREE_RESERVE(memory, &domain->loads, peers_total(&frontier->lent.peers)));
@@ -283,7 +285,8 @@ static scree_status settle(scree_stepping *run)
 
 static scree_status agree(scree_stepping *run)
 {
-    const scree_frontier *frontier = frontier_of(run);
+    scree_frontier *frontier = frontier_of(run);
+    SCREE_TRY(scree_undo_passages(frontier));
     for (size_t i = 0; frontier->has_joints && i < frontier->bordering.count; i++) {
         uint32_t slot = frontier->bordering.items[i].a;
         if (run->bodies->slots.items[slot].first_joint == SCREE_NONE) {
@@ -295,21 +298,31 @@ static scree_status agree(scree_stepping *run)
     for (size_t i = 0; i < peers_total(&frontier->lent.peers); i++) {
         frontier->lent.rows[i] = run->bodies->rows.tag[frontier->lent.rows[i]].slot;
     }
-    return scree_vote(&frontier->domain->post, SCREE_OK, NULL);
+    return SCREE_OK;
 }
 
 /* Within the step, the domain's loops run on the step's threads. */
-static scree_status meet_in_team(scree_stepping *run)
+static scree_status in_team(scree_stepping *run, scree_status (*stage)(scree_stepping *run))
 {
     scree_domain *domain = frontier_of(run)->domain;
     scree_team own = domain->team;
     domain->team = *run->step.team;
-    scree_status status = meet(run);
+    scree_status status = stage(run);
     domain->team = own;
     return status;
 }
 
-const scree_part_stages scree_frontier_stages = {set_aside, meet_in_team, settle, agree};
+static scree_status meet_in_team(scree_stepping *run)
+{
+    return in_team(run, meet);
+}
+
+static scree_status agree_in_team(scree_stepping *run)
+{
+    return in_team(run, agree);
+}
+
+const scree_part_stages scree_frontier_stages = {set_aside, meet_in_team, settle, agree_in_team};
 
 /* ---- Around the step ------------------------------------------------------------------------- */
 

@@ -165,7 +165,7 @@ static void refresh(void *context, scree_range range)
         scree_resident *resident = &domain->residents.items[slot];
         resident->rank = parcel->rank;
         resident->span = parcel->span;
-        resident->use = resident->user_count = 0;
+        resident->user_count = resident->use = 0;
         if (parcel->rank != domain->post.rank) {
             domain->part.marks.items[slot] |=
                 SCREE_IS_FOREIGN | SCREE_IS_ON_BORDER | (parcel->head.b ? SCREE_IS_LEAVING : 0);

@@ -4,7 +4,7 @@
 #include "world/checks.h"
 
 typedef struct table_entry {
-    uint64_t identity; /* 0: the slot is free, or no step has seen its body */
+    uint64_t identity; /* 0 if no step has seen its body. A free slot has that of its last. */
     int32_t owner;
     uint32_t marks;
 } table_entry;
@@ -56,6 +56,10 @@ static void write_entries(void *context, scree_range slots)
             job->table[slot] =
                 (table_entry){domain->part.identities.items[slot],
                               domain->residents.items[slot].owner, domain->part.marks.items[slot]};
+        } else if (!bodies_slot_lives(&domain->world->bodies, slot) &&
+                   slot < domain->part.identities.count) {
+            /* It orders the bodies of an END that is still owed. */
+            job->table[slot] = (table_entry){.identity = domain->part.identities.items[slot]};
         }
     }
 }
@@ -96,7 +100,9 @@ static void read_entries(void *context, scree_range slots)
     size_t ghost_count = 0;
     for (uint32_t slot = slots.first; slot < slots.end; slot++) {
         table_entry entry = job->table[slot];
-        if (entry.identity != 0 && !suits(bodies, slot, entry)) {
+        if (entry.marks == 0 && !bodies_slot_lives(bodies, slot)) {
+            domain->part.identities.items[slot] = entry.identity;
+        } else if (entry.identity != 0 && !suits(bodies, slot, entry)) {
             job->is_unsound = true;
         } else if (entry.identity != 0) {
             domain->part.identities.items[slot] = entry.identity;

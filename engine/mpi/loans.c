@@ -1,14 +1,15 @@
 /* The messages of the solver's passes. An owner lends a body's motions to the ranks that touch it,
  * and adds the changes that they return. Most bodies have one such rank, which then solves just as
  * one machine would. Where there are several, the mass is split among them and the owner takes
- * their mean, as for a hub: that keeps momentum, and cannot add energy. */
+ * their mean, as for a hub: that keeps momentum, and cannot add energy. stakes.c has the
+ * shares of a bounce. */
 #include "mpi/frontier.h"
 
 enum {
     BODIES_PER_JOB = 1024,
     MOTION_FLOATS = 6, /* linear, and angular */
     ALL_MOTIONS = 3,   /* velocity, previous and shift: a pass sends the first so many */
-    /* After all three: a loan's rotation and count of users, or whether a return was shaken. */
+    /* After all three: a loan's rotation and inverse mass, or whether a return was shaken. */
     LOAN_TAIL = 5,
     RETURN_TAIL = 1
 };
@@ -61,10 +62,20 @@ static void add_motion(scree_velocity *motion, const float *change, float share)
         vec3_add_scaled(motion->angular, vec3(change[3], change[4], change[5]), share);
 }
 
-static void split_mass(const turn *job, uint32_t row, float user_count)
+static void set_inverse_mass(const turn *job, uint32_t row, float inverse_mass)
 {
-    job->pass->motions.velocity[row].inverse_mass *= user_count;
-    job->pass->motions.previous[row].inverse_mass *= user_count;
+    job->pass->motions.velocity[row].inverse_mass = inverse_mass;
+    job->pass->motions.previous[row].inverse_mass = inverse_mass;
+}
+
+static float inverse_mass_of(const turn *job, uint32_t row, const scree_share *share)
+{
+    return job->pass->motions.velocity[row].inverse_mass / share->mass;
+}
+
+static scree_share *own_share(const scree_frontier *frontier, size_t split)
+{
+    return &frontier->shares[peers_total(&frontier->lent.peers) + split];
 }
 
 /* ---- Lending --------------------------------------------------------------------------------- */
@@ -84,14 +95,13 @@ static void pack_loans(void *context, scree_range range)
         if (job->lent_count == ALL_MOTIONS) {
             scree_quat rotation = motions->turning[row] ? motions->rotation[row] : (scree_quat){0};
             memcpy(to, &rotation, sizeof rotation);
-            to[4] = job->kind == SCREE_PASS_PREPARE
-                        ? (float)frontier_resident(job->frontier, row)->user_count
-                        : 0;
+            to[4] = inverse_mass_of(job, row, &job->frontier->shares[i]);
         }
     }
 }
 
-/* A ghost keeps its split mass for the whole step. */
+/* A ghost keeps the mass of its first loan for the whole step, but for the turns of impacts. In
+ * those, the loan holds it meanwhile. */
 static void unpack_loans(void *context, scree_range range)
 {
     const turn *job = context;
@@ -99,7 +109,7 @@ static void unpack_loans(void *context, scree_range range)
     const scree_motions *motions = &job->pass->motions;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = borrowed->rows[i];
-        const float *from = (const float *)borrowed->in + i * job->loan_size;
+        float *from = (float *)borrowed->in + i * job->loan_size;
         for (size_t k = 0; k < job->lent_count; k++, from += MOTION_FLOATS) {
             get_motion(&job->motions[k][row], from);
         }
@@ -110,8 +120,10 @@ static void unpack_loans(void *context, scree_range range)
             }
             motions->shaken[row] = 0;
         }
-        if (job->kind == SCREE_PASS_PREPARE) {
-            split_mass(job, row, from[4]);
+        if (job->kind == SCREE_PASS_PREPARE || job->kind == SCREE_PASS_IMPACT) {
+            float lasting = motions->velocity[row].inverse_mass;
+            set_inverse_mass(job, row, from[4]);
+            from[4] = lasting;
         }
     }
 }
@@ -123,6 +135,7 @@ void scree_lend_motions(scree_border *border, scree_pass_kind kind)
     const scree_shared_rows *lent = &frontier->lent;
     const scree_shared_rows *borrowed = &frontier->borrowed;
     turn job = turn_of(frontier, kind);
+    scree_deal_shares(frontier, kind);
     scree_parallel_ranges(team, peers_total(&lent->peers), BODIES_PER_JOB, pack_loans, &job);
     scree_swap(&frontier->domain->post, job.loan_size * sizeof(float), &lent->peers, lent->out,
                &borrowed->peers, borrowed->in);
@@ -132,7 +145,7 @@ void scree_lend_motions(scree_border *border, scree_pass_kind kind)
         for (size_t k = 0; k < ALL_MOTIONS; k++) {
             body->before[k] = job.motions[k][body->row];
         }
-        split_mass(&job, body->row, (float)frontier_resident(frontier, body->row)->user_count);
+        set_inverse_mass(&job, body->row, inverse_mass_of(&job, body->row, own_share(frontier, i)));
     }
 }
 
@@ -155,6 +168,9 @@ static void pack_returns(void *context, scree_range range)
         if (job->returned_count == ALL_MOTIONS) {
             *to = job->pass->motions.shaken[row] != 0 ? 1.0F : 0.0F;
         }
+        if (job->kind == SCREE_PASS_IMPACT) {
+            set_inverse_mass(job, row, loan[4]);
+        }
     }
 }
 
@@ -164,19 +180,22 @@ static void add_returns(void *context, scree_range range)
     const scree_shared_rows *lent = &job->frontier->lent;
     for (size_t i = job->first + range.first; i < job->first + range.end; i++) {
         uint32_t row = lent->rows[i];
+        scree_share *share = &job->frontier->shares[i];
         const float *from = (const float *)lent->in + i * job->return_size;
         for (size_t k = 0; k < job->returned_count; k++, from += MOTION_FLOATS) {
-            add_motion(&job->motions[k][row], from, job->frontier->shares[i]);
+            add_motion(&job->motions[k][row], from, share->mass);
         }
-        if (job->kind == SCREE_PASS_IMPACT && *from != 0) {
+        share->has_struck = job->kind == SCREE_PASS_IMPACT && *from != 0;
+        if (share->has_struck) {
             pass_shake(job->pass, row);
         }
     }
 }
 
-static void rejoin(const turn *job, const scree_split_body *body)
+static void rejoin(const turn *job, const scree_split_body *body, scree_share *share)
 {
-    float share = 1 / (float)frontier_resident(job->frontier, body->row)->user_count;
+    share->has_struck = job->kind == SCREE_PASS_IMPACT &&
+                        job->pass->motions.shaken[body->row] == job->pass->sweep.number;
     for (size_t k = 0; k < ALL_MOTIONS; k++) {
         scree_velocity *motion = &job->motions[k][body->row];
         float change[MOTION_FLOATS];
@@ -184,7 +203,7 @@ static void rejoin(const turn *job, const scree_split_body *body)
         add_motion(motion, change, -1);
         put_motion(change, motion);
         *motion = body->before[k];
-        add_motion(motion, change, share);
+        add_motion(motion, change, share->mass);
     }
 }
 
@@ -199,7 +218,7 @@ void scree_collect_motions(scree_border *border, scree_pass_kind kind)
     scree_swap(&frontier->domain->post, job.return_size * sizeof(float), &borrowed->peers,
                borrowed->out, &lent->peers, lent->in);
     for (size_t i = 0; i < frontier->split.count; i++) {
-        rejoin(&job, &frontier->split.items[i]);
+        rejoin(&job, &frontier->split.items[i], own_share(frontier, i));
     }
     /* In order of rank, so that each body's sum has one order. */
     for (size_t i = 0; i < lent->peers.count; i++) {
@@ -217,6 +236,7 @@ typedef struct ending {
     scree_quat rotation;
     float velocity[MOTION_FLOATS], shift[MOTION_FLOATS];
     float inverse_mass;
+    bool is_stopped; /* on its way back: the ghost has been put back */
 } ending;
 
 _Static_assert(sizeof(ending) <= SCREE_LARGEST_SHARED_ITEM &&
@@ -249,6 +269,7 @@ static void unpack_endings(void *context, scree_range range)
         rows->velocity[row].inverse_mass = from->inverse_mass;
         get_motion(&rows->velocity[row], from->velocity);
         get_motion(&frontier->run->solver->shifts.items[row], from->shift);
+        frontier->run->solver->watched.items[row] = 0;
     }
 }
 
@@ -263,6 +284,57 @@ void scree_send_endings(scree_frontier *frontier)
                held->in);
     scree_parallel_ranges(team, peers_total(&held->peers), BODIES_PER_JOB, unpack_endings,
                           frontier);
+}
+
+/* Since the `i`th of these bodies had its ending packed or unpacked. */
+static bool has_moved(const scree_frontier *frontier, const scree_shared_rows *list, size_t i)
+{
+    scree_velocity sent;
+    get_motion(&sent, ((const ending *)list->in)[i].shift);
+    return !vec3_is_zero(
+        vec3_sub(sent.linear, frontier->run->solver->shifts.items[list->rows[i]].linear));
+}
+
+bool scree_has_stale_endings(const scree_frontier *frontier)
+{
+    const scree_shared_rows *lists[] = {&frontier->held, &frontier->claimed};
+    for (int k = 0; k < 2; k++) {
+        for (size_t i = 0; i < peers_total(&lists[k]->peers); i++) {
+            if (has_moved(frontier, lists[k], i) &&
+                (frontier->has_bullets ||
+                 frontier_resident(frontier, lists[k]->rows[i])->user_count > 0)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* The endings go back, with the shifts that the ghosts now have. The shortest wins. */
+void scree_return_stops(scree_frontier *frontier)
+{
+    scree_sweeping scene = sweeping_of(frontier->run);
+    const scree_shared_rows *claimed = &frontier->claimed;
+    const scree_shared_rows *held = &frontier->held;
+    for (size_t i = 0; i < peers_total(&held->peers); i++) {
+        ending *to = (ending *)held->out + i;
+        to->is_stopped = has_moved(frontier, held, i);
+        put_motion(to->shift, &scene.shifts[held->rows[i]]);
+    }
+    scree_swap(&frontier->domain->post, sizeof(ending), &held->peers, held->out, &claimed->peers,
+               claimed->in);
+    for (size_t i = 0; i < peers_total(&claimed->peers); i++) {
+        const ending *from = (const ending *)claimed->in + i;
+        scree_velocity shift;
+        get_motion(&shift, from->shift);
+        if (from->is_stopped &&
+            vec3_length(shift.linear) < vec3_length(scene.shifts[claimed->rows[i]].linear)) {
+            scree_path path = scree_sweep_path_of(&scene, claimed->rows[i]);
+            path.travel = shift.linear;
+            path.turn = shift.angular;
+            frontier->run->stats.put_back_count += scree_sweep_adopt(&scene, &path);
+        }
+    }
 }
 
 /* A pair's links hang from its earlier row, and its constraints are adjacent. */

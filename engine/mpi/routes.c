@@ -84,7 +84,7 @@ static scree_status route_rows(scree_domain *domain, const void *context, scree_
         float reach = resident->span;
         resident->span = float_max(reach, job->survey->usual_reach);
         resident->rank = domain->post.rank;
-        resident->use = resident->user_count = 0;
+        resident->user_count = resident->use = 0;
         scree_point at = bodies->rows.position[row];
         if (!lies_deep(&job->interior, at, widest_halo(job->survey, reach))) {
             SCREE_TRY(route_body(domain, job, slot, at, reach, notes));

@@ -73,11 +73,35 @@ static scree_status advance(domain_step *job)
     scree_mail bodies;
     scree_mail pairs;
     SCREE_TRY(scree_take_survey(&job->survey, domain, job->dt));
+    job->frontier.has_bullets = job->survey.bullet_reach > 0;
     SCREE_TRY(rebalance(job));
     SCREE_TRY(scree_send(domain, note_bodies(job, &notes), &notes, &bodies));
     SCREE_TRY(scree_send(domain, note_pairs(job, &bodies), &job->handover.notes, &pairs));
     scree_status status = step_world(job, &pairs);
     return status == SCREE_OK ? SCREE_OK : scree_abandon_frontier(&job->frontier, status);
+}
+
+/* Scenery comes first, as it does in most whole worlds. */
+static uint64_t place_in_touch(const scree_domain *domain, scree_body body)
+{
+    return part_order(&domain->part, handle_slot(body)) ^ SCREE_SCENERY_BIT;
+}
+
+/* The engine names a touch's bodies in the order of their slots, which differs between ranks. So
+ * they are put in that of their identities, and an END names them as its BEGIN did. */
+static void order_touches(void *context, scree_range range)
+{
+    const scree_domain *domain = context;
+    scree_event *events = domain->world->events.listed.items;
+    for (scree_event *event = events + range.first; event < events + range.end; event++) {
+        if ((event->type == SCREE_CONTACT_BEGIN || event->type == SCREE_CONTACT_END) &&
+            place_in_touch(domain, event->a) > place_in_touch(domain, event->b)) {
+            scree_body first = event->b;
+            event->b = event->a;
+            event->a = first;
+            event->normal = vec3_sub(vec3_splat(0), event->normal);
+        }
+    }
 }
 
 scree_status scree_domain_step(scree_domain *domain, float dt)
@@ -98,6 +122,8 @@ scree_status scree_domain_step(scree_domain *domain, float dt)
     SCREE_TRY(status);
 
     scree_close_frontier(&job.frontier);
+    scree_parallel_ranges(&domain->team, world->events.listed.count, SCREE_ITEMS_PER_JOB,
+                          order_touches, domain);
     domain->traffic = domain->post.traffic;
     world->stats.awake_count -= domain->part.ghost_count;
     world->stats.step_ms = scree_clock_ms() - start;

@@ -12,9 +12,6 @@
 /* The engine finds the same reach, with other rounding. */
 #define REACH_ROUNDING 1.001F
 
-/* Set in the identities of scenery, which are hashes. */
-#define SCENERY_BIT 0x8000000000000000ULL
-
 enum { TOTAL, REACH_BITS };                                                /* of a ballot's sums */
 enum { DT = 0, SETTINGS = 2, SHAPES = 4, SCENERY = 6, SCENERY_COUNT = 8 }; /* its claims */
 enum { BUSIEST = 10, LONGEST, BULLET, SLOTS, HAS_NEW }; /* and its other `most` */
@@ -299,7 +296,7 @@ scree_status scree_name_scenery(scree_domain *domain)
         if (!domain_has_named(domain, slot)) {
             uint64_t identity = scree_body_digest(bodies, bodies_row(bodies, slot)) + bodies->steps;
             do {
-                identity = scramble(identity) | SCENERY_BIT;
+                identity = scramble(identity) | SCREE_SCENERY_BIT;
             } while (scree_index_find(index, identity) != SCREE_NONE);
             name(domain, slot, identity, SCREE_IS_SCENERY);
             scree_index_set(index, identity, slot);

@@ -36,7 +36,8 @@ void scree_domain_destroy(scree_domain *domain);
  *
  * Lists, reads and queries show a rank the dynamic bodies that it owns. A contact, joint or event
  * belongs to one rank, and may name another rank's body: until the next step, its handle serves
- * for scree_body_user_data() alone. */
+ * for scree_body_user_data() alone. So scree_body_read_contacts() gives only this rank's contacts
+ * of a body; scree_bodies_read_loads() counts them all. */
 scree_world *scree_domain_world(scree_domain *domain);
 
 /** Advances the whole world, as scree_world_step() does.

@@ -74,6 +74,71 @@ static void an_elastic_gas_keeps_its_energy(void **state)
     scree_domain_destroy(all.domain);
 }
 
+/* It fills a sixth of a small cell, so that most balls are touched by several ranks. */
+static cluster create_dense_gas(void)
+{
+    scree_world_def def = periodic_def(1.5);
+    def.restitution_threshold = 0;
+    cluster all = cluster_create(def);
+    scree_body_def ball = scene_ball(all.world, 0.17);
+    ball.material.friction = 0;
+    ball.material.restitution = 1;
+    ball.contact_events = true;
+    test_random random = {4};
+    for (int i = 0; i < 216; i++) {
+        const int cell[] = {i % 6, i / 6 % 6, i / 36};
+        ball.linear_velocity = random_in_cube(&random, 3);
+        cluster_add(&all, ball,
+                    vector_scale((vector){cell[0] - 2.5, cell[1] - 2.5, cell[2] - 2.5}, 0.5));
+    }
+    return all;
+}
+
+static void a_dense_gas_keeps_its_energy_at_the_edges_of_regions(void **state)
+{
+    (void)state;
+    cluster all = create_dense_gas();
+    totals first = cluster_totals(&all, 0);
+    cluster_step(&all, STEPS_PER_SECOND / 2);
+    totals last = cluster_totals(&all, 0);
+    assert_near(last.energy / first.energy, 1, 0.01);
+    assert_below(vector_distance(last.momentum, first.momentum), 1e-5 * first.agitation);
+    scree_domain_destroy(all.domain);
+}
+
+static void an_end_names_the_bodies_as_its_begin_did(void **state)
+{
+    (void)state;
+    cluster all = create_dense_gas();
+    int count = all.count;
+    int *open = calloc((size_t)count * (size_t)count, sizeof *open); /* by a and b */
+    int ends = 0;
+    for (int step = 0; step < 20; step++) {
+        cluster_step(&all, 1);
+        scree_event events[512];
+        size_t event_count = scree_world_read_events(all.world, events, 512);
+        assert_below(event_count, 512);
+        for (const scree_event *one = events; one < events + event_count; one++) {
+            uint64_t a = scree_body_user_data(all.world, one->a);
+            uint64_t b = scree_body_user_data(all.world, one->b);
+            open[a * (uint64_t)count + b] += one->type == SCREE_CONTACT_BEGIN ? 1 : -1;
+            ends += one->type == SCREE_CONTACT_END;
+            if (one->type == SCREE_CONTACT_BEGIN && scree_body_exists(all.world, one->a)) {
+                vector out = vector_add(one->point,
+                                        vector_scale(scene_read(all.world, one->a).position, -1));
+                assert_that(vector_length(out) > 1 ||
+                            vector_dot(out, vector_from(one->normal)) > 0);
+            }
+        }
+    }
+    MPI_Allreduce(MPI_IN_PLACE, open, count * count, MPI_INT, MPI_SUM, all.ranks);
+    for (int i = 0; i < count * count; i++)
+        assert_between(open[i], 0, 1);
+    assert_above(cluster_sum(ends), 100);
+    free(open);
+    scree_domain_destroy(all.domain);
+}
+
 /* ---- A heap ---------------------------------------------------------------------------------- */
 
 #define RADIUS 0.25
@@ -222,6 +287,34 @@ static void a_shot_across_a_border_hits(void **state)
         assert_near(grains[1].state.velocity.x, common, 0.01 * speed);
         assert_above(way * (grains[1].state.position.x - grains[0].state.position.x), 0);
         free(grains);
+        scree_domain_destroy(all.domain);
+    }
+}
+
+static void a_shot_stays_behind_what_it_drives_into_a_wall(void **state)
+{
+    (void)state;
+    const double speeds[] = {90, 120, 300};
+    for (int trial = 0; trial < 12; trial++) {
+        double way = trial % 2 ? 1 : -1;
+        test_context("trial %d", trial);
+        cluster all = cluster_create(scene_weightless_def());
+        scene_add_static(all.world, scene_box(all.world, (vector){0.01, 0.3, 0.3}),
+                         (vector){1.1 * way, 0, 0});
+        scree_body_def ball = scene_ball(all.world, 0.05);
+        scree_body_def shot = ball;
+        shot.ccd = trial / 2 % 2 ? SCREE_CCD_BULLET : SCREE_CCD_CONTINUOUS;
+        shot.linear_velocity.x = (float)(way * speeds[trial / 4]);
+        cluster_add(&all, shot, (vector){-2.5 * way, 0, 0});
+        cluster_add(&all, ball, (vector){0.6 * way, 0, 0});
+        add_markers(&all, ball, 10);
+        for (int step = 0; step < 4; step++) {
+            cluster_step(&all, 1);
+            grain *grains = cluster_read(&all);
+            assert_above(way * (grains[1].state.position.x - grains[0].state.position.x), 0.01);
+            assert_below(way * grains[1].state.position.x, 1.1);
+            free(grains);
+        }
         scree_domain_destroy(all.domain);
     }
 }
@@ -451,9 +544,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_and_material_keeps_momentum_in_a_periodic_cell),
         cmocka_unit_test(an_elastic_gas_keeps_its_energy),
+        cmocka_unit_test(a_dense_gas_keeps_its_energy_at_the_edges_of_regions),
+        cmocka_unit_test(an_end_names_the_bodies_as_its_begin_did),
         cmocka_unit_test(a_heap_settles_as_on_one_machine),
         cmocka_unit_test(a_tray_that_spans_the_ranks_carries_its_load),
         cmocka_unit_test(a_shot_across_a_border_hits),
+        cmocka_unit_test(a_shot_stays_behind_what_it_drives_into_a_wall),
         cmocka_unit_test(a_blow_passes_down_a_row_across_the_borders),
         cmocka_unit_test(nothing_gets_out_of_a_turning_mesh),
         cmocka_unit_test(a_chain_swings_through_the_borders),
