@@ -6,10 +6,18 @@
 #define MAKE_FIELDS(FIELD)                                                                         \
     FIELD(type)                                                                                    \
     FIELD(shape)                                                                                   \
-    FIELD(scale) FIELD(material) FIELD(linear_damping) FIELD(angular_damping) FIELD(gravity_scale) \
-        FIELD(ccd) FIELD(category) FIELD(mask) FIELD(sensor) FIELD(contact_events)                 \
-            FIELD(user_data) FIELD(mass_properties) FIELD(locks) FIELD(group) FIELD(one_way)       \
-                FIELD(surface_velocity)
+    FIELD(scale)                                                                                   \
+    FIELD(material)                                                                                \
+    FIELD(linear_damping)                                                                          \
+    FIELD(angular_damping)                                                                         \
+    FIELD(gravity_scale)                                                                           \
+    FIELD(ccd)                                                                                     \
+    FIELD(category)                                                                                \
+    FIELD(mask)                                                                                    \
+    FIELD(sensor)                                                                                  \
+    FIELD(contact_events)                                                                          \
+    FIELD(user_data)                                                                               \
+    FIELD(mass_properties) FIELD(locks) FIELD(group) FIELD(one_way) FIELD(surface_velocity)
 
 _Static_assert(sizeof(scree_body_def) == 256, "a new field belongs in MAKE_FIELDS");
 

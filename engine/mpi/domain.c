@@ -204,21 +204,32 @@ static void count_scenery(counting *job, const scree_domain *domain)
 #define SUMMED_STATS(FIELD)                                                                        \
     FIELD(threads)                                                                                 \
     FIELD(body_count)                                                                              \
-    FIELD(awake_count) FIELD(pair_count) FIELD(contact_count) FIELD(memory_bytes)                  \
-        FIELD(block_count) FIELD(cross_contact_count) FIELD(bytes_moved) FIELD(peak_memory_bytes)  \
-            FIELD(refined_count) FIELD(unresolved_count) FIELD(put_back_count)                     \
-                FIELD(restepped_count)
+    FIELD(awake_count)                                                                             \
+    FIELD(pair_count)                                                                              \
+    FIELD(contact_count)                                                                           \
+    FIELD(memory_bytes)                                                                            \
+    FIELD(block_count)                                                                             \
+    FIELD(cross_contact_count)                                                                     \
+    FIELD(bytes_moved)                                                                             \
+    FIELD(peak_memory_bytes)                                                                       \
+    FIELD(refined_count) FIELD(unresolved_count) FIELD(put_back_count) FIELD(restepped_count)
 #define GREATEST_STATS(FIELD)                                                                      \
     FIELD(step_ms)                                                                                 \
     FIELD(broadphase_ms)                                                                           \
-    FIELD(narrowphase_ms) FIELD(solver_ms) FIELD(continuous_ms) FIELD(serial_ms)                   \
-        FIELD(sync_points) FIELD(sort_ms) FIELD(tree_ms) FIELD(pair_ms) FIELD(sleep_ms)            \
-            FIELD(event_ms) FIELD(most_substeps) FIELD(max_overlap)
+    FIELD(narrowphase_ms)                                                                          \
+    FIELD(solver_ms)                                                                               \
+    FIELD(continuous_ms)                                                                           \
+    FIELD(serial_ms)                                                                               \
+    FIELD(sync_points)                                                                             \
+    FIELD(sort_ms)                                                                                 \
+    FIELD(tree_ms)                                                                                 \
+    FIELD(pair_ms) FIELD(sleep_ms) FIELD(event_ms) FIELD(most_substeps) FIELD(max_overlap)
 #define TRAFFIC(FIELD)                                                                             \
     FIELD(owned_count)                                                                             \
     FIELD(ghost_count)                                                                             \
-    FIELD(neighbour_count) FIELD(message_count) FIELD(byte_count) FIELD(round_count)               \
-        FIELD(collective_count) FIELD(memory_bytes)
+    FIELD(neighbour_count)                                                                         \
+    FIELD(message_count)                                                                           \
+    FIELD(byte_count) FIELD(round_count) FIELD(collective_count) FIELD(memory_bytes)
 
 /* Combines these fields of `result` over the ranks, as doubles, which hold every count exactly. */
 #define PUT(name) (double)result.name,
@@ -287,9 +298,13 @@ static scree_status read_own_load(const scree_world *world, scree_body body, scr
 #define LOAD(FIELD)                                                                                \
     FIELD(force.x)                                                                                 \
     FIELD(force.y)                                                                                 \
-    FIELD(force.z) FIELD(torque.x) FIELD(torque.y) FIELD(torque.z) FIELD(virial[0])                \
-        FIELD(virial[1]) FIELD(virial[2]) FIELD(virial[3]) FIELD(virial[4]) FIELD(virial[5])       \
-            FIELD(contact_count)
+    FIELD(force.z)                                                                                 \
+    FIELD(torque.x)                                                                                \
+    FIELD(torque.y)                                                                                \
+    FIELD(torque.z)                                                                                \
+    FIELD(virial[0])                                                                               \
+    FIELD(virial[1])                                                                               \
+    FIELD(virial[2]) FIELD(virial[3]) FIELD(virial[4]) FIELD(virial[5]) FIELD(contact_count)
 
 scree_load scree_domain_load_on(const scree_domain *domain, scree_body body)
 {
