@@ -8,6 +8,13 @@ static void stop_refusing(void *context)
     ((ledger *)context)->refused_in_turn = 0;
 }
 
+/* A sanitizer makes each tour several times as long. It is odd, so that both ways are tried. */
+#if defined(SCREE_SANITIZED)
+enum { STRIDE = 7 };
+#else
+enum { STRIDE = 1 };
+#endif
+
 /* By turns, memory comes back at once, or only after the call: then undoing it gets none either. */
 static void each_allocation_may_fail_in_turn(void **state)
 {
@@ -16,7 +23,7 @@ static void each_allocation_may_fail_in_turn(void **state)
     uint64_t expected = digest_of(tour_run(small_tour(ledger_runtime(&clean, 1))));
     assert_that(expected == digest_of(tour_run(small_tour((scree_runtime){0}))));
     assert_above(clean.requests, 100);
-    for (size_t trial = 0; trial < clean.requests; trial++) {
+    for (size_t trial = 0; trial < clean.requests; trial += STRIDE) {
         ledger book = {.first_refused = trial, .refused_in_turn = trial % 2 ? SIZE_MAX : 1};
         test_context("allocation %zu%s refused", trial, trial % 2 ? " and on" : "");
         tour_plan plan = small_tour(ledger_runtime(&book, 1));
