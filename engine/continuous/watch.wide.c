@@ -21,7 +21,8 @@ SCREE_INLINE scree_mask has_left_box(const scree_step *step, scree_wide3 coast, 
 }
 
 /* Whether it was stopped twice by fixed surfaces that lay ahead. The second contact was then made
- * for a path that the first has bent. */
+ * for a path that the first has bent. The record says what is fixed, since other blocks are still
+ * writing their flags. */
 static bool was_turned_twice(const scree_bodies *bodies, uint32_t row)
 {
     const scree_history *history = &bodies->rows.history[row];
@@ -29,7 +30,7 @@ static bool was_turned_twice(const scree_bodies *bodies, uint32_t row)
     for (uint32_t i = 0; i < history->link_count; i++) {
         const scree_link *link = &history->links[i];
         count += link_lay_ahead(link) && link_bore_load(link) &&
-                 bodies->rows.tag[bodies_row(bodies, link->other)].flags & SCREE_IS_ANCHORED;
+                 signbit(((const scree_cached_manifold *)link_record(link))->rotation.w);
     }
     return count >= 2;
 }
