@@ -33,7 +33,7 @@ static void add_loads(const scree_part *part, const scree_body *bodies, size_t c
 
 static size_t domain_size(const scree_post *post)
 {
-    return sizeof(scree_domain) + (size_t)post->size * sizeof(scree_region);
+    return sizeof(scree_domain) + (size_t)post->size * (sizeof(scree_region) + sizeof(uint8_t));
 }
 
 scree_status scree_domain_wrap(scree_domain **out, scree_world *world, const scree_post *post)
@@ -46,7 +46,9 @@ scree_status scree_domain_wrap(scree_domain **out, scree_world *world, const scr
                                  .regions = (scree_region *)(domain + 1),
                                  .next_identity = 1,
                                  .scenery_store.memory = &world->memory};
+        domain->turns = (uint8_t *)(domain->regions + post->size);
         scree_regions_reset(domain->regions, post->size);
+        scree_deal_turns(domain->turns, domain->regions, post->size);
         world->bodies.part = &domain->part;
     }
     if (domain && scree_post_equip(&domain->post, &world->memory) == SCREE_OK) {

@@ -8,7 +8,7 @@
 
 #include "events/loads.h"
 #include "mpi/index.h"
-#include "mpi/regions.h"
+#include "mpi/turns.h"
 #include "world/world.h"
 
 /* Further bits of scree_part.marks. */
@@ -26,12 +26,7 @@ enum {
 #define SCREE_SCENERY_BIT 0x8000000000000000ULL
 
 /* What a rank's border does with a body. */
-enum {
-    SCREE_TOUCHES = 1,
-    SCREE_JOINS = 2,
-    SCREE_BOUNCES = 4,
-    SCREE_FIXES_MASS = 8 /* it needs the same share of the body's mass in every pass */
-};
+enum { SCREE_TOUCHES = 1, SCREE_JOINS = 2 };
 
 /* By slot. */
 typedef struct scree_resident {
@@ -40,13 +35,12 @@ typedef struct scree_resident {
     uint32_t load;       /* its place in `loads`, if the slot there is this */
 
     /* Within a step. */
-    int32_t rank;             /* that moves it, and owns it afterwards */
-    float span;               /* m: its reach, and once it is shipped at least the usual one */
-    uint32_t borrowing;       /* its place among the ghosts that are touched */
-    uint32_t user_count;      /* the ranks whose borders touch it */
-    uint32_t waiting_count;   /* those of them that have a blow for it; see stakes.c */
-    uint8_t use, foreign_use; /* by this rank, and by the others */
-    bool is_dealt;            /* one of them has its whole mass for this round */
+    int32_t rank;          /* that moves it, and owns it afterwards */
+    float span;            /* m: its reach, and once it is shipped at least the usual one */
+    uint32_t borrowing;    /* its place among the ghosts that are touched */
+    uint32_t user_count;   /* the ranks whose borders touch it */
+    uint32_t sharer_count; /* those of them that have one turn, while that is planned */
+    uint8_t use;           /* by this rank */
 } scree_resident;
 
 /* Something to send: a body, a pair or a claim. parcels.h says what the fields are for each. */
@@ -78,6 +72,7 @@ struct scree_domain {
     scree_world *world;
     scree_post post;
     scree_region *regions; /* by rank */
+    uint8_t *turns;        /* the same, and dealt whenever the regions change */
     uint64_t cut_time;     /* 1 + the count of steps when they were cut; 0: they never were */
 
     SCREE_ARRAY(scree_resident) residents;

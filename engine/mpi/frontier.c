@@ -45,12 +45,10 @@ static scree_status add_user(scree_frontier *frontier, uint32_t slot, uint32_t u
     scree_stepping *run = frontier->run;
     scree_resident *resident = &domain->residents.items[slot];
     if (resident->user_count == 0) {
-        resident->foreign_use = 0;
         domain->part.marks.items[slot] |= SCREE_IS_ON_BORDER;
         SCREE_TRY(notes_add(&frontier->bordering, (scree_note){.a = slot}, domain_store(domain)));
     }
-    resident->user_count++;
-    resident->foreign_use |= (uint8_t)use;
+    frontier->has_contests |= ++resident->user_count > 1;
     /* A joint needs its bodies' rotations followed, so their owners must think that they have one.
      */
     uint32_t row = bodies_row(run->bodies, slot);
@@ -68,11 +66,6 @@ static scree_status add_user(scree_frontier *frontier, uint32_t slot, uint32_t u
 static scree_status use_bodies(scree_frontier *frontier, const scree_constraint *constraint)
 {
     uint32_t use = SCREE_TOUCHES | (constraint->kind >= SCREE_FIRST_JOINT_KIND ? SCREE_JOINS : 0U);
-    use |= constraint->flags & SCREE_CONSTRAINT_BOUNCES ? SCREE_BOUNCES : 0U;
-    use |=
-        constraint->kind != SCREE_CONTACT_SPHERES || constraint->flags & SCREE_CONSTRAINT_MATERIAL
-            ? SCREE_FIXES_MASS
-            : 0U;
     frontier->has_joints |= (use & SCREE_JOINS) != 0;
     frontier->border.bouncy_count += (constraint->flags & SCREE_CONSTRAINT_BOUNCES) != 0;
     const uint32_t rows[] = {constraint->a, constraint->b};
@@ -142,21 +135,6 @@ static scree_status list_rows(const scree_frontier *frontier, scree_shared_rows 
     return SCREE_OK;
 }
 
-static scree_status list_split_bodies(scree_frontier *frontier)
-{
-    scree_domain *domain = frontier->domain;
-    for (size_t i = 0; i < frontier->bordering.count; i++) {
-        uint32_t slot = frontier->bordering.items[i].a;
-        const scree_resident *resident = &domain->residents.items[slot];
-        if (resident->use != 0 && resident->user_count > 1) {
-            SCREE_TRY(SCREE_EXTEND(domain_store(domain), &frontier->split, 1));
-            frontier->split.items[frontier->split.count++].row =
-                bodies_row(frontier->run->bodies, slot);
-        }
-    }
-    return SCREE_OK;
-}
-
 static scree_status honour_claims(scree_frontier *frontier, const scree_notes *own,
                                   const scree_mail *mail)
 {
@@ -175,8 +153,8 @@ static scree_status honour_claims(scree_frontier *frontier, const scree_notes *o
     SCREE_TRY(list_rows(frontier, &frontier->borrowed, own, true));
     SCREE_TRY(list_rows(frontier, &frontier->claimed, claims, false));
     SCREE_TRY(list_rows(frontier, &frontier->lent, claims, true));
-    SCREE_TRY(list_split_bodies(frontier));
-    SCREE_TRY(scree_list_shares(frontier));
+    frontier->turns[SCREE_COMMON_TURN] =
+        (scree_turn){.borrowed = frontier->borrowed, .lent = frontier->lent};
     scree_memory *memory = &domain->world->memory;
     SCREE_TRY(SCREE_RESERVE(memory, &domain->claims, claims->count));
     SCREE_TRY(SCREE_RESERVE(memory, &domain->loads, peers_total(&frontier->lent.peers)));
@@ -185,11 +163,32 @@ static scree_status honour_claims(scree_frontier *frontier, const scree_notes *o
     for (uint32_t block = 0; block < frontier->run->solver->block_count; block++) {
         count += frontier->run->reports[block].border.count;
     }
-    SCREE_TAKE(domain_store(domain), frontier->border.constraints.items, count);
+    SCREE_TAKE(domain_store(domain), frontier->border.constraints[SCREE_UNCONTESTED].items, count);
     return scree_retake_blocks(frontier->run);
 }
 
 /* ---- The stages ------------------------------------------------------------------------------ */
+
+static void gather_constraints(scree_frontier *frontier)
+{
+    const scree_stepping *run = frontier->run;
+    scree_constraint *next = frontier->border.constraints[SCREE_UNCONTESTED].items;
+    for (int set = 0; set < SCREE_BORDER_SETS; set++) {
+        scree_constraints *all = &frontier->border.constraints[set];
+        all->items = next;
+        for (uint32_t block = 0; block < run->solver->block_count; block++) {
+            for (size_t i = 0; i < run->reports[block].border.count; i++) {
+                scree_constraint one = run->reports[block].border.items[i];
+                one.level = (uint8_t)frontier->border.level;
+                if ((frontier_contests(frontier, one.a) || frontier_contests(frontier, one.b)) ==
+                    set) {
+                    *next++ = one;
+                }
+            }
+        }
+        all->count = (size_t)(next - all->items);
+    }
+}
 
 static scree_status meet(scree_stepping *run)
 {
@@ -201,14 +200,9 @@ static scree_status meet(scree_stepping *run)
     SCREE_TRY(scree_send(frontier->domain, note_claims(frontier, &own), &own, &mail));
     SCREE_TRY(scree_agree_on_level(frontier, honour_claims(frontier, &own, &mail)));
 
+    SCREE_TRY(frontier->has_contests ? scree_plan_turns(frontier) : SCREE_OK);
     /* Only now, as a block that is taken again has new records for its joints. */
-    scree_constraints *all = &frontier->border.constraints;
-    for (uint32_t block = 0; block < run->solver->block_count; block++) {
-        for (size_t i = 0; i < frontier->run->reports[block].border.count; i++) {
-            all->items[all->count] = frontier->run->reports[block].border.items[i];
-            all->items[all->count++].level = (uint8_t)frontier->border.level;
-        }
-    }
+    gather_constraints(frontier);
     run->solver->border = &frontier->border;
     return SCREE_OK;
 }
@@ -241,15 +235,17 @@ static void mend_stats(const scree_frontier *frontier)
     scree_stats *stats = &run->stats;
     for (uint32_t block = 0; block < run->solver->block_count; block++) {
         stats->contact_count += run->reports[block].foreign_count;
+        stats->cross_contact_count += run->reports[block].border.count;
     }
-    stats->cross_contact_count += frontier->border.constraints.count;
     for (size_t i = 0; i < peers_total(&frontier->held.peers); i++) {
         uint32_t flags = run->bodies->rows.tag[frontier->held.rows[i]].flags;
         stats->refined_count -= flags_level(flags) > 0;
         stats->unresolved_count -= (flags & SCREE_IS_UNRESOLVED) != 0;
     }
     scree_overlaps overlaps = scree_solver_count(run->solver).overlaps;
-    overlaps_add(&overlaps, frontier->border.tier.crossing_overlaps);
+    for (int set = 0; set < SCREE_BORDER_SETS; set++) {
+        overlaps_add(&overlaps, frontier->border.tiers[set].crossing_overlaps);
+    }
     stats->mean_overlap = overlaps.sum / (float)index_max(overlaps.count, 1);
     stats->max_overlap = overlaps.most;
     frontier->domain->next_loaded_count = overlaps.count;

@@ -7,49 +7,20 @@
 #include "solver/border.h"
 #include "world/stepping.h"
 
-/* Bodies that two ranks list in the same order. */
-typedef struct scree_shared_rows {
-    scree_peers peers;
-    uint32_t *rows;
-    void *out, *in; /* room for the largest item about each */
-} scree_shared_rows;
-
-/* A body that several ranks touch, of which this is one and its owner. */
-typedef struct scree_split_body {
-    uint32_t row;
-    scree_velocity before[3]; /* its motions, as the turn began */
-} scree_split_body;
-
-/* What one rank has of a body that it touches. */
-typedef struct scree_share {
-    float mass;      /* as a part of the whole */
-    bool has_struck; /* in the last round of impacts */
-} scree_share;
-
-/* A share that changes in the impact stage. */
-typedef struct scree_stake {
-    uint32_t row;
-    scree_share *share;
-} scree_stake;
-
-enum { SCREE_LARGEST_SHARED_ITEM = 96 }; /* bytes */
-
 typedef struct scree_frontier {
     scree_border border; /* first, so that the solver's calls lead back here */
     scree_domain *domain;
     scree_stepping *run;
-    bool has_claimed; /* this rank has been to that delivery */
-    bool has_joints;  /* on any border */
-    bool has_bullets; /* on any rank */
-    bool is_striking; /* the last turn was one of impacts */
+    bool has_claimed;  /* this rank has been to that delivery */
+    bool has_joints;   /* on any border */
+    bool has_bullets;  /* on any rank */
+    bool has_contests; /* the same */
 
     scree_notes bordering; /* `a` is the slot of each body that any border touches */
     scree_notes claims;
     /* This rank's ghosts, and its bodies that others have; then those of each that are touched. */
     scree_shared_rows held, claimed, borrowed, lent;
-    SCREE_ARRAY(scree_split_body) split;
-    scree_share *shares; /* for each that is lent, and then each that is split */
-    SCREE_ARRAY(scree_stake) stakes;
+    scree_turn turns[SCREE_TURNS];
 } scree_frontier;
 
 extern const scree_part_stages scree_frontier_stages;
@@ -73,8 +44,8 @@ void scree_add_foreign_load(scree_domain *domain, uint32_t slot, const scree_loa
 scree_status scree_agree_on_level(scree_frontier *frontier, scree_status status);
 
 /* In loans.c: the calls of scree_border, and what follows the last of them. */
-void scree_lend_motions(scree_border *border, scree_pass_kind kind);
-void scree_collect_motions(scree_border *border, scree_pass_kind kind);
+void scree_lend_motions(scree_border *border, scree_border_set set, scree_pass_kind kind);
+void scree_collect_motions(scree_border *border, scree_border_set set, scree_pass_kind kind);
 void scree_send_endings(scree_frontier *frontier);
 void scree_return_loads(scree_frontier *frontier);
 /* Whether a sweep has changed a path that matters to another rank since the endings were sent. */
@@ -82,16 +53,22 @@ bool scree_has_stale_endings(const scree_frontier *frontier);
 /* Has the owners put their bodies back as far as any rank has put a ghost of them. */
 void scree_return_stops(scree_frontier *frontier);
 
-/* In stakes.c. The second sets the shares for a turn. */
-scree_status scree_list_shares(scree_frontier *frontier);
-void scree_deal_shares(scree_frontier *frontier, scree_pass_kind kind);
-
 /* In passages.c, and collective: the step's last vote, and what the sweep has left to do. */
 scree_status scree_undo_passages(scree_frontier *frontier);
 
 static inline scree_resident *frontier_resident(const scree_frontier *frontier, uint32_t row)
 {
     return &frontier->domain->residents.items[frontier->run->bodies->rows.tag[row].slot];
+}
+
+static inline bool frontier_contests(const scree_frontier *frontier, uint32_t row)
+{
+    return frontier_resident(frontier, row)->user_count > 1;
+}
+
+static inline int frontier_own_turn(const scree_frontier *frontier)
+{
+    return frontier->domain->turns[frontier->domain->post.rank];
 }
 
 #endif

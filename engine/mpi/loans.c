@@ -1,8 +1,5 @@
 /* The messages of the solver's passes. An owner lends a body's motions to the ranks that touch it,
- * and adds the changes that they return. Most bodies have one such rank, which then solves just as
- * one machine would. Where there are several, the mass is split among them and the owner takes
- * their mean, as for a hub: that keeps momentum, and cannot add energy. stakes.c has the
- * shares of a bounce. */
+ * each in its turn (turns.h), and adds the changes that they return. */
 #include "mpi/frontier.h"
 
 enum {
@@ -18,22 +15,24 @@ _Static_assert((ALL_MOTIONS * MOTION_FLOATS + LOAN_TAIL) * sizeof(float) <=
                    SCREE_LARGEST_SHARED_ITEM,
                "a loan fits its room");
 
-typedef struct turn {
+typedef struct lending {
     const scree_frontier *frontier;
+    const scree_turn *turn;
     const scree_pass *pass;
     scree_pass_kind kind;
     scree_velocity *motions[ALL_MOTIONS];
     size_t lent_count, returned_count; /* of motions */
     size_t loan_size, return_size;     /* in floats */
     size_t first;                      /* of the peer whose returns are being added */
-} turn;
+} lending;
 
 /* What contacts read and write in each pass. Joints may use anything. */
-static turn turn_of(const scree_frontier *frontier, scree_pass_kind kind)
+static lending lending_of(const scree_frontier *frontier, int turn, scree_pass_kind kind)
 {
-    const scree_pass *pass = &frontier->border.tier.pass;
-    turn job = {frontier, pass, kind,
-                .motions = {pass->motions.velocity, pass->motions.previous, pass->motions.shift}};
+    const scree_pass *pass = &frontier->border.tiers->pass;
+    lending job = {
+        frontier, &frontier->turns[turn], pass, kind,
+        .motions = {pass->motions.velocity, pass->motions.previous, pass->motions.shift}};
     bool all = frontier->has_joints || kind == SCREE_PASS_IMPACT;
     job.lent_count = all || kind != SCREE_PASS_SOLVE ? ALL_MOTIONS : 1;
     job.returned_count = all ? ALL_MOTIONS : kind == SCREE_PASS_RELAX ? 2 : 1;
@@ -62,20 +61,15 @@ static void add_motion(scree_velocity *motion, const float *change, float share)
         vec3_add_scaled(motion->angular, vec3(change[3], change[4], change[5]), share);
 }
 
-static void set_inverse_mass(const turn *job, uint32_t row, float inverse_mass)
+static void set_inverse_mass(const lending *job, uint32_t row, float inverse_mass)
 {
     job->pass->motions.velocity[row].inverse_mass = inverse_mass;
     job->pass->motions.previous[row].inverse_mass = inverse_mass;
 }
 
-static float inverse_mass_of(const turn *job, uint32_t row, const scree_share *share)
+static float share_of(const lending *job, size_t loan)
 {
-    return job->pass->motions.velocity[row].inverse_mass / share->mass;
-}
-
-static scree_share *own_share(const scree_frontier *frontier, size_t split)
-{
-    return &frontier->shares[peers_total(&frontier->lent.peers) + split];
+    return job->turn->shares ? job->turn->shares[loan] : 1;
 }
 
 /* ---- Lending --------------------------------------------------------------------------------- */
@@ -83,8 +77,8 @@ static scree_share *own_share(const scree_frontier *frontier, size_t split)
 /* A rotation of zero says that the body is not a turning one. */
 static void pack_loans(void *context, scree_range range)
 {
-    const turn *job = context;
-    const scree_shared_rows *lent = &job->frontier->lent;
+    const lending *job = context;
+    const scree_shared_rows *lent = &job->turn->lent;
     const scree_motions *motions = &job->pass->motions;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = lent->rows[i];
@@ -95,21 +89,20 @@ static void pack_loans(void *context, scree_range range)
         if (job->lent_count == ALL_MOTIONS) {
             scree_quat rotation = motions->turning[row] ? motions->rotation[row] : (scree_quat){0};
             memcpy(to, &rotation, sizeof rotation);
-            to[4] = inverse_mass_of(job, row, &job->frontier->shares[i]);
+            to[4] = motions->velocity[row].inverse_mass / share_of(job, i);
         }
     }
 }
 
-/* A ghost keeps the mass of its first loan for the whole step, but for the turns of impacts. In
- * those, the loan holds it meanwhile. */
+/* A ghost keeps the mass of its first loan for the whole step. */
 static void unpack_loans(void *context, scree_range range)
 {
-    const turn *job = context;
-    const scree_shared_rows *borrowed = &job->frontier->borrowed;
+    const lending *job = context;
+    const scree_shared_rows *borrowed = &job->turn->borrowed;
     const scree_motions *motions = &job->pass->motions;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = borrowed->rows[i];
-        float *from = (float *)borrowed->in + i * job->loan_size;
+        const float *from = (const float *)borrowed->in + i * job->loan_size;
         for (size_t k = 0; k < job->lent_count; k++, from += MOTION_FLOATS) {
             get_motion(&job->motions[k][row], from);
         }
@@ -120,32 +113,28 @@ static void unpack_loans(void *context, scree_range range)
             }
             motions->shaken[row] = 0;
         }
-        if (job->kind == SCREE_PASS_PREPARE || job->kind == SCREE_PASS_IMPACT) {
-            float lasting = motions->velocity[row].inverse_mass;
+        if (job->kind == SCREE_PASS_PREPARE) {
             set_inverse_mass(job, row, from[4]);
-            from[4] = lasting;
         }
     }
 }
 
-void scree_lend_motions(scree_border *border, scree_pass_kind kind)
+static void lend(const scree_frontier *frontier, int turn, scree_pass_kind kind)
 {
-    scree_frontier *frontier = (scree_frontier *)border;
     scree_team *team = frontier->run->step.team;
-    const scree_shared_rows *lent = &frontier->lent;
-    const scree_shared_rows *borrowed = &frontier->borrowed;
-    turn job = turn_of(frontier, kind);
-    scree_deal_shares(frontier, kind);
+    lending job = lending_of(frontier, turn, kind);
+    const scree_shared_rows *lent = &job.turn->lent;
+    const scree_shared_rows *borrowed = &job.turn->borrowed;
     scree_parallel_ranges(team, peers_total(&lent->peers), BODIES_PER_JOB, pack_loans, &job);
     scree_swap(&frontier->domain->post, job.loan_size * sizeof(float), &lent->peers, lent->out,
                &borrowed->peers, borrowed->in);
     scree_parallel_ranges(team, peers_total(&borrowed->peers), BODIES_PER_JOB, unpack_loans, &job);
-    for (size_t i = 0; i < frontier->split.count; i++) {
-        scree_split_body *body = &frontier->split.items[i];
+    for (size_t i = 0; i < job.turn->split.count; i++) {
+        scree_split_body *body = &job.turn->split.items[i];
         for (size_t k = 0; k < ALL_MOTIONS; k++) {
             body->before[k] = job.motions[k][body->row];
         }
-        set_inverse_mass(&job, body->row, inverse_mass_of(&job, body->row, own_share(frontier, i)));
+        set_inverse_mass(&job, body->row, body->before[0].inverse_mass / body->share);
     }
 }
 
@@ -153,8 +142,8 @@ void scree_lend_motions(scree_border *border, scree_pass_kind kind)
 
 static void pack_returns(void *context, scree_range range)
 {
-    const turn *job = context;
-    const scree_shared_rows *borrowed = &job->frontier->borrowed;
+    const lending *job = context;
+    const scree_shared_rows *borrowed = &job->turn->borrowed;
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = borrowed->rows[i];
         const float *loan = (const float *)borrowed->in + i * job->loan_size;
@@ -168,34 +157,27 @@ static void pack_returns(void *context, scree_range range)
         if (job->returned_count == ALL_MOTIONS) {
             *to = job->pass->motions.shaken[row] != 0 ? 1.0F : 0.0F;
         }
-        if (job->kind == SCREE_PASS_IMPACT) {
-            set_inverse_mass(job, row, loan[4]);
-        }
     }
 }
 
 static void add_returns(void *context, scree_range range)
 {
-    const turn *job = context;
-    const scree_shared_rows *lent = &job->frontier->lent;
+    const lending *job = context;
+    const scree_shared_rows *lent = &job->turn->lent;
     for (size_t i = job->first + range.first; i < job->first + range.end; i++) {
         uint32_t row = lent->rows[i];
-        scree_share *share = &job->frontier->shares[i];
         const float *from = (const float *)lent->in + i * job->return_size;
         for (size_t k = 0; k < job->returned_count; k++, from += MOTION_FLOATS) {
-            add_motion(&job->motions[k][row], from, share->mass);
+            add_motion(&job->motions[k][row], from, share_of(job, i));
         }
-        share->has_struck = job->kind == SCREE_PASS_IMPACT && *from != 0;
-        if (share->has_struck) {
+        if (job->kind == SCREE_PASS_IMPACT && *from != 0) {
             pass_shake(job->pass, row);
         }
     }
 }
 
-static void rejoin(const turn *job, const scree_split_body *body, scree_share *share)
+static void rejoin(const lending *job, const scree_split_body *body)
 {
-    share->has_struck = job->kind == SCREE_PASS_IMPACT &&
-                        job->pass->motions.shaken[body->row] == job->pass->sweep.number;
     for (size_t k = 0; k < ALL_MOTIONS; k++) {
         scree_velocity *motion = &job->motions[k][body->row];
         float change[MOTION_FLOATS];
@@ -203,22 +185,21 @@ static void rejoin(const turn *job, const scree_split_body *body, scree_share *s
         add_motion(motion, change, -1);
         put_motion(change, motion);
         *motion = body->before[k];
-        add_motion(motion, change, share->mass);
+        add_motion(motion, change, body->share);
     }
 }
 
-void scree_collect_motions(scree_border *border, scree_pass_kind kind)
+static void collect(const scree_frontier *frontier, int turn, scree_pass_kind kind)
 {
-    scree_frontier *frontier = (scree_frontier *)border;
     scree_team *team = frontier->run->step.team;
-    const scree_shared_rows *lent = &frontier->lent;
-    const scree_shared_rows *borrowed = &frontier->borrowed;
-    turn job = turn_of(frontier, kind);
+    lending job = lending_of(frontier, turn, kind);
+    const scree_shared_rows *lent = &job.turn->lent;
+    const scree_shared_rows *borrowed = &job.turn->borrowed;
     scree_parallel_ranges(team, peers_total(&borrowed->peers), BODIES_PER_JOB, pack_returns, &job);
     scree_swap(&frontier->domain->post, job.return_size * sizeof(float), &borrowed->peers,
                borrowed->out, &lent->peers, lent->in);
-    for (size_t i = 0; i < frontier->split.count; i++) {
-        rejoin(&job, &frontier->split.items[i], own_share(frontier, i));
+    for (size_t i = 0; i < job.turn->split.count; i++) {
+        rejoin(&job, &job.turn->split.items[i]);
     }
     /* In order of rank, so that each body's sum has one order. */
     for (size_t i = 0; i < lent->peers.count; i++) {
@@ -226,6 +207,36 @@ void scree_collect_motions(scree_border *border, scree_pass_kind kind)
         scree_parallel_ranges(team, lent->peers.items[i].end - job.first, BODIES_PER_JOB,
                               add_returns, &job);
     }
+}
+
+/* ---- Taking turns ---------------------------------------------------------------------------- */
+
+/* All ranks go through the turns in one order, and each waits only in those that have its bodies.
+ */
+static void serve(const scree_frontier *frontier, int first, int end, scree_pass_kind kind)
+{
+    for (int turn = first; turn < end; turn++) {
+        if (frontier->turns[turn].lent.peers.count > 0) {
+            lend(frontier, turn, kind);
+            collect(frontier, turn, kind);
+        }
+    }
+}
+
+void scree_lend_motions(scree_border *border, scree_border_set set, scree_pass_kind kind)
+{
+    const scree_frontier *frontier = (const scree_frontier *)border;
+    int turn = set == SCREE_CONTESTED ? frontier_own_turn(frontier) : SCREE_COMMON_TURN;
+    serve(frontier, SCREE_FIRST_TURN, turn, kind);
+    lend(frontier, turn, kind);
+}
+
+void scree_collect_motions(scree_border *border, scree_border_set set, scree_pass_kind kind)
+{
+    const scree_frontier *frontier = (const scree_frontier *)border;
+    int turn = set == SCREE_CONTESTED ? frontier_own_turn(frontier) : SCREE_COMMON_TURN;
+    collect(frontier, turn, kind);
+    serve(frontier, turn + 1, set == SCREE_CONTESTED ? SCREE_TURNS : 0, kind);
 }
 
 /* ---- After the solve ------------------------------------------------------------------------- */
@@ -338,6 +349,27 @@ void scree_return_stops(scree_frontier *frontier)
 }
 
 /* A pair's links hang from its earlier row, and its constraints are adjacent. */
+static void add_hung_loads(const scree_frontier *frontier, const scree_constraints *all,
+                           scree_load *loads)
+{
+    const scree_stepping *run = frontier->run;
+    const scree_tag *tags = run->bodies->rows.tag;
+    for (size_t i = 0; i < all->count; i++) {
+        const scree_constraint *one = &all->items[i];
+        uint32_t owner = tags[index_min(one->a, one->b)].slot;
+        uint32_t other = tags[index_max(one->a, one->b)].slot;
+        bool repeats = i > 0 && one[-1].kind < SCREE_FIRST_JOINT_KIND && one[-1].a == one->a &&
+                       one[-1].b == one->b;
+        if (one->kind < SCREE_FIRST_JOINT_KIND && !repeats &&
+            part_marks(run->bodies->part, other, SCREE_IS_FOREIGN)) {
+            scree_load_sum sum = {0};
+            scree_add_loads(&sum, run->bodies, other, owner, run->step.dt);
+            scree_load load = load_of_sum(&sum);
+            load_add(&loads[frontier->domain->residents.items[other].borrowing], &load);
+        }
+    }
+}
+
 void scree_return_loads(scree_frontier *frontier)
 {
     const scree_stepping *run = frontier->run;
@@ -351,19 +383,8 @@ void scree_return_loads(scree_frontier *frontier)
         loads[i] = load_of_sum(&sum);
         frontier->domain->residents.items[slot].borrowing = i;
     }
-    const scree_constraints *all = &frontier->border.constraints;
-    for (const scree_constraint *one = all->items; one < all->items + all->count; one++) {
-        uint32_t owner = tags[index_min(one->a, one->b)].slot;
-        uint32_t other = tags[index_max(one->a, one->b)].slot;
-        bool repeats = one > all->items && one[-1].kind < SCREE_FIRST_JOINT_KIND &&
-                       one[-1].a == one->a && one[-1].b == one->b;
-        if (one->kind < SCREE_FIRST_JOINT_KIND && !repeats &&
-            part_marks(run->bodies->part, other, SCREE_IS_FOREIGN)) {
-            scree_load_sum sum = {0};
-            scree_add_loads(&sum, run->bodies, other, owner, run->step.dt);
-            scree_load load = load_of_sum(&sum);
-            load_add(&loads[frontier->domain->residents.items[other].borrowing], &load);
-        }
+    for (uint32_t block = 0; block < run->solver->block_count; block++) {
+        add_hung_loads(frontier, &run->reports[block].border, loads);
     }
     scree_swap(&frontier->domain->post, sizeof *loads, &borrowed->peers, loads,
                &frontier->lent.peers, frontier->lent.in);

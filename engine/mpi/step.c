@@ -32,6 +32,7 @@ static scree_status rebalance(const domain_step *job)
     }
     SCREE_TRY(scree_regions_cut(domain->regions, &domain->post, bodies, survey->total,
                                 domain_store(domain)));
+    scree_deal_turns(domain->turns, domain->regions, domain->post.size);
     domain->cut_time = now;
     return SCREE_OK;
 }

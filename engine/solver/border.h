@@ -6,19 +6,27 @@
 
 #include "solver/solver.h"
 
+/* A constraint is contested if another part's border touches one of its bodies too. Those are lent
+ * to one part after the other, and within the loan of the rest. */
+typedef enum scree_border_set {
+    SCREE_UNCONTESTED,
+    SCREE_CONTESTED,
+    SCREE_BORDER_SETS
+} scree_border_set;
+
 typedef struct scree_border {
-    scree_constraints constraints;
+    scree_constraints constraints[SCREE_BORDER_SETS];
     /* These two are the same in every part. */
     uint32_t level;        /* of every island on a border */
     uint64_t bouncy_count; /* of the contacts on all borders */
 
     /* These wait for other parts. The leading thread calls them. */
-    void (*lend)(struct scree_border *border, scree_pass_kind kind);
-    void (*collect)(struct scree_border *border, scree_pass_kind kind);
+    void (*lend)(struct scree_border *border, scree_border_set set, scree_pass_kind kind);
+    void (*collect)(struct scree_border *border, scree_border_set set, scree_pass_kind kind);
     /* Once nothing in the solver can fail. It fails if another part has. */
     scree_status (*agree)(struct scree_border *border);
 
-    scree_tier tier; /* the solver's: its crossings are the constraints */
+    scree_tier tiers[SCREE_BORDER_SETS]; /* the solver's: their crossings are the constraints */
 } scree_border;
 
 /* Colours, batches and warm-starts it. It lends and collects even if it fails. */

@@ -4,24 +4,27 @@
 #include "solver/impacts.h"
 
 /* All its constraints are given to the first of two blocks, as crossings into the second. */
-static scree_status take_border(const scree_solver *solver, scree_border *border)
+static scree_status take_set(const scree_solver *solver, scree_border_set set)
 {
-    scree_tier *tier = &border->tier;
+    scree_tier *tier = &solver->border->tiers[set];
+    const scree_constraints *constraints = &solver->border->constraints[set];
     scree_arena *store = tier->pass.step->arenas->all.items;
-    size_t row_count = tier->pass.bodies->awake_count;
-    if (border->constraints.count == 0) {
+    if (constraints->count == 0) {
         return SCREE_OK;
     }
     scree_solver own = *solver;
-    SCREE_TAKE(store, own.colour_masks.items, row_count);
-    memset(own.colour_masks.items, 0, row_count * sizeof *own.colour_masks.items);
+    SCREE_TAKE(store, own.colour_masks.items, tier->pass.bodies->awake_count);
+    for (size_t i = 0; i < constraints->count; i++) {
+        own.colour_masks.items[constraints->items[i].a] = 0;
+        own.colour_masks.items[constraints->items[i].b] = 0;
+    }
     tier->block_count = 2;
     SCREE_TAKE(store, tier->blocks, tier->block_count);
-    tier->blocks[0] = (scree_solver_block){.crossings = border->constraints.items};
+    tier->blocks[0] = (scree_solver_block){.crossings = constraints->items};
     tier->blocks[1] = (scree_solver_block){0};
     SCREE_TAKE(store, tier->blocks->bin_places, SCREE_MASK_COLOURS + 1);
     for (int span = 0; span < SCREE_SPANS; span++) {
-        tier->blocks->span_ends[span] = (uint32_t)border->constraints.count;
+        tier->blocks->span_ends[span] = (uint32_t)constraints->count;
     }
     return SCREE_WIDE(scree_take_crossings)(&own, tier);
 }
@@ -31,10 +34,14 @@ scree_status SCREE_WIDE(scree_open_border)(scree_solver *solver)
     scree_border *border = solver->border;
     scree_tier *tier = &solver->tiers[border->level];
     tier->border = border;
-    border->tier = (scree_tier){.pass = tier->pass};
-    border->lend(border, SCREE_PASS_PREPARE);
-    scree_status status = take_border(solver, border);
-    border->collect(border, SCREE_PASS_PREPARE);
+    scree_status status = SCREE_OK;
+    for (scree_border_set set = 0; set < SCREE_BORDER_SETS; set++) {
+        border->tiers[set] = (scree_tier){.pass = tier->pass};
+        border->lend(border, set, SCREE_PASS_PREPARE);
+        status = status == SCREE_OK ? take_set(solver, set) : status;
+    }
+    border->collect(border, SCREE_CONTESTED, SCREE_PASS_PREPARE);
+    border->collect(border, SCREE_UNCONTESTED, SCREE_PASS_PREPARE);
     return status;
 }
 
@@ -55,12 +62,23 @@ static bool unsettle_blocks(const scree_tier *tier, uint32_t sweep)
     return any;
 }
 
+/* Returns whether it has changed anything. */
+static bool strike_set(const scree_tier *own, uint32_t most_sweeps)
+{
+    uint32_t sweeps = 0;
+    while (own->crossings_due && sweeps < most_sweeps &&
+           SCREE_WIDE(scree_run_crossings)(own, SCREE_PASS_IMPACT) > 0) {
+        sweeps++;
+    }
+    return sweeps > 0;
+}
+
 /* No part knows whether another's impact is over, so the count of rounds is set beforehand. Where
  * few contacts bounce, a blow may be a lone one that has far to go. */
 void SCREE_WIDE(scree_strike_border)(scree_tier *tier)
 {
     scree_border *border = tier->border;
-    scree_tier *own = &border->tier;
+    scree_tier *own = border->tiers;
     uint32_t rounds = border->bouncy_count == 0                            ? 1
                       : border->bouncy_count <= SCREE_LONE_IMPACT_CONTACTS ? SCREE_IMPACT_ROUNDS
                                                                            : SCREE_BORDER_ROUNDS;
@@ -73,13 +91,14 @@ void SCREE_WIDE(scree_strike_border)(scree_tier *tier)
                                         .first = true,
                                         .mass_ratio = &mass_ratio,
                                         .regions = tier->regions};
-        border->lend(border, SCREE_PASS_IMPACT);
-        bool due = own->crossings_due;
-        for (uint32_t sweep = 0; due && sweep < rounds; sweep++) {
-            due = SCREE_WIDE(scree_run_crossings)(own, SCREE_PASS_IMPACT) > 0;
-        }
-        border->collect(border, SCREE_PASS_IMPACT);
-        own->pass.sweep = (scree_sweep){0};
+        own[SCREE_CONTESTED].pass = own->pass;
+        border->lend(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
+        (void)strike_set(&own[SCREE_UNCONTESTED], rounds);
+        border->lend(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
+        bool has_struck = strike_set(&own[SCREE_CONTESTED], rounds);
+        border->collect(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
+        (void)strike_set(&own[SCREE_UNCONTESTED], has_struck ? rounds - 1 : 0);
+        border->collect(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
         if (unsettle_blocks(tier, number)) {
             SCREE_WIDE(scree_spread_impacts)(tier);
         }

@@ -98,15 +98,18 @@ static void measure_crossings(scree_tier *tier)
 static void run_border(scree_tier *tier, scree_pass_kind kind)
 {
     scree_border *border = tier->border;
-    scree_tier *own = &border->tier;
-    own->pass = tier->pass;
-    border->lend(border, kind);
-    bool due = SCREE_WIDE(scree_run_crossings)(own, kind);
-    own->crossings_due = kind == SCREE_PASS_RELAX && due;
-    if (kind == SCREE_PASS_RELAX && own->pass.last) {
-        measure_crossings(own);
+    for (scree_border_set set = 0; set < SCREE_BORDER_SETS; set++) {
+        scree_tier *own = &border->tiers[set];
+        own->pass = tier->pass;
+        border->lend(border, set, kind);
+        bool due = SCREE_WIDE(scree_run_crossings)(own, kind);
+        own->crossings_due = kind == SCREE_PASS_RELAX && due;
+        if (kind == SCREE_PASS_RELAX && own->pass.last) {
+            measure_crossings(own);
+        }
     }
-    border->collect(border, kind);
+    border->collect(border, SCREE_CONTESTED, kind);
+    border->collect(border, SCREE_UNCONTESTED, kind);
 }
 
 /* One sub-step of a tier. After the jobs of its blocks come those of its riders. */

@@ -64,11 +64,11 @@ static void the_same_ranks_go_on_bit_for_bit(void **state)
     scree_domain_destroy(all.domain);
 }
 
-enum { STACKS = 40, TALL = 4, CUBES = STACKS * TALL };
+enum { STACKS = 9, TALL = 4, CUBES = STACKS * TALL };
 
 /* Stacks of cubes that bear on their neighbours, with a welded pair on top. If a load were lost a
- * stack would drop, and if a touch were, it would begin again. The row is long, so that it is cut
- * into slabs: at an edge between regions it would sink into its softer contacts. */
+ * stack would drop, and if a touch were, it would begin again. They stand in a block, which regions
+ * cut along all three axes. */
 static void build_stacks(cluster *all)
 {
     scene_add_ground(all->world);
@@ -79,14 +79,18 @@ static void build_stacks(cluster *all)
     weld.frame_a.position = (scree_point){0.2, 1, 0};
     for (int stack = 0; stack < STACKS; stack++) {
         for (int level = 0; level < TALL; level++) {
+            const int cell[] = {stack % 3, level, stack / 3};
             weld.a = weld.b;
             weld.b = cluster_add_together(
-                all, cube, (vector){1.01 * stack + 0.2 * (level % 2), level + 0.5, 0});
+                all, cube,
+                (vector){1.01 * cell[0] + 0.2 * (level % 2), level + 0.5, 1.01 * cell[2]});
         }
         assert_that(weld.b.id == 0 || scree_joint_create(all->world, &weld).id != 0);
     }
 }
 
+/* Rest does not depend on who solves a contact, or in what order. So no body gains the speed that
+ * one step would give it if its load were 1% off its weight. */
 static void assert_stacks_stand(MPI_Comm ranks, const grain *saved)
 {
     cluster all = cluster_load(path, CUBES, ranks);
@@ -97,7 +101,7 @@ static void assert_stacks_stand(MPI_Comm ranks, const grain *saved)
         free(grains);
         grains = cluster_read(&all);
         for (int i = 0; i < CUBES; i++)
-            assert_below(grains[i].state.speed, 0.05 * GRAVITY * TIME_STEP);
+            assert_below(grains[i].state.speed, 0.01 * GRAVITY * TIME_STEP);
         yard_counts counts = yard_count(&all);
         assert_that(counts.joints == STACKS && counts.events == 0);
     }

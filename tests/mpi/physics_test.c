@@ -74,21 +74,21 @@ static void an_elastic_gas_keeps_its_energy(void **state)
     scree_domain_destroy(all.domain);
 }
 
-/* It fills a sixth of a small cell, so that most balls are touched by several ranks. */
-static cluster create_dense_gas(void)
+/* It fills a sixth of a small cell, so that most bodies are touched by several ranks. */
+static cluster create_dense_gas(bool of_cubes)
 {
     scree_world_def def = periodic_def(1.5);
     def.restitution_threshold = 0;
     cluster all = cluster_create(def);
-    scree_body_def ball = scene_ball(all.world, 0.17);
-    ball.material.friction = 0;
-    ball.material.restitution = 1;
-    ball.contact_events = true;
+    scree_body_def body = of_cubes ? scene_cube(all.world, 0.137) : scene_ball(all.world, 0.17);
+    body.material.friction = 0;
+    body.material.restitution = 1;
+    body.contact_events = true;
     test_random random = {4};
     for (int i = 0; i < 216; i++) {
         const int cell[] = {i % 6, i / 6 % 6, i / 36};
-        ball.linear_velocity = random_in_cube(&random, 3);
-        cluster_add(&all, ball,
+        body.linear_velocity = random_in_cube(&random, 3);
+        cluster_add(&all, body,
                     vector_scale((vector){cell[0] - 2.5, cell[1] - 2.5, cell[2] - 2.5}, 0.5));
     }
     return all;
@@ -97,19 +97,22 @@ static cluster create_dense_gas(void)
 static void a_dense_gas_keeps_its_energy_at_the_edges_of_regions(void **state)
 {
     (void)state;
-    cluster all = create_dense_gas();
-    totals first = cluster_totals(&all, 0);
-    cluster_step(&all, STEPS_PER_SECOND / 2);
-    totals last = cluster_totals(&all, 0);
-    assert_near(last.energy / first.energy, 1, 0.01);
-    assert_below(vector_distance(last.momentum, first.momentum), 1e-5 * first.agitation);
-    scree_domain_destroy(all.domain);
+    for (int of_cubes = 0; of_cubes < 2; of_cubes++) {
+        test_context(of_cubes ? "cubes" : "balls");
+        cluster all = create_dense_gas(of_cubes);
+        totals first = cluster_totals(&all, 0);
+        cluster_step(&all, STEPS_PER_SECOND / 2);
+        totals last = cluster_totals(&all, 0);
+        assert_near(last.energy / first.energy, 1, 0.001);
+        assert_below(vector_distance(last.momentum, first.momentum), 1e-5 * first.agitation);
+        scree_domain_destroy(all.domain);
+    }
 }
 
 static void an_end_names_the_bodies_as_its_begin_did(void **state)
 {
     (void)state;
-    cluster all = create_dense_gas();
+    cluster all = create_dense_gas(false);
     int count = all.count;
     int *open = calloc((size_t)count * (size_t)count, sizeof *open); /* by a and b */
     int ends = 0;

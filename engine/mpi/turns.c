@@ -1,0 +1,148 @@
+#include "mpi/frontier.h"
+
+/* ---- The turns of the ranks ------------------------------------------------------------------ */
+
+/* Regions are neighbours within this share of the least width of either. */
+#define NEIGHBOURHOOD 0.125
+
+static double least_width(const scree_region *region)
+{
+    double least = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        least = fmin(least, region->upper[axis] - region->lower[axis]);
+    }
+    return isfinite(least) ? least : 0;
+}
+
+/* Opposite ends of the world count as near, since any axis may be periodic. */
+static bool are_neighbours(const scree_region *a, const scree_region *b, double distance)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        bool wraps = (a->lower[axis] == -INFINITY && b->upper[axis] == INFINITY) ||
+                     (b->lower[axis] == -INFINITY && a->upper[axis] == INFINITY);
+        if (!wraps && (a->lower[axis] > b->upper[axis] + distance ||
+                       b->lower[axis] > a->upper[axis] + distance)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A greedy colouring. Where the turns go round, no two ranks have the same. */
+void scree_deal_turns(uint8_t *turns, const scree_region *regions, int count)
+{
+    enum { CHOICES = SCREE_TURNS - SCREE_FIRST_TURN };
+    for (int rank = 0; rank < count; rank++) {
+        double distance = NEIGHBOURHOOD * least_width(&regions[rank]);
+        uint32_t taken = 0;
+        for (int other = 0; other < rank; other++) {
+            if (count <= CHOICES || are_neighbours(&regions[rank], &regions[other], distance)) {
+                taken |= 1U << (turns[other] - SCREE_FIRST_TURN);
+            }
+        }
+        uint32_t choice = lowest_bit(~taken);
+        turns[rank] =
+            (uint8_t)(SCREE_FIRST_TURN + (choice < CHOICES ? choice : (uint32_t)rank % CHOICES));
+    }
+}
+
+/* ---- The bodies of a step -------------------------------------------------------------------- */
+
+/* Only its owner has heard from all the ranks that touch a body. */
+static void share_user_counts(const scree_frontier *frontier)
+{
+    const scree_shared_rows *lent = &frontier->lent;
+    const scree_shared_rows *borrowed = &frontier->borrowed;
+    uint32_t *out = lent->out;
+    uint32_t *in = borrowed->in;
+    for (size_t i = 0; i < peers_total(&lent->peers); i++) {
+        out[i] = frontier_resident(frontier, lent->rows[i])->user_count;
+    }
+    scree_swap(&frontier->domain->post, sizeof *out, &lent->peers, out, &borrowed->peers, in);
+    for (size_t i = 0; i < peers_total(&borrowed->peers); i++) {
+        frontier_resident(frontier, borrowed->rows[i])->user_count = in[i];
+    }
+}
+
+/* Lists those of `all` that go out, or else come in, in one turn. They get the rows and the room
+ * that follow `*used` items. */
+static scree_status pick_rows(const scree_frontier *frontier, scree_shared_rows *picked,
+                              const scree_shared_rows *all, int turn, size_t *used)
+{
+    const scree_domain *domain = frontier->domain;
+    size_t count = 0;
+    picked->peers = (scree_peers){0};
+    picked->rows += *used;
+    picked->out = (char *)all->out + *used * SCREE_LARGEST_SHARED_ITEM;
+    picked->in = (char *)all->in + *used * SCREE_LARGEST_SHARED_ITEM;
+    for (size_t k = 0; k < all->peers.count; k++) {
+        scree_peer peer = all->peers.items[k];
+        int user = all == &frontier->lent ? peer.rank : domain->post.rank;
+        if (turn != SCREE_COMMON_TURN && turn != domain->turns[user]) {
+            continue;
+        }
+        for (size_t i = peer.first; i < peer.end; i++) {
+            if (frontier_contests(frontier, all->rows[i]) == (turn != SCREE_COMMON_TURN)) {
+                picked->rows[count++] = all->rows[i];
+                SCREE_TRY(peers_append(&picked->peers, peer.rank, 1, domain_store(domain)));
+            }
+        }
+    }
+    *used += count;
+    return SCREE_OK;
+}
+
+static scree_status share_masses(const scree_frontier *frontier, scree_turn *turn, bool is_own)
+{
+    scree_arena *store = domain_store(frontier->domain);
+    const uint32_t *rows = turn->lent.rows;
+    size_t count = peers_total(&turn->lent.peers);
+    SCREE_TAKE(store, turn->shares, count);
+    for (size_t i = 0; i < count; i++) {
+        scree_resident *body = frontier_resident(frontier, rows[i]);
+        body->sharer_count = is_own && body->use != 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        frontier_resident(frontier, rows[i])->sharer_count++;
+    }
+    for (size_t i = 0; i < count; i++) {
+        turn->shares[i] = 1 / (float)frontier_resident(frontier, rows[i])->sharer_count;
+    }
+    for (size_t i = 0; is_own && i < count; i++) {
+        scree_resident *body = frontier_resident(frontier, rows[i]);
+        if (body->use != 0 && body->sharer_count > 0) {
+            body->sharer_count = 0;
+            SCREE_TRY(SCREE_EXTEND(store, &turn->split, 1));
+            turn->split.items[turn->split.count++] =
+                (scree_split_body){.row = rows[i], .share = turn->shares[i]};
+        }
+    }
+    return SCREE_OK;
+}
+
+static scree_status list_turns(scree_frontier *frontier)
+{
+    scree_arena *store = domain_store(frontier->domain);
+    scree_turn blank = {0};
+    size_t lent_count = 0;
+    size_t borrowed_count = 0;
+    SCREE_TAKE(store, blank.lent.rows, peers_total(&frontier->lent.peers));
+    SCREE_TAKE(store, blank.borrowed.rows, peers_total(&frontier->borrowed.peers));
+    for (int number = 0; number < SCREE_TURNS; number++) {
+        scree_turn *turn = &frontier->turns[number];
+        *turn = blank;
+        SCREE_TRY(pick_rows(frontier, &turn->lent, &frontier->lent, number, &lent_count));
+        SCREE_TRY(
+            pick_rows(frontier, &turn->borrowed, &frontier->borrowed, number, &borrowed_count));
+        if (number != SCREE_COMMON_TURN) {
+            SCREE_TRY(share_masses(frontier, turn, number == frontier_own_turn(frontier)));
+        }
+    }
+    return SCREE_OK;
+}
+
+scree_status scree_plan_turns(scree_frontier *frontier)
+{
+    share_user_counts(frontier);
+    return scree_vote(&frontier->domain->post, list_turns(frontier), NULL);
+}
