@@ -95,7 +95,6 @@ void cell_run(trial *scene)
     for (int i = 0; i < scene->body_count; i++)
         weight += GRAVITY * scene->bodies[i].gravity_scale *
                   scree_body_mass(scene->world, scene->bodies[i].handle);
-    scree_load load = {0};
-    scree_bodies_read_loads(scene->world, &floor, 1, &load);
+    scree_load load = trial_load_on(scene, floor);
     trial_observe(scene, "floor-load", fabs(load.force.y / weight + 1), 0.02);
 }

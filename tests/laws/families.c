@@ -18,6 +18,11 @@ const family *family_find(const char *name)
     return NULL;
 }
 
+bool family_can_be_hosted(const family *kind)
+{
+    return kind->run != meddling_run;
+}
+
 verdict family_judge(const family *kind, uint64_t seed, trial_options options)
 {
     verdict result = {0};

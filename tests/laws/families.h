@@ -17,6 +17,9 @@ extern const family families[FAMILY_COUNT];
 /* NULL if there is none of that name. */
 const family *family_find(const char *name);
 
+/* Whether it leaves its dynamic bodies alone, once they are built. */
+bool family_can_be_hosted(const family *kind);
+
 verdict family_judge(const family *kind, uint64_t seed, trial_options options);
 
 void linkage_build(trial *scene);

@@ -141,7 +141,6 @@ void grain_run(trial *scene)
     } else {
         observe_sleep(scene, DEADLINE);
     }
-    scree_load load = {0};
-    scree_bodies_read_loads(scene->world, &floor, 1, &load);
+    scree_load load = trial_load_on(scene, floor);
     trial_observe(scene, "floor-load", fabs(load.force.y / (GRAVITY * all.mass) + 1), 0.02);
 }

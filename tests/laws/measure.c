@@ -16,28 +16,27 @@ double measure_energy(const trial *scene)
     return energy;
 }
 
-static int index_of(const trial *scene, scree_body body)
+scree_contact measure_deepest_contact(const scree_world *world)
 {
-    int index = scene->body_count - 1;
-    while (index >= 0 && scene->bodies[index].handle.id != body.id)
-        index--;
-    return index;
-}
-
-overlap measure_overlap(const trial *scene)
-{
-    size_t count = scree_world_read_contacts(scene->world, NULL, 0);
+    size_t count = scree_world_read_contacts(world, NULL, 0);
     scree_contact *contacts = calloc(count + 1, sizeof *contacts);
     if (!contacts)
         abort();
-    scree_world_read_contacts(scene->world, contacts, count);
+    scree_world_read_contacts(world, contacts, count);
     scree_contact deepest = {0};
     for (size_t i = 0; i < count; i++)
         if (contacts[i].separation < deepest.separation)
             deepest = contacts[i];
     free(contacts);
-    return (overlap){fabsf(deepest.separation) / scene->options.scale, index_of(scene, deepest.a),
-                     index_of(scene, deepest.b)};
+    return deepest;
+}
+
+overlap measure_overlap(const trial *scene)
+{
+    scree_contact deepest = scene->hosting ? scene->options.host->deepest_contact(scene)
+                                           : measure_deepest_contact(scene->world);
+    return (overlap){fabsf(deepest.separation) / scene->options.scale,
+                     trial_index_of(scene, deepest.a), trial_index_of(scene, deepest.b)};
 }
 
 double measure_thinnest(const trial *scene)
@@ -51,7 +50,7 @@ double measure_thinnest(const trial *scene)
 void observe_sleep(trial *scene, double deadline)
 {
     if (trial_time(scene) + scene->dt / 2 > deadline)
-        trial_observe(scene, "awake", (double)scree_world_stats(scene->world).awake_count, 0);
+        trial_observe(scene, "awake", (double)trial_stats(scene).awake_count, 0);
 }
 
 energy_watch energy_watch_start(const trial *scene, double unit)

@@ -12,6 +12,9 @@ typedef struct overlap {
     int a, b;     /* the bodies' indices; -1 for a wall */
 } overlap;
 
+/* Zero if none overlaps. */
+scree_contact measure_deepest_contact(const scree_world *world);
+
 /* The deepest of any contact. */
 overlap measure_overlap(const trial *scene);
 

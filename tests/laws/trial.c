@@ -38,6 +38,8 @@ trial *trial_create(uint64_t seed, trial_options options, verdict *result)
 
 void trial_destroy(trial *scene)
 {
+    if (scene->hosting)
+        scene->options.host->close(scene);
     scree_world_destroy(scene->world);
     free(scene);
 }
@@ -132,7 +134,7 @@ static void shake(trial *scene)
 static void trace_step(const trial *scene)
 {
     overlap deepest = measure_overlap(scene);
-    scree_stats stats = scree_world_stats(scene->world);
+    scree_stats stats = trial_stats(scene);
     trial_trace(scene, "%7.3f s  awake %zu  sub-steps %d  energy %.6g J", trial_time(scene),
                 stats.awake_count, stats.most_substeps, measure_energy(scene));
     if (deepest.depth > 0)
@@ -154,7 +156,7 @@ static void check_for_frozen_bodies(trial *scene)
 
 static void add_effort(trial *scene, double seconds)
 {
-    scree_stats stats = scree_world_stats(scene->world);
+    scree_stats stats = trial_stats(scene);
     effort *spent = &scene->result->spent;
     spent->steps++;
     spent->seconds += seconds;
@@ -173,9 +175,11 @@ bool trial_step(trial *scene, double duration)
     if (scene->shaker.handle.id)
         shake(scene);
     float dt = (float)(scene->dt * sqrt(scene->options.scale) / scene->options.divisions);
-    for (int i = 0; i < scene->options.divisions; i++) {
+    for (int i = 0; i < scene->options.divisions && !scene->result->error[0]; i++) {
         double started = scene->options.clock ? scene->options.clock() : 0;
-        check(scene, scree_world_step(scene->world, dt) == SCREE_OK);
+        const trial_host *host = scene->options.host;
+        check(scene,
+              (host ? host->step(scene, dt) : scree_world_step(scene->world, dt)) == SCREE_OK);
         if (scene->options.clock)
             add_effort(scene, scene->options.clock() - started);
         check_for_frozen_bodies(scene);
@@ -189,8 +193,32 @@ double trial_time(const trial *scene)
     return scene->steps * scene->dt;
 }
 
+scree_stats trial_stats(const trial *scene)
+{
+    return scene->hosting ? scene->options.host->stats(scene) : scree_world_stats(scene->world);
+}
+
+scree_load trial_load_on(const trial *scene, scree_body scenery)
+{
+    if (scene->hosting)
+        return scene->options.host->load_on(scene, scenery);
+    scree_load load = {0};
+    scree_bodies_read_loads(scene->world, &scenery, 1, &load);
+    return load;
+}
+
+int trial_index_of(const trial *scene, scree_body body)
+{
+    int index = scene->body_count - 1;
+    while (index >= 0 && scene->bodies[index].handle.id != body.id)
+        index--;
+    return index;
+}
+
 bool trial_is_asleep(const trial *scene)
 {
+    if (scene->hosting)
+        return trial_stats(scene).awake_count == 0;
     for (int i = 0; i < scene->body_count; i++)
         if (scree_body_is_awake(scene->world, scene->bodies[i].handle))
             return false;

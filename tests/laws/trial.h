@@ -16,12 +16,26 @@
 
 enum { TRIAL_MAX_BODIES = 1100, TRIAL_MAX_JOINTS = 10 };
 
+struct trial;
+
+/* Takes a scene over at its first step, and steps it elsewhere. It keeps the poses and velocities
+ * in the trial's world up to date, and names bodies by their handles there. */
+typedef struct trial_host {
+    scree_status (*step)(struct trial *scene, float dt);
+    /* These are called only once it has set trial.hosting. */
+    void (*close)(struct trial *scene);
+    scree_stats (*stats)(const struct trial *scene);
+    scree_contact (*deepest_contact)(const struct trial *scene);
+    scree_load (*load_on)(const struct trial *scene, scree_body scenery);
+} trial_host;
+
 typedef struct trial_options {
     double scale;
     int divisions; /* each step is cut into this many, to tell the engine's faults from a law's */
     FILE *trace;   /* NULL: none */
-    int trace_interval;    /* steps */
-    double (*clock)(void); /* s; NULL: steps are not timed */
+    int trace_interval;     /* steps */
+    double (*clock)(void);  /* s; NULL: steps are not timed */
+    const trial_host *host; /* NULL: its own world steps it */
 } trial_options;
 
 /* A dynamic body. */
@@ -50,6 +64,7 @@ typedef struct trial {
     verdict *result;
     test_random random;
     scree_world *world;
+    void *hosting; /* the host's own */
     double dt, gravity;
     bool planar;
     double half_cell; /* above 0 before trial_open(): X and Z are periodic, this far from zero */
@@ -85,6 +100,11 @@ bool trial_step(trial *scene, double duration);
 
 double trial_time(const trial *scene);
 bool trial_is_asleep(const trial *scene);
+scree_stats trial_stats(const trial *scene);
+scree_load trial_load_on(const trial *scene, scree_body scenery);
+
+/* Among the dynamic bodies; -1 for any other. */
+int trial_index_of(const trial *scene, scree_body body);
 
 /* The null handle gives the world's frame. */
 scree_pose trial_pose(const trial *scene, scree_body body);

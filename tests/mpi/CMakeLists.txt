@@ -19,3 +19,7 @@ foreach(name IN LISTS programs)
                              PROCESSORS ${ranks} TIMEOUT 300 LABELS mpi)
     endforeach()
 endforeach()
+
+add_executable(laws_on_ranks laws_main.c host.c)
+target_link_libraries(laws_on_ranks PRIVATE scree_laws_command scree::mpi)
+add_dependencies(mpi_tests laws_on_ranks)
