@@ -11,7 +11,7 @@ enum scree_part_mark {
     SCREE_IS_GHOST = 1, /* to the caller, who never sees it */
     /* These two hold within a step. */
     SCREE_IS_FOREIGN = 2,   /* another part moves it */
-    SCREE_IS_ON_BORDER = 4, /* it is foreign, or has a constraint with a body that is */
+    SCREE_IS_UNCLAIMED = 4, /* and does not tell this one where to */
     SCREE_FIRST_SPARE_MARK = 8
 };
 

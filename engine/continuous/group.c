@@ -56,16 +56,16 @@ static void give_role(const gathering *job, uint32_t row, uint8_t role)
     atomic_fetch_or_explicit(&job->group->roles[row], role, memory_order_relaxed);
 }
 
-/* Its constraints are solved with other parts of the world, so it is never a member. */
-static bool is_on_border(const scree_bodies *bodies, uint32_t row)
+/* A ghost whose owner would not hear of it is never a member. */
+static bool is_unclaimed(const scree_bodies *bodies, uint32_t row)
 {
-    return part_marks(bodies->part, bodies->rows.tag[row].slot, SCREE_IS_ON_BORDER);
+    return part_marks(bodies->part, bodies->rows.tag[row].slot, SCREE_IS_UNCLAIMED);
 }
 
 static void invite(gathering *job, uint32_t row, bool is_needed)
 {
     if (job->scene->bodies->rows.tag[row].flags & (SCREE_IS_KINEMATIC | SCREE_IS_FROZEN) ||
-        ((is_on_border(job->scene->bodies, row) || !set_add(&job->queue, row)) && is_needed)) {
+        ((is_unclaimed(job->scene->bodies, row) || !set_add(&job->queue, row)) && is_needed)) {
         give_role(job, row, SCREE_BOUNDARY);
     }
 }
@@ -112,12 +112,9 @@ static bool find_partners(gathering *job, uint32_t row)
     return scree_sweep_visit(job->scene, tree_item_box(tree, row), note_partner, job);
 }
 
-/* Returns false if the body has too many partners to be a member. */
-static bool admit(gathering *job, uint32_t row)
+/* Once its partners are found. */
+static void make_member(gathering *job, uint32_t row)
 {
-    if (!find_partners(job, row)) {
-        return false;
-    }
     give_role(job, row, SCREE_MEMBER);
     const scree_rows *rows = &job->scene->bodies->rows;
     for (uint32_t i = 0; i < job->partners.count; i++) {
@@ -131,6 +128,15 @@ static bool admit(gathering *job, uint32_t row)
     job->travel =
         float_max(float_max(job->travel, rows->surface[row].travel), float_max(last, taken));
     job->box = box_union(job->box, scree_sweep_reach_box(job->scene, row));
+}
+
+/* Returns false if the body has too many partners to be a member. */
+static bool admit(gathering *job, uint32_t row)
+{
+    if (!find_partners(job, row)) {
+        return false;
+    }
+    make_member(job, row);
     return true;
 }
 
@@ -168,25 +174,67 @@ static bool note_kinematic(void *context, uint32_t row)
     return true;
 }
 
+/* Around the first in the queue, whose partners have been admitted. */
+static void admit_bystanders(gathering *job)
+{
+    const scree_sweeping *scene = job->scene;
+    job->row = job->queue.rows[0];
+    scree_sweep_visit(scene, scree_sweep_reach_box(scene, job->row), note_victim, job);
+    admit_queue(job);
+    for (uint32_t i = 0, core = job->queue.count; i < core && job->queue.count < SCREE_MOST_MEMBERS;
+         i++) {
+        job->row = job->queue.rows[i];
+        scree_box box = box_pad(scree_sweep_reach_box(scene, job->row), SWERVE_SHARE * job->travel);
+        scree_sweep_visit(scene, box, note_bystander, job);
+    }
+    admit_queue(job);
+}
+
+static void close_gathering(gathering *job)
+{
+    const scree_sweeping *scene = job->scene;
+    scree_sweep_visit_kinematic(scene, box_pad(job->box, BLOW_GAIN * job->travel), note_kinematic,
+                                job);
+    bool has_room = scene->bodies->part && job->queue.count < SCREE_MOST_MEMBERS;
+    for (uint32_t i = 0; has_room && i < job->queue.count; i++) {
+        give_role(job, job->queue.rows[i], SCREE_HAS_ROOM);
+    }
+}
+
 static void gather_around(const scree_sweeping *scene, scree_group *group, uint32_t row)
 {
     gathering job = {scene, group, .queue = {{row}, 1}, .next = 1, .box = box_empty()};
-    if (is_on_border(scene->bodies, row) || !admit(&job, row)) {
+    if (is_unclaimed(scene->bodies, row) || !admit(&job, row)) {
         return;
     }
+    give_role(&job, row, SCREE_HAS_ROOM);
     admit_queue(&job);
-    job.row = row;
-    scree_sweep_visit(scene, scree_sweep_reach_box(scene, row), note_victim, &job);
-    admit_queue(&job);
-    for (uint32_t i = 0, core = job.queue.count; i < core && job.queue.count < SCREE_MOST_MEMBERS;
-         i++) {
-        job.row = job.queue.rows[i];
-        scree_box box = box_pad(scree_sweep_reach_box(scene, job.row), SWERVE_SHARE * job.travel);
-        scree_sweep_visit(scene, box, note_bystander, &job);
+    admit_bystanders(&job);
+    close_gathering(&job);
+}
+
+/* It must be a member however many partners it has here, and then none of them fits. */
+void scree_extend_group(scree_group *group, const scree_sweeping *scene, uint32_t row,
+                        scree_growth growth)
+{
+    gathering job = {scene, group, .queue = {{row}, 1}, .next = 1, .box = box_empty()};
+    bool grows = find_partners(&job, row) && growth != SCREE_BY_NONE;
+    for (; !grows && job.queue.count < SCREE_MOST_MEMBERS; job.next++) {
+        job.queue.rows[job.queue.count++] = row;
+    }
+    make_member(&job, row);
+    for (uint32_t end = bodies_slot_of(scene->bodies, row)->first_joint;
+         !grows && end != SCREE_NONE; end = joints_next_end(scene->joints, end)) {
+        uint32_t slot = joints_partner(scene->joints, end);
+        if (slot != SCREE_NONE && bodies_row(scene->bodies, slot) < scene->bodies->awake_count) {
+            give_role(&job, bodies_row(scene->bodies, slot), SCREE_BOUNDARY);
+        }
     }
     admit_queue(&job);
-    scree_sweep_visit_kinematic(scene, box_pad(job.box, BLOW_GAIN * job.travel), note_kinematic,
-                                &job);
+    if (grows && growth == SCREE_BY_BYSTANDERS) {
+        admit_bystanders(&job);
+    }
+    close_gathering(&job);
 }
 
 /* ---- What is left out ------------------------------------------------------------------------ */
@@ -257,6 +305,11 @@ bool scree_push_from_outside(const scree_group *group, const scree_sweeping *sce
 {
     pushing job = {scene, group, row, *push, false};
     const scree_tree *tree = &scene->broadphase->tree;
+    if (atomic_load_explicit(&group->roles[row], memory_order_relaxed) & SCREE_IS_PUSHED) {
+        job.sum.force = vec3_add(job.sum.force, group->foreign_pushes[row].force);
+        job.sum.torque = vec3_add(job.sum.torque, group->foreign_pushes[row].torque);
+        job.any = true;
+    }
     scree_sweep_visit(scene, tree_item_box(tree, row), add_pushes_of, &job);
     *push = job.sum;
     return job.any;
@@ -326,15 +379,22 @@ static void list_block(void *context, scree_range blocks)
 scree_status scree_gather_group(scree_group *group, const scree_sweeping *scene)
 {
     scree_team *team = scene->step->team;
+    listing job = {scene, group, NULL};
+    *group = (scree_group){0};
+    SCREE_TAKE(scene->step->arenas->all.items, group->roles, scene->bodies->awake_count);
+    scree_parallel_ranges(team, scene->broadphase->tree.blocks.count, 1, clear_block, &job);
+    scree_parallel_ranges(team, broadphase_dynamic_blocks(scene->broadphase), 1, gather_block,
+                          &job);
+    return SCREE_OK;
+}
+
+scree_status scree_list_group(scree_group *group, const scree_sweeping *scene)
+{
+    scree_team *team = scene->step->team;
     scree_arena *store = scene->step->arenas->all.items;
     size_t block_count = scene->broadphase->tree.blocks.count;
     listing job = {scene, group, NULL};
-    *group = (scree_group){0};
-    SCREE_TAKE(store, group->roles, scene->bodies->awake_count);
     SCREE_TAKE(store, job.shares, block_count);
-    scree_parallel_ranges(team, block_count, 1, clear_block, &job);
-    scree_parallel_ranges(team, broadphase_dynamic_blocks(scene->broadphase), 1, gather_block,
-                          &job);
     scree_parallel_ranges(team, block_count, 1, list_block, &job);
     for (size_t i = 0; i < block_count; i++) {
         uint32_t count = job.shares[i].place;

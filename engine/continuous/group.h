@@ -11,18 +11,33 @@ enum { SCREE_MOST_MEMBERS = 64 };
 
 /* Bits, of which the first has the last word. */
 enum scree_role {
-    SCREE_MEMBER = 1,  /* it is solved again */
-    SCREE_BOUNDARY = 2 /* it follows the path that it has, as a kinematic body */
+    SCREE_MEMBER = 1,   /* it is solved again */
+    SCREE_BOUNDARY = 2, /* it follows the path that it has, as a kinematic body */
+    /* For the parts of a larger world. */
+    SCREE_HAS_ROOM = 4, /* the gathering that took it could have taken more */
+    SCREE_IS_PUSHED = 8 /* it has an entry in `foreign_pushes` */
 };
 
 /* All of a step's groups together. */
 typedef struct scree_group {
     uint32_t *rows; /* members and boundary, in rising order */
     uint32_t count, member_count;
-    _Atomic uint8_t *roles; /* by awake row */
+    _Atomic uint8_t *roles;     /* by awake row */
+    bool is_shared;             /* all parts of a larger world take their slices together */
+    scree_push *foreign_pushes; /* by awake row: from bodies with no role, in other parts */
 } scree_group;
 
+/* Gives the roles. */
 scree_status scree_gather_group(scree_group *group, const scree_sweeping *scene);
+
+typedef enum scree_growth { SCREE_BY_NONE, SCREE_BY_PARTNERS, SCREE_BY_BYSTANDERS } scree_growth;
+
+/* For a body that another part of the world has made a member. Any job may call it. */
+void scree_extend_group(scree_group *group, const scree_sweeping *scene, uint32_t row,
+                        scree_growth growth);
+
+/* Once all have their roles: fills `rows` and the counts. */
+scree_status scree_list_group(scree_group *group, const scree_sweeping *scene);
 
 /* Adds to `push` the mean forces on a member of the bodies that have no role. Returns whether there
  * are any. */

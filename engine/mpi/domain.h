@@ -25,9 +25,6 @@ enum {
 /* Set in the identities of scenery, which are hashes. */
 #define SCREE_SCENERY_BIT 0x8000000000000000ULL
 
-/* What a rank's border does with a body. */
-enum { SCREE_TOUCHES = 1, SCREE_JOINS = 2 };
-
 /* By slot. */
 typedef struct scree_resident {
     uint32_t generation; /* the slot's; if not, its body is new and has no identity yet */
@@ -40,7 +37,8 @@ typedef struct scree_resident {
     uint32_t borrowing;    /* its place among the ghosts that are touched */
     uint32_t user_count;   /* the ranks whose borders touch it */
     uint32_t sharer_count; /* those of them that have one turn, while that is planned */
-    uint8_t use;           /* by this rank */
+    uint32_t joint_count, joint_claims; /* over all of them and its owner; see block_joints.h */
+    uint8_t use;                        /* by this rank */
 } scree_resident;
 
 /* Something to send: a body, a pair or a claim. parcels.h says what the fields are for each. */

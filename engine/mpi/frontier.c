@@ -4,7 +4,11 @@
 
 static scree_frontier *frontier_of(const scree_stepping *run)
 {
-    return ((const scree_domain *)run->bodies->part)->frontier;
+    scree_frontier *frontier = ((const scree_domain *)run->bodies->part)->frontier;
+    for (uint32_t depth = 0; depth < run->depth; depth++) {
+        frontier = frontier->slice;
+    }
+    return frontier;
 }
 
 /* ---- In a block's job ------------------------------------------------------------------------ */
@@ -21,11 +25,17 @@ static scree_status set_aside(scree_stepping *run, size_t block, scree_constrain
         const scree_constraint *one = &constraints->items[i];
         uint32_t a = tags[one->a].slot;
         uint32_t b = tags[one->b].slot;
-        if (!((marks[a] | marks[b]) & SCREE_IS_FOREIGN)) {
+        uint32_t foreign = (marks[a] | marks[b]) & SCREE_IS_FOREIGN;
+        bool keeps = !foreign || domain_keeper(domain, a, b) == domain->post.rank;
+        /* A ghost that is a stand-in needs no loan. */
+        if (keeps && one->flags & SCREE_CONSTRAINT_ANCHORED) {
+            foreign = marks[b] & SCREE_IS_FOREIGN;
+        }
+        if (!foreign) {
             if (kept++ != i) {
                 constraints->items[kept - 1] = *one;
             }
-        } else if (domain_keeper(domain, a, b) == domain->post.rank) {
+        } else if (keeps) {
             SCREE_TRY(SCREE_EXTEND(store, &aside, 1));
             aside.items[aside.count++] = *one;
         }
@@ -33,174 +43,69 @@ static scree_status set_aside(scree_stepping *run, size_t block, scree_constrain
     run->reports[block].border = aside;
     run->reports[block].foreign_count = constraints->count - kept;
     constraints->count = kept;
+    scree_weigh_joints(frontier_of(run), block);
     return SCREE_OK;
-}
-
-/* ---- Claims ---------------------------------------------------------------------------------- */
-
-/* Counts one more rank that touches a body, in these ways. */
-static scree_status add_user(scree_frontier *frontier, uint32_t slot, uint32_t use)
-{
-    scree_domain *domain = frontier->domain;
-    scree_stepping *run = frontier->run;
-    scree_resident *resident = &domain->residents.items[slot];
-    if (resident->user_count == 0) {
-        domain->part.marks.items[slot] |= SCREE_IS_ON_BORDER;
-        SCREE_TRY(notes_add(&frontier->bordering, (scree_note){.a = slot}, domain_store(domain)));
-    }
-    frontier->has_contests |= ++resident->user_count > 1;
-    /* A joint needs its bodies' rotations followed, so their owners must think that they have one.
-     */
-    uint32_t row = bodies_row(run->bodies, slot);
-    if (use & SCREE_JOINS && !(run->bodies->rows.tag[row].flags & SCREE_HAS_JOINTS)) {
-        run->bodies->rows.tag[row].flags |= SCREE_HAS_JOINTS;
-        uint32_t block = 0;
-        while (run->solver->rows_of_blocks[block].items.end <= row) {
-            block++;
-        }
-        run->untaken[block] = true;
-    }
-    return SCREE_OK;
-}
-
-static scree_status use_bodies(scree_frontier *frontier, const scree_constraint *constraint)
-{
-    uint32_t use = SCREE_TOUCHES | (constraint->kind >= SCREE_FIRST_JOINT_KIND ? SCREE_JOINS : 0U);
-    frontier->has_joints |= (use & SCREE_JOINS) != 0;
-    frontier->border.bouncy_count += (constraint->flags & SCREE_CONSTRAINT_BOUNCES) != 0;
-    const uint32_t rows[] = {constraint->a, constraint->b};
-    for (int side = 0; side < 2; side++) {
-        uint32_t slot = frontier->run->bodies->rows.tag[rows[side]].slot;
-        scree_resident *resident = &frontier->domain->residents.items[slot];
-        SCREE_TRY(resident->use == 0 ? add_user(frontier, slot, 0) : SCREE_OK);
-        resident->use |= (uint8_t)use;
-    }
-    return SCREE_OK;
-}
-
-static scree_status note_claims(scree_frontier *frontier, scree_notes *notes)
-{
-    scree_domain *domain = frontier->domain;
-    for (uint32_t block = 0; block < frontier->run->solver->block_count; block++) {
-        for (size_t i = 0; i < frontier->run->reports[block].border.count; i++) {
-            SCREE_TRY(use_bodies(frontier, &frontier->run->reports[block].border.items[i]));
-        }
-    }
-    SCREE_TRY(scree_note_marked(domain, SCREE_IS_FOREIGN, SCREE_IS_FOREIGN, notes));
-    size_t count = 0;
-    for (size_t i = 0; i < notes->count; i++) {
-        uint32_t slot = notes->items[i].a;
-        const scree_resident *resident = &domain->residents.items[slot];
-        notes->items[count] =
-            (scree_note){resident->rank, SCREE_PARCEL_CLAIM, slot, resident->use, NULL};
-        count += resident->use != 0 || !(domain->part.marks.items[slot] & SCREE_IS_LEAVING);
-    }
-    notes->count = count;
-    return SCREE_OK;
-}
-
-scree_status scree_read_claims(scree_domain *domain, const scree_mail *mail, scree_notes *claims)
-{
-    size_t place = 0;
-    for (size_t i = 0; i < mail->peers.count; i++) {
-        while (place < mail->peers.items[i].end) {
-            const scree_parcel *parcel = mail_next(mail, &place);
-            scree_note claim = {mail->peers.items[i].rank, SCREE_PARCEL_CLAIM,
-                                scree_index_find(&domain->index, parcel->a), (uint32_t)parcel->b,
-                                parcel};
-            SCREE_TRY(notes_add(claims, claim, domain_store(domain)));
-        }
-    }
-    return SCREE_OK;
-}
-
-/* Lists the bodies of the claims, which are in order of rank, or only those that are touched. */
-static scree_status list_rows(const scree_frontier *frontier, scree_shared_rows *list,
-                              const scree_notes *claims, bool only_touched)
-{
-    scree_arena *store = domain_store(frontier->domain);
-    size_t count = 0;
-    SCREE_TAKE(store, list->rows, claims->count);
-    for (size_t i = 0; i < claims->count; i++) {
-        const scree_note *claim = &claims->items[i];
-        if (claim->b != 0 || !only_touched) {
-            list->rows[count++] = bodies_row(frontier->run->bodies, claim->a);
-            SCREE_TRY(peers_append(&list->peers, claim->rank, 1, store));
-        }
-    }
-    char *room;
-    SCREE_TAKE(store, room, (only_touched ? 2 : 1) * count * SCREE_LARGEST_SHARED_ITEM);
-    list->out = room;
-    list->in = only_touched ? room + count * SCREE_LARGEST_SHARED_ITEM : room;
-    return SCREE_OK;
-}
-
-static scree_status honour_claims(scree_frontier *frontier, const scree_notes *own,
-                                  const scree_mail *mail)
-{
-    scree_domain *domain = frontier->domain;
-    scree_notes *claims = &frontier->claims;
-    SCREE_TRY(scree_read_claims(domain, mail, claims));
-    for (size_t i = 0; i < claims->count; i++) {
-        const scree_note *claim = &claims->items[i];
-        if (claim->a == SCREE_NONE) {
-            return scree_fail(SCREE_BAD_DATA, "rank %d holds a ghost of a body that is not here",
-                              claim->rank);
-        }
-        SCREE_TRY(claim->b != 0 ? add_user(frontier, claim->a, claim->b) : SCREE_OK);
-    }
-    SCREE_TRY(list_rows(frontier, &frontier->held, own, false));
-    SCREE_TRY(list_rows(frontier, &frontier->borrowed, own, true));
-    SCREE_TRY(list_rows(frontier, &frontier->claimed, claims, false));
-    SCREE_TRY(list_rows(frontier, &frontier->lent, claims, true));
-    frontier->turns[SCREE_COMMON_TURN] =
-        (scree_turn){.borrowed = frontier->borrowed, .lent = frontier->lent};
-    scree_memory *memory = &domain->world->memory;
-    SCREE_TRY(SCREE_RESERVE(memory, &domain->claims, claims->count));
-    SCREE_TRY(SCREE_RESERVE(memory, &domain->loads, peers_total(&frontier->lent.peers)));
-
-    size_t count = 0;
-    for (uint32_t block = 0; block < frontier->run->solver->block_count; block++) {
-        count += frontier->run->reports[block].border.count;
-    }
-    SCREE_TAKE(domain_store(domain), frontier->border.constraints[SCREE_UNCONTESTED].items, count);
-    return scree_retake_blocks(frontier->run);
 }
 
 /* ---- The stages ------------------------------------------------------------------------------ */
 
+static scree_constraints *list_for(scree_frontier *frontier, const scree_constraint *one)
+{
+    if (one->flags & SCREE_CONSTRAINT_ANCHORED) {
+        return &frontier->border.anchored;
+    }
+    bool is_contested = frontier->has_contests && (frontier_contests(frontier, one->a) ||
+                                                   frontier_contests(frontier, one->b));
+    return &frontier->border.constraints[is_contested ? SCREE_CONTESTED : SCREE_UNCONTESTED];
+}
+
+/* The first list has room for them all. */
 static void gather_constraints(scree_frontier *frontier)
 {
     const scree_stepping *run = frontier->run;
-    scree_constraint *next = frontier->border.constraints[SCREE_UNCONTESTED].items;
-    for (int set = 0; set < SCREE_BORDER_SETS; set++) {
-        scree_constraints *all = &frontier->border.constraints[set];
-        all->items = next;
+    scree_border *border = &frontier->border;
+    scree_constraints *lists[] = {&border->constraints[SCREE_UNCONTESTED],
+                                  &border->constraints[SCREE_CONTESTED], &border->anchored};
+    scree_constraint *next = lists[0]->items;
+    scree_constraint *end = next + lists[0]->capacity;
+    for (int k = 0; next < end; k++) {
+        lists[k]->items = next;
         for (uint32_t block = 0; block < run->solver->block_count; block++) {
-            for (size_t i = 0; i < run->reports[block].border.count; i++) {
-                scree_constraint one = run->reports[block].border.items[i];
-                one.level = (uint8_t)frontier->border.level;
-                if ((frontier_contests(frontier, one.a) || frontier_contests(frontier, one.b)) ==
-                    set) {
-                    *next++ = one;
+            const scree_constraints *own = &run->reports[block].border;
+            for (size_t i = 0; i < own->count; i++) {
+                if (list_for(frontier, &own->items[i]) == lists[k]) {
+                    *next = own->items[i];
+                    next++->level = (uint8_t)border->level;
                 }
             }
         }
-        all->count = (size_t)(next - all->items);
+        lists[k]->count = (size_t)(next - lists[k]->items);
     }
+}
+
+static scree_status reserve_constraints(scree_frontier *frontier)
+{
+    scree_constraints *all = &frontier->border.constraints[SCREE_UNCONTESTED];
+    for (uint32_t block = 0; block < frontier->run->solver->block_count; block++) {
+        all->capacity += frontier->run->reports[block].border.count;
+    }
+    SCREE_TAKE(domain_store(frontier->domain), all->items, all->capacity);
+    return SCREE_OK;
 }
 
 static scree_status meet(scree_stepping *run)
 {
     scree_frontier *frontier = frontier_of(run);
-    scree_notes own = {0};
-    scree_mail mail;
     frontier->run = run;
-    frontier->has_claimed = true;
-    SCREE_TRY(scree_send(frontier->domain, note_claims(frontier, &own), &own, &mail));
-    SCREE_TRY(scree_agree_on_level(frontier, honour_claims(frontier, &own, &mail)));
-
-    SCREE_TRY(frontier->has_contests ? scree_plan_turns(frontier) : SCREE_OK);
+    scree_status status =
+        run->depth == 0 ? scree_claim_ghosts(frontier) : scree_claim_members(frontier);
+    status = status == SCREE_OK ? scree_retake_blocks(run) : status;
+    SCREE_TRY(scree_agree_on_level(frontier,
+                                   status == SCREE_OK ? reserve_constraints(frontier) : status));
+    if (frontier->has_contests) {
+        scree_answer_claims(frontier);
+        SCREE_TRY(scree_plan_turns(frontier));
+    }
     /* Only now, as a block that is taken again has new records for its joints. */
     gather_constraints(frontier);
     run->solver->border = &frontier->border;
@@ -269,9 +174,10 @@ static scree_status settle(scree_stepping *run)
     scree_frontier *frontier = frontier_of(run);
     const scree_bodies *bodies = run->bodies;
     scree_send_endings(frontier);
-    scree_return_loads(frontier);
-    scree_parallel_ranges(run->step.team, bodies->slots.count, 1 << 14, keep_awake, frontier);
-    mend_stats(frontier);
+    if (run->depth == 0) {
+        scree_parallel_ranges(run->step.team, bodies->slots.count, 1 << 14, keep_awake, frontier);
+        mend_stats(frontier);
+    }
     /* The survey has made room for every body that was still. Rows may not grow now. */
     if (bodies->resting_count + run->total.drowsy_count > bodies->resting_capacity) {
         run->total.drowsy_count = 0;
@@ -279,10 +185,32 @@ static scree_status settle(scree_stepping *run)
     return run->total.outcome.flags & SCREE_IS_FROZEN ? refuse_frozen(bodies) : SCREE_OK;
 }
 
-static scree_status agree(scree_stepping *run)
+static scree_status gather(scree_stepping *run, scree_group *group)
 {
-    scree_frontier *frontier = frontier_of(run);
-    SCREE_TRY(scree_undo_passages(frontier));
+    return scree_gather_across(frontier_of(run), group);
+}
+
+static void rejoin(scree_stepping *run, const scree_group *group)
+{
+    scree_rejoin_group(frontier_of(run), group);
+}
+
+/* The next begins with the same ghosts, where their owners have them. */
+static void end_slice(scree_frontier *frontier)
+{
+    scree_send_endings(frontier);
+    frontier_release(frontier);
+    scree_frontier next = {.holdings = frontier->holdings,
+                           .claims = frontier->claims,
+                           .has_bullets = frontier->has_bullets};
+    scree_open_frontier(&next, frontier->domain);
+    *frontier = next;
+}
+
+static void end_step(scree_frontier *frontier)
+{
+    const scree_stepping *run = frontier->run;
+    scree_return_loads(frontier);
     for (size_t i = 0; frontier->has_joints && i < frontier->bordering.count; i++) {
         uint32_t slot = frontier->bordering.items[i].a;
         if (run->bodies->slots.items[slot].first_joint == SCREE_NONE) {
@@ -294,6 +222,13 @@ static scree_status agree(scree_stepping *run)
     for (size_t i = 0; i < peers_total(&frontier->lent.peers); i++) {
         frontier->lent.rows[i] = run->bodies->rows.tag[frontier->lent.rows[i]].slot;
     }
+}
+
+static scree_status agree(scree_stepping *run)
+{
+    scree_frontier *frontier = frontier_of(run);
+    SCREE_TRY(scree_undo_passages(frontier));
+    (run->depth > 0 ? end_slice : end_step)(frontier);
     return SCREE_OK;
 }
 
@@ -318,7 +253,8 @@ static scree_status agree_in_team(scree_stepping *run)
     return in_team(run, agree);
 }
 
-const scree_part_stages scree_frontier_stages = {set_aside, meet_in_team, settle, agree_in_team};
+const scree_part_stages scree_frontier_stages = {set_aside, meet_in_team, settle,
+                                                 gather,    rejoin,       agree_in_team};
 
 /* ---- Around the step ------------------------------------------------------------------------- */
 
@@ -327,7 +263,6 @@ void scree_open_frontier(scree_frontier *frontier, scree_domain *domain)
     frontier->domain = domain;
     frontier->border = (scree_border){
         .lend = scree_lend_motions, .collect = scree_collect_motions, .agree = agree_to_solve};
-    domain->frontier = frontier;
 }
 
 scree_status scree_abandon_frontier(scree_frontier *frontier, scree_status status)

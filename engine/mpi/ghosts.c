@@ -168,7 +168,7 @@ static void refresh(void *context, scree_range range)
         resident->user_count = resident->use = 0;
         if (parcel->rank != domain->post.rank) {
             domain->part.marks.items[slot] |=
-                SCREE_IS_FOREIGN | SCREE_IS_ON_BORDER | (parcel->head.b ? SCREE_IS_LEAVING : 0);
+                SCREE_IS_FOREIGN | (parcel->head.b ? SCREE_IS_LEAVING : 0);
         }
     }
 }
@@ -222,8 +222,8 @@ static void end_slots(void *context, scree_range slots)
         if (job->has_succeeded && marks[slot] & SCREE_IS_FOREIGN) {
             scree_resident *resident = &job->domain->residents.items[slot];
             resident->owner = resident->rank;
-            bool is_claimed = !(marks[slot] & SCREE_IS_LEAVING) || resident->use != 0;
-            marks[slot] = SCREE_IS_GHOST | (is_claimed ? SCREE_IS_CLAIMED : 0);
+            marks[slot] =
+                SCREE_IS_GHOST | (marks[slot] & SCREE_IS_UNCLAIMED ? 0 : SCREE_IS_CLAIMED);
         } else {
             marks[slot] &= job->has_succeeded ? SCREE_IS_SCENERY : SCREE_LASTING_MARKS;
         }

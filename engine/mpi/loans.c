@@ -1,11 +1,10 @@
 /* The messages of the solver's passes. An owner lends a body's motions to the ranks that touch it,
  * each in its turn (turns.h), and adds the changes that they return. */
 #include "mpi/frontier.h"
+#include "mpi/motions.h"
 
 enum {
-    BODIES_PER_JOB = 1024,
-    MOTION_FLOATS = 6, /* linear, and angular */
-    ALL_MOTIONS = 3,   /* velocity, previous and shift: a pass sends the first so many */
+    ALL_MOTIONS = 3, /* velocity, previous and shift: a pass sends the first so many */
     /* After all three: a loan's rotation and inverse mass, or whether a return was shaken. */
     LOAN_TAIL = 5,
     RETURN_TAIL = 1
@@ -40,18 +39,6 @@ static lending lending_of(const scree_frontier *frontier, int turn, scree_pass_k
         job.lent_count * MOTION_FLOATS + (job.lent_count == ALL_MOTIONS ? LOAN_TAIL : 0);
     job.return_size = job.returned_count * MOTION_FLOATS + (all ? RETURN_TAIL : 0);
     return job;
-}
-
-static void put_motion(float *to, const scree_velocity *motion)
-{
-    memcpy(to, &motion->linear, sizeof motion->linear);
-    memcpy(to + 3, &motion->angular, sizeof motion->angular);
-}
-
-static void get_motion(scree_velocity *motion, const float *from)
-{
-    memcpy(&motion->linear, from, sizeof motion->linear);
-    memcpy(&motion->angular, from + 3, sizeof motion->angular);
 }
 
 static void add_motion(scree_velocity *motion, const float *change, float share)
@@ -237,155 +224,4 @@ void scree_collect_motions(scree_border *border, scree_border_set set, scree_pas
     int turn = set == SCREE_CONTESTED ? frontier_own_turn(frontier) : SCREE_COMMON_TURN;
     collect(frontier, turn, kind);
     serve(frontier, turn + 1, set == SCREE_CONTESTED ? SCREE_TURNS : 0, kind);
-}
-
-/* ---- After the solve ------------------------------------------------------------------------- */
-
-/* Where a body has ended, and its path there. */
-typedef struct ending {
-    scree_point position;
-    scree_quat rotation;
-    float velocity[MOTION_FLOATS], shift[MOTION_FLOATS];
-    float inverse_mass;
-    bool is_stopped; /* on its way back: the ghost has been put back */
-} ending;
-
-_Static_assert(sizeof(ending) <= SCREE_LARGEST_SHARED_ITEM &&
-                   sizeof(scree_load) <= SCREE_LARGEST_SHARED_ITEM,
-               "these fit their room");
-
-static void pack_endings(void *context, scree_range range)
-{
-    const scree_frontier *frontier = context;
-    const scree_rows *rows = &frontier->run->bodies->rows;
-    for (uint32_t i = range.first; i < range.end; i++) {
-        uint32_t row = frontier->claimed.rows[i];
-        ending *to = (ending *)frontier->claimed.out + i;
-        *to = (ending){rows->position[row], rows->rotation[row],
-                       .inverse_mass = rows->velocity[row].inverse_mass};
-        put_motion(to->velocity, &rows->velocity[row]);
-        put_motion(to->shift, &frontier->run->solver->shifts.items[row]);
-    }
-}
-
-static void unpack_endings(void *context, scree_range range)
-{
-    const scree_frontier *frontier = context;
-    const scree_rows *rows = &frontier->run->bodies->rows;
-    for (uint32_t i = range.first; i < range.end; i++) {
-        uint32_t row = frontier->held.rows[i];
-        const ending *from = (const ending *)frontier->held.in + i;
-        rows->position[row] = from->position;
-        rows->rotation[row] = from->rotation;
-        rows->velocity[row].inverse_mass = from->inverse_mass;
-        get_motion(&rows->velocity[row], from->velocity);
-        get_motion(&frontier->run->solver->shifts.items[row], from->shift);
-        frontier->run->solver->watched.items[row] = 0;
-    }
-}
-
-void scree_send_endings(scree_frontier *frontier)
-{
-    scree_team *team = frontier->run->step.team;
-    const scree_shared_rows *claimed = &frontier->claimed;
-    const scree_shared_rows *held = &frontier->held;
-    scree_parallel_ranges(team, peers_total(&claimed->peers), BODIES_PER_JOB, pack_endings,
-                          frontier);
-    scree_swap(&frontier->domain->post, sizeof(ending), &claimed->peers, claimed->out, &held->peers,
-               held->in);
-    scree_parallel_ranges(team, peers_total(&held->peers), BODIES_PER_JOB, unpack_endings,
-                          frontier);
-}
-
-/* Since the `i`th of these bodies had its ending packed or unpacked. */
-static bool has_moved(const scree_frontier *frontier, const scree_shared_rows *list, size_t i)
-{
-    scree_velocity sent;
-    get_motion(&sent, ((const ending *)list->in)[i].shift);
-    return !vec3_is_zero(
-        vec3_sub(sent.linear, frontier->run->solver->shifts.items[list->rows[i]].linear));
-}
-
-bool scree_has_stale_endings(const scree_frontier *frontier)
-{
-    const scree_shared_rows *lists[] = {&frontier->held, &frontier->claimed};
-    for (int k = 0; k < 2; k++) {
-        for (size_t i = 0; i < peers_total(&lists[k]->peers); i++) {
-            if (has_moved(frontier, lists[k], i) &&
-                (frontier->has_bullets ||
-                 frontier_resident(frontier, lists[k]->rows[i])->user_count > 0)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* The endings go back, with the shifts that the ghosts now have. The shortest wins. */
-void scree_return_stops(scree_frontier *frontier)
-{
-    scree_sweeping scene = sweeping_of(frontier->run);
-    const scree_shared_rows *claimed = &frontier->claimed;
-    const scree_shared_rows *held = &frontier->held;
-    for (size_t i = 0; i < peers_total(&held->peers); i++) {
-        ending *to = (ending *)held->out + i;
-        to->is_stopped = has_moved(frontier, held, i);
-        put_motion(to->shift, &scene.shifts[held->rows[i]]);
-    }
-    scree_swap(&frontier->domain->post, sizeof(ending), &held->peers, held->out, &claimed->peers,
-               claimed->in);
-    for (size_t i = 0; i < peers_total(&claimed->peers); i++) {
-        const ending *from = (const ending *)claimed->in + i;
-        scree_velocity shift;
-        get_motion(&shift, from->shift);
-        if (from->is_stopped &&
-            vec3_length(shift.linear) < vec3_length(scene.shifts[claimed->rows[i]].linear)) {
-            scree_path path = scree_sweep_path_of(&scene, claimed->rows[i]);
-            path.travel = shift.linear;
-            path.turn = shift.angular;
-            frontier->run->stats.put_back_count += scree_sweep_adopt(&scene, &path);
-        }
-    }
-}
-
-/* A pair's links hang from its earlier row, and its constraints are adjacent. */
-static void add_hung_loads(const scree_frontier *frontier, const scree_constraints *all,
-                           scree_load *loads)
-{
-    const scree_stepping *run = frontier->run;
-    const scree_tag *tags = run->bodies->rows.tag;
-    for (size_t i = 0; i < all->count; i++) {
-        const scree_constraint *one = &all->items[i];
-        uint32_t owner = tags[index_min(one->a, one->b)].slot;
-        uint32_t other = tags[index_max(one->a, one->b)].slot;
-        bool repeats = i > 0 && one[-1].kind < SCREE_FIRST_JOINT_KIND && one[-1].a == one->a &&
-                       one[-1].b == one->b;
-        if (one->kind < SCREE_FIRST_JOINT_KIND && !repeats &&
-            part_marks(run->bodies->part, other, SCREE_IS_FOREIGN)) {
-            scree_load_sum sum = {0};
-            scree_add_loads(&sum, run->bodies, other, owner, run->step.dt);
-            scree_load load = load_of_sum(&sum);
-            load_add(&loads[frontier->domain->residents.items[other].borrowing], &load);
-        }
-    }
-}
-
-void scree_return_loads(scree_frontier *frontier)
-{
-    const scree_stepping *run = frontier->run;
-    const scree_tag *tags = run->bodies->rows.tag;
-    const scree_shared_rows *borrowed = &frontier->borrowed;
-    scree_load *loads = borrowed->out;
-    for (uint32_t i = 0; i < peers_total(&borrowed->peers); i++) {
-        scree_load_sum sum = {0};
-        uint32_t slot = tags[borrowed->rows[i]].slot;
-        scree_add_loads(&sum, run->bodies, slot, slot, run->step.dt);
-        loads[i] = load_of_sum(&sum);
-        frontier->domain->residents.items[slot].borrowing = i;
-    }
-    for (uint32_t block = 0; block < run->solver->block_count; block++) {
-        add_hung_loads(frontier, &run->reports[block].border, loads);
-    }
-    scree_swap(&frontier->domain->post, sizeof *loads, &borrowed->peers, loads,
-               &frontier->lent.peers, frontier->lent.in);
 }

@@ -12,7 +12,7 @@ enum scree_parcel_kind {
     SCREE_PARCEL_JOINT,   /* those of its bodies, and its scree_joint_slot */
     SCREE_PARCEL_TOUCH,   /* those of a pair that is owed an END */
     SCREE_PARCEL_OVERLAP, /* those of a sensor and a body that are owed an EXIT */
-    SCREE_PARCEL_CLAIM    /* a ghost's slot, its scree_resident.use, and NULL or its scree_load */
+    SCREE_PARCEL_CLAIM    /* a ghost's slot, its use (claims.c), and NULL or its scree_load */
 };
 
 typedef struct scree_parcel {

@@ -56,8 +56,7 @@ static scree_status route_body(scree_domain *domain, const routing *job, uint32_
     domain->residents.items[slot].rank = body.rank;
     if (body.rank != domain->post.rank) {
         bool stays = is_needed(domain, job->survey, &body, domain->post.rank);
-        domain->part.marks.items[slot] |=
-            SCREE_IS_FOREIGN | SCREE_IS_ON_BORDER | (stays ? 0 : SCREE_IS_LEAVING);
+        domain->part.marks.items[slot] |= SCREE_IS_FOREIGN | (stays ? 0 : SCREE_IS_LEAVING);
     }
     for (size_t i = 0; i < job->nearby.count; i++) {
         int rank = (int)job->nearby.items[i];

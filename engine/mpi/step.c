@@ -115,6 +115,7 @@ scree_status scree_domain_step(scree_domain *domain, float dt)
     domain->team = scree_domain_team(domain);
     domain_step job = {.domain = domain, .dt = dt};
     scree_open_frontier(&job.frontier, domain);
+    domain->frontier = &job.frontier;
     scree_status status = advance(&job);
     world->solver.border = NULL;
     domain->frontier = NULL;

@@ -48,22 +48,6 @@ void scree_deal_turns(uint8_t *turns, const scree_region *regions, int count)
 
 /* ---- The bodies of a step -------------------------------------------------------------------- */
 
-/* Only its owner has heard from all the ranks that touch a body. */
-static void share_user_counts(const scree_frontier *frontier)
-{
-    const scree_shared_rows *lent = &frontier->lent;
-    const scree_shared_rows *borrowed = &frontier->borrowed;
-    uint32_t *out = lent->out;
-    uint32_t *in = borrowed->in;
-    for (size_t i = 0; i < peers_total(&lent->peers); i++) {
-        out[i] = frontier_resident(frontier, lent->rows[i])->user_count;
-    }
-    scree_swap(&frontier->domain->post, sizeof *out, &lent->peers, out, &borrowed->peers, in);
-    for (size_t i = 0; i < peers_total(&borrowed->peers); i++) {
-        frontier_resident(frontier, borrowed->rows[i])->user_count = in[i];
-    }
-}
-
 /* Lists those of `all` that go out, or else come in, in one turn. They get the rows and the room
  * that follow `*used` items. */
 static scree_status pick_rows(const scree_frontier *frontier, scree_shared_rows *picked,
@@ -143,6 +127,5 @@ static scree_status list_turns(scree_frontier *frontier)
 
 scree_status scree_plan_turns(scree_frontier *frontier)
 {
-    share_user_counts(frontier);
     return scree_vote(&frontier->domain->post, list_turns(frontier), NULL);
 }

@@ -16,6 +16,8 @@ typedef enum scree_border_set {
 
 typedef struct scree_border {
     scree_constraints constraints[SCREE_BORDER_SETS];
+    /* In a slice: those of a ghost with a kinematic stand-in. They go with the contested ones. */
+    scree_constraints anchored;
     /* These two are the same in every part. */
     uint32_t level;        /* of every island on a border */
     uint64_t bouncy_count; /* of the contacts on all borders */
@@ -27,10 +29,15 @@ typedef struct scree_border {
     scree_status (*agree)(struct scree_border *border);
 
     scree_tier tiers[SCREE_BORDER_SETS]; /* the solver's: their crossings are the constraints */
+    scree_schedule anchored_schedule;
 } scree_border;
 
 /* Colours, batches and warm-starts it. It lends and collects even if it fails. */
 scree_status SCREE_WIDE(scree_open_border)(scree_solver *solver);
+
+/* One pass over a set whose bodies are on loan, as scree_run_crossings(). */
+uint32_t SCREE_WIDE(scree_run_border_set)(const scree_border *border, scree_border_set set,
+                                          scree_pass_kind kind);
 
 /* A tier's impact stage at its border, once it has had its own. */
 void SCREE_WIDE(scree_strike_border)(scree_tier *tier);

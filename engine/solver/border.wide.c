@@ -29,6 +29,30 @@ static scree_status take_set(const scree_solver *solver, scree_border_set set)
     return SCREE_WIDE(scree_take_crossings)(&own, tier);
 }
 
+static scree_status take_anchored(scree_border *border)
+{
+    scree_tier *tier = &border->tiers[SCREE_CONTESTED];
+    const scree_step *step = tier->pass.step;
+    scree_arena *store = step->arenas->all.items;
+    scree_constraint *all = border->anchored.items;
+    size_t count = border->anchored.count;
+    uint32_t *next;
+    uint32_t colour_count = 0;
+    SCREE_TAKE(store, next, tier->pass.bodies->awake_count);
+    for (size_t i = 0; i < count; i++) {
+        next[all[i].b] = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        all[i].colour = next[all[i].b]++;
+        colour_count = index_max(colour_count, all[i].colour + 1);
+    }
+    SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&border->anchored_schedule, all, count, colour_count,
+                                               step->simd, store, store));
+    tier->crossings_due |= SCREE_WIDE(scree_schedule_run)(&border->anchored_schedule, &tier->pass,
+                                                          SCREE_PASS_PREPARE) > 0;
+    return SCREE_OK;
+}
+
 scree_status SCREE_WIDE(scree_open_border)(scree_solver *solver)
 {
     scree_border *border = solver->border;
@@ -40,9 +64,21 @@ scree_status SCREE_WIDE(scree_open_border)(scree_solver *solver)
         border->lend(border, set, SCREE_PASS_PREPARE);
         status = status == SCREE_OK ? take_set(solver, set) : status;
     }
+    status = status == SCREE_OK && border->anchored.count > 0 ? take_anchored(border) : status;
     border->collect(border, SCREE_CONTESTED, SCREE_PASS_PREPARE);
     border->collect(border, SCREE_UNCONTESTED, SCREE_PASS_PREPARE);
     return status;
+}
+
+uint32_t SCREE_WIDE(scree_run_border_set)(const scree_border *border, scree_border_set set,
+                                          scree_pass_kind kind)
+{
+    const scree_tier *own = &border->tiers[set];
+    uint32_t result = SCREE_WIDE(scree_run_crossings)(own, kind);
+    if (set == SCREE_CONTESTED) {
+        result += SCREE_WIDE(scree_schedule_run)(&border->anchored_schedule, &own->pass, kind);
+    }
+    return result;
 }
 
 /* Has the blocks that a sweep has shaken go on from there. Returns whether there are any. */
@@ -63,11 +99,11 @@ static bool unsettle_blocks(const scree_tier *tier, uint32_t sweep)
 }
 
 /* Returns whether it has changed anything. */
-static bool strike_set(const scree_tier *own, uint32_t most_sweeps)
+static bool strike_set(const scree_border *border, scree_border_set set, uint32_t most_sweeps)
 {
     uint32_t sweeps = 0;
-    while (own->crossings_due && sweeps < most_sweeps &&
-           SCREE_WIDE(scree_run_crossings)(own, SCREE_PASS_IMPACT) > 0) {
+    while (border->tiers[set].crossings_due && sweeps < most_sweeps &&
+           SCREE_WIDE(scree_run_border_set)(border, set, SCREE_PASS_IMPACT) > 0) {
         sweeps++;
     }
     return sweeps > 0;
@@ -93,11 +129,11 @@ void SCREE_WIDE(scree_strike_border)(scree_tier *tier)
                                         .regions = tier->regions};
         own[SCREE_CONTESTED].pass = own->pass;
         border->lend(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
-        (void)strike_set(&own[SCREE_UNCONTESTED], rounds);
+        (void)strike_set(border, SCREE_UNCONTESTED, rounds);
         border->lend(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
-        bool has_struck = strike_set(&own[SCREE_CONTESTED], rounds);
+        bool has_struck = strike_set(border, SCREE_CONTESTED, rounds);
         border->collect(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
-        (void)strike_set(&own[SCREE_UNCONTESTED], has_struck ? rounds - 1 : 0);
+        (void)strike_set(border, SCREE_UNCONTESTED, has_struck ? rounds - 1 : 0);
         border->collect(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
         if (unsettle_blocks(tier, number)) {
             SCREE_WIDE(scree_spread_impacts)(tier);

@@ -102,7 +102,7 @@ static void run_border(scree_tier *tier, scree_pass_kind kind)
         scree_tier *own = &border->tiers[set];
         own->pass = tier->pass;
         border->lend(border, set, kind);
-        bool due = SCREE_WIDE(scree_run_crossings)(own, kind);
+        bool due = SCREE_WIDE(scree_run_border_set)(border, set, kind);
         own->crossings_due = kind == SCREE_PASS_RELAX && due;
         if (kind == SCREE_PASS_RELAX && own->pass.last) {
             measure_crossings(own);

@@ -178,6 +178,7 @@ static scree_stepping slice_of(restepping *job, scree_slice_space *space)
     const scree_stepping *whole = job->whole;
     scree_stepping slice = {.world = whole->world,
                             .step = whole->step,
+                            .part = job->group.is_shared ? whole->part : NULL,
                             .depth = whole->depth + 1,
                             .bodies = &job->bodies,
                             .broadphase = &space->broadphase,
@@ -274,11 +275,18 @@ static scree_status reserve_places(restepping *job)
     return SCREE_OK;
 }
 
+static scree_status gather(scree_stepping *run, scree_group *group)
+{
+    scree_sweeping scene = sweeping_of(run);
+    SCREE_TRY(scree_gather_group(group, &scene));
+    return scree_list_group(group, &scene);
+}
+
 scree_status scree_restep(scree_stepping *run)
 {
     restepping job = {.whole = run, .scene = sweeping_of(run)};
-    SCREE_TRY(scree_gather_group(&job.group, &job.scene));
-    if (job.group.member_count == 0) {
+    SCREE_TRY((run->part ? run->part->gather : gather)(run, &job.group));
+    if (job.group.member_count == 0 && !job.group.is_shared) {
         return SCREE_OK;
     }
     job.has_edge = job.group.count >= SCREE_MOST_MEMBERS || run->bodies->part;
@@ -294,6 +302,7 @@ scree_status scree_restep(scree_stepping *run)
     space->broadphase.statics = run->broadphase->statics;
     space->broadphase.sleepers = run->broadphase->sleepers;
     space->solver.lane_offset = run->solver->lane_offset;
+    space->solver.border = NULL;
     job.bodies.awake_count = job.group.count;
     scree_parallel_ranges(run->step.team, job.group.count, PLACES_PER_JOB, borrow_rows, &job);
     bool sound = true;
@@ -307,6 +316,9 @@ scree_status scree_restep(scree_stepping *run)
     run->stats.restepped_count = job.group.member_count;
     SCREE_TRY(for_each_place(&job, adopt_ends));
     run->stats.put_back_count += job.put_back_count;
+    if (job.group.is_shared) {
+        run->part->rejoin(run, &job.group);
+    }
     return SCREE_OK;
 }
 

@@ -218,33 +218,41 @@ static void put_back_block(void *context, scree_range blocks)
     report->put_back_count = report->unsound_count > 0 ? scree_put_back_block(&scene, rows) : 0;
 }
 
-/* Finds the paths that were unsound, and has them taken again. What that leaves is put back. */
-static scree_status mend_paths(scree_stepping *run)
+static void find_unsound(scree_stepping *run)
 {
     scree_sweeping scene = sweeping_of(run);
     uint32_t block_count = run->solver->block_count;
-    bool has_bullets = run->total.outcome.flags & SCREE_IS_BULLET;
-    if (has_bullets) {
+    if (run->total.outcome.flags & SCREE_IS_BULLET) {
         scree_sweep_bound_paths(&scene);
     }
     scree_parallel_ranges(run->step.team, block_count, 1, doubt_block, run);
     for (uint32_t i = 0; i < block_count; i++) {
         run->total.unsound_count += run->reports[i].unsound_count;
     }
-    if (run->total.unsound_count == 0) {
-        return SCREE_OK;
-    }
-    SCREE_TRY(run->depth < SCREE_SLICE_DEPTH ? scree_restep(run) : SCREE_OK);
+}
+
+static scree_status put_back(scree_stepping *run)
+{
+    scree_sweeping scene = sweeping_of(run);
+    uint32_t block_count = run->solver->block_count;
     scree_parallel_ranges(run->step.team, block_count, 1, put_back_block, run);
     for (uint32_t i = 0; i < block_count; i++) {
         run->stats.put_back_count += run->reports[i].put_back_count;
     }
-    return has_bullets ? scree_sweep_bullets(&scene, &run->stats.put_back_count) : SCREE_OK;
+    return run->total.outcome.flags & SCREE_IS_BULLET
+               ? scree_sweep_bullets(&scene, &run->stats.put_back_count)
+               : SCREE_OK;
 }
 
+/* Finds the paths that were unsound, and has them taken again. What that leaves is put back. */
 static scree_status sweep(scree_stepping *run)
 {
-    SCREE_TRY(run->total.watched_count > 0 || run->was_too_coarse ? mend_paths(run) : SCREE_OK);
+    if (run->total.watched_count > 0 || run->was_too_coarse) {
+        find_unsound(run);
+    }
+    bool any = run->total.unsound_count > 0;
+    SCREE_TRY((any || run->part) && run->depth < SCREE_SLICE_DEPTH ? scree_restep(run) : SCREE_OK);
+    SCREE_TRY(any ? put_back(run) : SCREE_OK);
     scree_lap(run, &run->stats.continuous_ms, SCREE_PHASE_EVENTS);
     return SCREE_OK;
 }
@@ -255,7 +263,8 @@ scree_status scree_take_slice(scree_stepping *run)
     SCREE_TRY(WIDE(scree_broadphase_rebuild)(run->broadphase, run->bodies, &run->step));
     SCREE_TRY(collide(run));
     SCREE_TRY(solve(run));
-    return sweep(run);
+    SCREE_TRY(sweep(run));
+    return run->part ? run->part->agree(run) : SCREE_OK;
 }
 
 static scree_status find_sleepers(scree_stepping *run)

@@ -23,7 +23,7 @@ typedef struct scree_block_report {
 
 struct scree_stepping;
 
-/* What a part of a larger world adds to the stages. All but the first wait for the other parts. */
+/* What a part of a larger world adds to the stages. Most wait for the other parts. */
 typedef struct scree_part_stages {
     /* In a block's job: takes out the constraints that have a foreign body. */
     scree_status (*set_aside)(struct scree_stepping *run, size_t block,
@@ -32,7 +32,11 @@ typedef struct scree_part_stages {
     scree_status (*meet)(struct scree_stepping *run);
     /* Once the bodies have moved: brings the ghosts to where their owners have them. */
     scree_status (*settle)(struct scree_stepping *run);
-    /* Before the commit. It fails if another part has. */
+    /* Gathers and lists the group that takes the step again, which may be shared. */
+    scree_status (*gather)(struct scree_stepping *run, scree_group *group);
+    /* Once a shared group has taken the step again. It waits for none. */
+    void (*rejoin)(struct scree_stepping *run, const scree_group *group);
+    /* Before the commit, or as a slice ends. It fails if another part has. */
     scree_status (*agree)(struct scree_stepping *run);
 } scree_part_stages;
 
@@ -40,7 +44,7 @@ typedef struct scree_stepping {
     scree_world *world;
     scree_step step;
     scree_colliding scene;
-    const scree_part_stages *part; /* NULL in a whole world, and in a slice */
+    const scree_part_stages *part; /* NULL in a whole world, and in an unshared slice */
     /* The world's own, or those of a group that is stepped again; see restep.h. */
     uint32_t depth; /* 0, or how often the step has been sliced */
     scree_bodies *bodies;
