@@ -112,7 +112,8 @@ static scree_status use_bodies(scree_frontier *frontier)
             bool joins = one->kind >= SCREE_FIRST_JOINT_KIND;
             uint32_t use = TOUCHES | (joins ? JOINS : 0U);
             frontier->has_joints |= joins;
-            frontier->border.bouncy_count += (one->flags & SCREE_CONSTRAINT_BOUNCES) != 0;
+            frontier->border.may_be_lone |= !joins && frontier->has_fast_bodies;
+            frontier->border.bounces |= (one->flags & SCREE_CONSTRAINT_BOUNCES) != 0;
             SCREE_TRY(one->flags & SCREE_CONSTRAINT_ANCHORED ? SCREE_OK
                                                              : use_body(frontier, one->a, use));
             SCREE_TRY(use_body(frontier, one->b, use));

@@ -112,6 +112,14 @@ static scree_status meet(scree_stepping *run)
     return SCREE_OK;
 }
 
+/* No rank can have failed since the last vote. */
+static uint64_t sum_over_ranks(scree_border *border, uint64_t count)
+{
+    scree_ballot ballot = {.sums[0] = count};
+    (void)scree_vote(&((scree_frontier *)border)->domain->post, SCREE_OK, &ballot);
+    return ballot.sums[0];
+}
+
 static scree_status agree_to_solve(scree_border *border)
 {
     return scree_vote(&((scree_frontier *)border)->domain->post, SCREE_OK, NULL);
@@ -200,10 +208,9 @@ static void end_slice(scree_frontier *frontier)
 {
     scree_send_endings(frontier);
     frontier_release(frontier);
-    scree_frontier next = {.holdings = frontier->holdings,
-                           .claims = frontier->claims,
-                           .has_bullets = frontier->has_bullets};
-    scree_open_frontier(&next, frontier->domain);
+    scree_frontier next = scree_frontier_like(frontier);
+    next.holdings = frontier->holdings;
+    next.claims = frontier->claims;
     *frontier = next;
 }
 
@@ -261,8 +268,18 @@ const scree_part_stages scree_frontier_stages = {set_aside, meet_in_team, settle
 void scree_open_frontier(scree_frontier *frontier, scree_domain *domain)
 {
     frontier->domain = domain;
-    frontier->border = (scree_border){
-        .lend = scree_lend_motions, .collect = scree_collect_motions, .agree = agree_to_solve};
+    frontier->border = (scree_border){.lend = scree_lend_motions,
+                                      .collect = scree_collect_motions,
+                                      .sum = sum_over_ranks,
+                                      .agree = agree_to_solve};
+}
+
+scree_frontier scree_frontier_like(const scree_frontier *frontier)
+{
+    scree_frontier like = {.has_bullets = frontier->has_bullets,
+                           .has_fast_bodies = frontier->has_fast_bodies};
+    scree_open_frontier(&like, frontier->domain);
+    return like;
 }
 
 scree_status scree_abandon_frontier(scree_frontier *frontier, scree_status status)

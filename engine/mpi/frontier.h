@@ -13,9 +13,9 @@ typedef struct scree_frontier {
     scree_border border; /* first, so that the solver's calls lead back here */
     scree_domain *domain;
     scree_stepping *run;
-    bool has_claimed;  /* this rank has been to that delivery */
-    bool has_joints;   /* on any border */
-    bool has_bullets;  /* on any rank */
+    bool has_claimed;                  /* this rank has been to that delivery */
+    bool has_bullets, has_fast_bodies; /* on any rank */
+    bool has_joints;                   /* on any border */
     bool has_contests; /* the same: a body that several ranks touch, or that is crowded by joints */
 
     scree_notes bordering; /* `a` is the slot of each body that any border touches */
@@ -34,6 +34,8 @@ extern const scree_part_stages scree_frontier_stages;
 
 /* Before the step. */
 void scree_open_frontier(scree_frontier *frontier, scree_domain *domain);
+/* One for a slice, with no ghosts yet. */
+scree_frontier scree_frontier_like(const scree_frontier *frontier);
 
 /* After a step that has failed here: goes to wherever the other ranks are waiting. */
 scree_status scree_abandon_frontier(scree_frontier *frontier, scree_status status);

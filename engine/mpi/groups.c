@@ -135,8 +135,7 @@ static scree_status open_slices(const sharing *job)
     scree_domain *domain = whole->domain;
     scree_arena *store = domain_store(domain);
     SCREE_TAKE(store, whole->slice, 1);
-    *whole->slice = (scree_frontier){.has_bullets = whole->has_bullets};
-    scree_open_frontier(whole->slice, domain);
+    *whole->slice = scree_frontier_like(whole);
     for (size_t i = 0; i < job->count; i++) {
         bool is_ghost = i < job->held_count;
         if (job->roles[i] != 0) {

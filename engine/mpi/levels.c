@@ -4,10 +4,10 @@
 #include "mpi/frontier.h"
 
 /* A ballot sums the bodies on each level, and has in `most` whether any of them has joints. After
- * those come the borders' bouncy contacts, and whether they have joints, or contests. */
-enum { BORDERS = SCREE_LEVELS, CONTESTS };
+ * those come the truths that hold if they do on any border. */
+enum { JOINTS = SCREE_LEVELS, CONTESTS, BOUNCES, LONE };
 
-_Static_assert((int)CONTESTS < (int)SCREE_BALLOT_SIZE, "a ballot counts each level");
+_Static_assert((int)LONE < (int)SCREE_BALLOT_SIZE, "a ballot counts each level");
 
 static void count_body(scree_ballot *ballot, uint32_t flags)
 {
@@ -96,16 +96,18 @@ static scree_status even_out(scree_frontier *frontier)
 scree_status scree_agree_on_level(scree_frontier *frontier, scree_status status)
 {
     const scree_bodies *bodies = frontier->run->bodies;
-    scree_ballot ballot = {.sums[BORDERS] = frontier->border.bouncy_count,
-                           .most[BORDERS] = frontier->has_joints,
-                           .most[CONTESTS] = frontier->has_contests};
+    scree_ballot ballot = {.most = {[JOINTS] = frontier->has_joints,
+                                    [CONTESTS] = frontier->has_contests,
+                                    [BOUNCES] = frontier->border.bounces,
+                                    [LONE] = frontier->border.may_be_lone}};
     for (size_t i = 0; i < frontier->bordering.count; i++) {
         count_body(&ballot,
                    bodies->rows.tag[bodies_row(bodies, frontier->bordering.items[i].a)].flags);
     }
     SCREE_TRY(scree_vote(&frontier->domain->post, status, &ballot));
-    frontier->border.bouncy_count = ballot.sums[BORDERS];
-    frontier->has_joints = ballot.most[BORDERS];
+    frontier->border.bounces = ballot.most[BOUNCES];
+    frontier->border.may_be_lone = ballot.most[LONE];
+    frontier->has_joints = ballot.most[JOINTS];
     frontier->has_contests = ballot.most[CONTESTS];
     uint32_t level_count = 0;
     for (uint32_t level = 0; level < SCREE_LEVELS; level++) {

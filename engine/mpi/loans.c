@@ -5,7 +5,8 @@
 
 enum {
     ALL_MOTIONS = 3, /* velocity, previous and shift: a pass sends the first so many */
-    /* After all three: a loan's rotation and inverse mass, or whether a return was shaken. */
+    /* After all three: a loan's rotation, and its inverse mass or in the impact stage whether it
+       has been shaken; or whether a return has. */
     LOAN_TAIL = 5,
     RETURN_TAIL = 1
 };
@@ -76,7 +77,9 @@ static void pack_loans(void *context, scree_range range)
         if (job->lent_count == ALL_MOTIONS) {
             scree_quat rotation = motions->turning[row] ? motions->rotation[row] : (scree_quat){0};
             memcpy(to, &rotation, sizeof rotation);
-            to[4] = motions->velocity[row].inverse_mass / share_of(job, i);
+            to[4] = job->kind == SCREE_PASS_IMPACT
+                        ? (float)(motions->shaken[row] >= job->pass->sweep.since)
+                        : motions->velocity[row].inverse_mass / share_of(job, i);
         }
     }
 }
@@ -98,7 +101,8 @@ static void unpack_loans(void *context, scree_range range)
             if (motions->turning[row]) {
                 memcpy(&motions->rotation[row], from, sizeof *motions->rotation);
             }
-            motions->shaken[row] = 0;
+            motions->shaken[row] =
+                job->kind == SCREE_PASS_IMPACT && from[4] != 0 ? job->pass->sweep.since : 0;
         }
         if (job->kind == SCREE_PASS_PREPARE) {
             set_inverse_mass(job, row, from[4]);
@@ -142,7 +146,7 @@ static void pack_returns(void *context, scree_range range)
             put_motion(to, &change);
         }
         if (job->returned_count == ALL_MOTIONS) {
-            *to = job->pass->motions.shaken[row] != 0 ? 1.0F : 0.0F;
+            *to = (float)(job->pass->motions.shaken[row] > job->pass->sweep.since);
         }
     }
 }

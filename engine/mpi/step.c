@@ -75,6 +75,7 @@ static scree_status advance(domain_step *job)
     scree_mail pairs;
     SCREE_TRY(scree_take_survey(&job->survey, domain, job->dt));
     job->frontier.has_bullets = job->survey.bullet_reach > 0;
+    job->frontier.has_fast_bodies = job->survey.has_fast_body;
     SCREE_TRY(rebalance(job));
     SCREE_TRY(scree_send(domain, note_bodies(job, &notes), &notes, &bodies));
     SCREE_TRY(scree_send(domain, note_pairs(job, &bodies), &job->handover.notes, &pairs));

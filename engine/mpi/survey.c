@@ -14,7 +14,7 @@
 
 enum { TOTAL, REACH_BITS };                                                /* of a ballot's sums */
 enum { DT = 0, SETTINGS = 2, SHAPES = 4, SCENERY = 6, SCENERY_COUNT = 8 }; /* its claims */
-enum { BUSIEST = 10, LONGEST, BULLET, SLOTS, HAS_NEW }; /* and its other `most` */
+enum { BUSIEST = 10, LONGEST, BULLET, SLOTS, HAS_NEW, HAS_FAST }; /* and its other `most` */
 
 typedef struct tally {
     _Alignas(SCREE_CACHE_LINE) scree_region bounds;
@@ -22,7 +22,7 @@ typedef struct tally {
     float longest_reach, bullet_reach;
     uint32_t still_count; /* of awake bodies that might fall asleep */
     uint32_t misfit;      /* the first row that cannot be in a domain */
-    bool has_new_body, has_new_scenery;
+    bool has_new_body, has_new_scenery, has_fast_body;
 } tally;
 
 typedef struct surveying {
@@ -62,6 +62,12 @@ static float reach_of(const scree_world *world, uint32_t row, float gravity, flo
     return REACH_ROUNDING * (size + (speed <= 2 * SCREE_MAX_SPEED ? speed * dt : 0));
 }
 
+static bool is_faster(const scree_velocity *velocity, float speed)
+{
+    return vec3_length(velocity->linear) + vec3_length(velocity->angular) * velocity->radius >
+           speed;
+}
+
 SCREE_INLINE void add_bounds(scree_region *bounds, scree_point lower, scree_point upper)
 {
     SCREE_UNROLL
@@ -87,6 +93,8 @@ static void survey_rows(void *context, scree_range range)
     const scree_world *world = domain->world;
     const scree_bodies *bodies = &world->bodies;
     float gravity = vec3_length(acting_gravity(&world->settings));
+    /* Two such bodies, head on, close at the speed of an impact. */
+    float fast = 0.5F * SCREE_IMPACT_SPEED * unit_gravity(&world->settings) * job->dt;
     tally sum = {.bounds = region_empty(), .misfit = SCREE_NONE};
     for (uint32_t i = range.first; i < range.end; i++) {
         uint32_t row = bodies_nth_row(bodies, i);
@@ -94,6 +102,7 @@ static void survey_rows(void *context, scree_range range)
         if (bodies_is_ghost(bodies, tag.slot)) {
             continue;
         }
+        sum.has_fast_body = sum.has_fast_body || is_faster(&bodies->rows.velocity[row], fast);
         /* An awake body that is new or of a new type is an edited one. That spares its slot. */
         bool may_be_new = i >= bodies->awake_count || world->broadphase.edited.count > 0;
         bool is_new = may_be_new && !domain_has_named(domain, tag.slot);
@@ -131,6 +140,7 @@ static void add_tally(tally *sum, const tally *part)
     sum->bullet_reach = float_max(sum->bullet_reach, part->bullet_reach);
     sum->still_count += part->still_count;
     sum->misfit = index_min(sum->misfit, part->misfit);
+    sum->has_fast_body |= part->has_fast_body;
     sum->has_new_body |= part->has_new_body;
     sum->has_new_scenery |= part->has_new_scenery;
 }
@@ -204,7 +214,8 @@ scree_status scree_take_survey(scree_survey *survey, scree_domain *domain, float
                                     [LONGEST] = bits_of(own.longest_reach),
                                     [BULLET] = bits_of(own.bullet_reach),
                                     [SLOTS] = world->bodies.slots.count,
-                                    [HAS_NEW] = own.has_new_body}};
+                                    [HAS_NEW] = own.has_new_body,
+                                    [HAS_FAST] = own.has_fast_body}};
     ballot_claim(&ballot, DT, bits_of(dt));
     ballot_claim(&ballot, SETTINGS, scree_settings_digest(world));
     ballot_claim(&ballot, SHAPES, scree_shapes_digest(&world->shapes));
@@ -223,7 +234,8 @@ scree_status scree_take_survey(scree_survey *survey, scree_domain *domain, float
         .busiest = ballot.most[BUSIEST],
         .usual_reach = float_min(USUAL_REACH_RATIO * mean_reach, float_of(ballot.most[LONGEST])),
         .bullet_reach = float_of(ballot.most[BULLET]),
-        .identity_stride = ballot.most[HAS_NEW] ? ballot.most[SLOTS] : 0};
+        .identity_stride = ballot.most[HAS_NEW] ? ballot.most[SLOTS] : 0,
+        .has_fast_body = ballot.most[HAS_FAST]};
     return SCREE_OK;
 }
 

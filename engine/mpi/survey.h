@@ -15,6 +15,7 @@ typedef struct scree_survey {
     float usual_reach;        /* m: few bodies have a longer one */
     float bullet_reach;       /* m: the longest of any SCREE_CCD_BULLET */
     uint64_t identity_stride; /* 0 unless some body is new; else more than any rank has slots */
+    bool has_fast_body;       /* one that could begin an impact */
 } scree_survey;
 
 /* Collective. It changes nothing that lasts, and leaves each body's reach in its `span`. */

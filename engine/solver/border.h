@@ -18,18 +18,21 @@ typedef struct scree_border {
     scree_constraints constraints[SCREE_BORDER_SETS];
     /* In a slice: those of a ghost with a kinematic stand-in. They go with the contested ones. */
     scree_constraints anchored;
-    /* These two are the same in every part. */
-    uint32_t level;        /* of every island on a border */
-    uint64_t bouncy_count; /* of the contacts on all borders */
+    /* These three are the same in every part. */
+    uint32_t level;   /* of every island on a border */
+    bool bounces;     /* some contact on a border may */
+    bool may_be_lone; /* an impact may reach one, and none so far has been too large for that */
 
     /* These wait for other parts. The leading thread calls them. */
     void (*lend)(struct scree_border *border, scree_border_set set, scree_pass_kind kind);
     void (*collect)(struct scree_border *border, scree_border_set set, scree_pass_kind kind);
+    uint64_t (*sum)(struct scree_border *border, uint64_t count); /* over all parts */
     /* Once nothing in the solver can fail. It fails if another part has. */
     scree_status (*agree)(struct scree_border *border);
 
     scree_tier tiers[SCREE_BORDER_SETS]; /* the solver's: their crossings are the constraints */
     scree_schedule anchored_schedule;
+    uint32_t last_sweep; /* it has seen what was shaken before this one */
 } scree_border;
 
 /* Colours, batches and warm-starts it. It lends and collects even if it fails. */

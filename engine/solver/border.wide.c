@@ -58,6 +58,7 @@ scree_status SCREE_WIDE(scree_open_border)(scree_solver *solver)
     scree_border *border = solver->border;
     scree_tier *tier = &solver->tiers[border->level];
     tier->border = border;
+    border->last_sweep = 1;
     scree_status status = SCREE_OK;
     for (scree_border_set set = 0; set < SCREE_BORDER_SETS; set++) {
         border->tiers[set] = (scree_tier){.pass = tier->pass};
@@ -98,45 +99,66 @@ static bool unsettle_blocks(const scree_tier *tier, uint32_t sweep)
     return any;
 }
 
-/* Returns whether it has changed anything. */
-static bool strike_set(const scree_border *border, scree_border_set set, uint32_t most_sweeps)
+/* Returns how many contacts its first sweep has changed. */
+static uint32_t strike_set(const scree_border *border, scree_border_set set)
 {
-    uint32_t sweeps = 0;
-    while (border->tiers[set].crossings_due && sweeps < most_sweeps &&
-           SCREE_WIDE(scree_run_border_set)(border, set, SCREE_PASS_IMPACT) > 0) {
-        sweeps++;
+    const scree_tier *own = &border->tiers[set];
+    if (!own->crossings_due && !own->pass.sweep.lone) {
+        return 0;
     }
-    return sweeps > 0;
+    uint32_t first = SCREE_WIDE(scree_run_border_set)(border, set, SCREE_PASS_IMPACT);
+    uint32_t most = own->pass.sweep.lone ? SCREE_IMPACT_SWEEPS
+                    : border->bounces    ? SCREE_BORDER_ROUNDS
+                                         : 1;
+    for (uint32_t sweeps = 1, changed = first; changed > 0 && sweeps < most; sweeps++) {
+        changed = SCREE_WIDE(scree_run_border_set)(border, set, SCREE_PASS_IMPACT);
+    }
+    return first;
 }
 
-/* No part knows whether another's impact is over, so the count of rounds is set beforehand. Where
- * few contacts bounce, a blow may be a lone one that has far to go. */
-void SCREE_WIDE(scree_strike_border)(scree_tier *tier)
+/* The same for the whole border, after which the blocks go on with what it has shaken. */
+static uint32_t strike_round(scree_tier *tier)
 {
     scree_border *border = tier->border;
-    scree_tier *own = border->tiers;
-    uint32_t rounds = border->bouncy_count == 0                            ? 1
-                      : border->bouncy_count <= SCREE_LONE_IMPACT_CONTACTS ? SCREE_IMPACT_ROUNDS
-                                                                           : SCREE_BORDER_ROUNDS;
-    for (uint32_t round = 0; round < rounds; round++) {
-        _Atomic uint32_t mass_ratio = 0;
-        uint32_t number = tier->next_sweep;
-        own->pass = tier->pass;
-        own->pass.sweep = (scree_sweep){.number = number,
-                                        .since = number,
-                                        .first = true,
-                                        .mass_ratio = &mass_ratio,
-                                        .regions = tier->regions};
-        own[SCREE_CONTESTED].pass = own->pass;
-        border->lend(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
-        (void)strike_set(border, SCREE_UNCONTESTED, rounds);
-        border->lend(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
-        bool has_struck = strike_set(border, SCREE_CONTESTED, rounds);
-        border->collect(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
-        (void)strike_set(border, SCREE_UNCONTESTED, has_struck ? rounds - 1 : 0);
-        border->collect(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
-        if (unsettle_blocks(tier, number)) {
-            SCREE_WIDE(scree_spread_impacts)(tier);
+    _Atomic uint32_t mass_ratio = 0;
+    scree_pass pass = tier->pass;
+    pass.sweep = (scree_sweep){.number = ++tier->next_sweep,
+                               .since = border->last_sweep,
+                               .first = true,
+                               .lone = border->may_be_lone && tier->is_lone,
+                               .mass_ratio = &mass_ratio,
+                               .regions = tier->regions};
+    border->last_sweep = pass.sweep.number;
+    border->tiers[SCREE_UNCONTESTED].pass = border->tiers[SCREE_CONTESTED].pass = pass;
+    border->lend(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
+    uint32_t changed = strike_set(border, SCREE_UNCONTESTED);
+    border->lend(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
+    uint32_t contested = strike_set(border, SCREE_CONTESTED);
+    border->collect(border, SCREE_CONTESTED, SCREE_PASS_IMPACT);
+    changed += contested > 0 && border->bounces ? strike_set(border, SCREE_UNCONTESTED) : 0;
+    border->collect(border, SCREE_UNCONTESTED, SCREE_PASS_IMPACT);
+    if (unsettle_blocks(tier, pass.sweep.number)) {
+        SCREE_WIDE(scree_spread_impacts)(tier);
+    }
+    return changed + contested;
+}
+
+/* A lone impact goes on until no border changes, which takes a word from every part in each round.
+ * Once one is found not to be lone, the rest of the step has a set count of rounds instead. */
+void SCREE_WIDE(scree_strike_border)(scree_tier *tier)
+{
+    enum { LONE_ROUNDS = 64 }; /* each costs messages; a mass ratio of 7 takes as many */
+    scree_border *border = tier->border;
+    uint32_t set_rounds = border->bounces ? SCREE_BORDER_ROUNDS : 1;
+    for (uint32_t round = 0; round < (border->may_be_lone ? LONE_ROUNDS : set_rounds); round++) {
+        uint64_t changed = strike_round(tier);
+        if (border->may_be_lone) {
+            changed = border->sum(border, tier->is_lone ? changed : UINT32_MAX);
+            border->may_be_lone = changed <= SCREE_LONE_IMPACT_CONTACTS;
+            if (changed == 0) {
+                break;
+            }
         }
     }
+    border->last_sweep = tier->next_sweep;
 }

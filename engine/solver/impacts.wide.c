@@ -151,5 +151,6 @@ void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier)
         due = (changed > 0 || blocks.shook) &&
               (job.lone || (tier->bounces && round + 1 < SCREE_IMPACT_ROUNDS));
     }
+    tier->is_lone = sweep->lone && !blocks.spread;
     *sweep = (scree_sweep){0};
 }

@@ -68,6 +68,7 @@ typedef struct scree_tier {
     size_t crossing_count;
     scree_overlaps crossing_overlaps; /* those of hubs too */
     bool crossings_due, crossings_bounce, bounces;
+    bool is_lone; /* its last impact was, if it had one */
     uint32_t next_sweep;
     _Atomic uint32_t *regions;   /* see scree_sweep */
     size_t size;                 /* the count of its bodies and constraints */

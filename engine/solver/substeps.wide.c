@@ -206,7 +206,8 @@ static scree_status open_tier(const scree_solver *solver, scree_tier *tier)
 }
 
 /* A small tier has many short loops, which would keep every other thread waiting. So it rides: it
- * is solved on one thread, among the largest tier's jobs. One with a border must be led. */
+ * is solved on one thread, among the largest tier's jobs. One with a border must be led, even if it
+ * is empty. */
 scree_status SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
 {
     enum { LARGEST_RIDER = 1024 };
@@ -224,14 +225,14 @@ scree_status SCREE_WIDE(scree_solver_solve)(scree_solver *solver)
     scree_tier *riders[SCREE_LEVELS];
     uint32_t rider_count = 0;
     for (scree_tier *tier = solver->tiers; tier < end; tier++) {
-        if (tier != largest && tier->size > (tier->border ? 0 : LARGEST_RIDER)) {
+        if (tier != largest && (tier->border || tier->size > LARGEST_RIDER)) {
             take_substeps(tier, NULL, 0);
         } else if (tier != largest && tier->size > 0) {
             riders[rider_count++] = tier;
             tier->pass.step = &ridden;
         }
     }
-    if (largest->size > 0) {
+    if (largest->size > 0 || largest->border) {
         take_substeps(largest, riders, rider_count);
     }
     for (uint32_t i = 0; i < rider_count; i++) {
