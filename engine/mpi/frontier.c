@@ -68,7 +68,7 @@ static void gather_constraints(scree_frontier *frontier)
                                   &border->constraints[SCREE_CONTESTED], &border->anchored};
     scree_constraint *next = lists[0]->items;
     scree_constraint *end = next + lists[0]->capacity;
-    for (int k = 0; next < end; k++) {
+    for (size_t k = 0; k < sizeof lists / sizeof(scree_constraints *) && next < end; k++) {
         lists[k]->items = next;
         for (uint32_t block = 0; block < run->solver->block_count; block++) {
             const scree_constraints *own = &run->reports[block].border;

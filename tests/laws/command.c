@@ -75,6 +75,17 @@ static bool survey(const family *kind, int count, uint64_t first, trial_options 
     return held == count;
 }
 
+/* All of them, if none is `chosen`. */
+static bool survey_families(const family *chosen, bool costing, int count, uint64_t first,
+                            trial_options options)
+{
+    bool held = true;
+    for (const family *kind = families; kind < families + FAMILY_COUNT; kind++)
+        if (chosen ? kind == chosen : !options.host || family_can_be_hosted(kind))
+            held &= (costing ? costs_survey : survey)(kind, count, first, options);
+    return held;
+}
+
 int command_run(int argc, char **argv, const trial_host *host)
 {
     static const struct option known[] = {{"replay", no_argument, NULL, 'r'},
@@ -110,9 +121,5 @@ int command_run(int argc, char **argv, const trial_host *host)
     int first = optind < argc ? parse_number(argv[optind++], 0) : 1;
     if (optind < argc)
         usage();
-    bool held = true;
-    for (const family *kind = families; kind < families + FAMILY_COUNT; kind++)
-        if (chosen ? kind == chosen : !host || family_can_be_hosted(kind))
-            held &= (costing ? costs_survey : survey)(kind, count, (uint64_t)first, options);
-    return !held;
+    return !survey_families(chosen, costing, count, (uint64_t)first, options);
 }

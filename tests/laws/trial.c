@@ -195,7 +195,8 @@ double trial_time(const trial *scene)
 
 scree_stats trial_stats(const trial *scene)
 {
-    return scene->hosting ? scene->options.host->stats(scene) : scree_world_stats(scene->world);
+    const trial_host *host = scene->options.host;
+    return host && scene->hosting ? host->stats(scene) : scree_world_stats(scene->world);
 }
 
 scree_load trial_load_on(const trial *scene, scree_body scenery)

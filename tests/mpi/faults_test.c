@@ -25,12 +25,23 @@ static void assert_step_refused(const cluster *all, float dt, scree_status statu
     assert_that(cluster_hash(all) == before);
 }
 
+/* Shots drive its bodies into the floor, so that groups on its borders are stepped again. */
+static void build_yard_under_fire(cluster *all, int rows)
+{
+    yard_build(all, rows);
+    scree_body_def shot = scene_ball(all->world, 0.1);
+    shot.ccd = SCREE_CCD_BULLET;
+    shot.linear_velocity.y = -60;
+    for (int i = 0; i < 2; i++)
+        cluster_add(all, shot, (vector){0.3 * i - 0.2, 3 + i, 0.4});
+}
+
 static uint64_t run_yard(int threads, int rows, int steps)
 {
     scree_world_def def = scene_def();
     def.runtime.threads = threads;
     cluster all = cluster_create(def);
-    yard_build(&all, rows);
+    build_yard_under_fire(&all, rows);
     cluster_step(&all, steps);
     uint64_t hash = cluster_hash(&all);
     scree_domain_destroy(all.domain);
@@ -55,7 +66,7 @@ static void a_step_without_memory_changes_nothing(void **state)
     scree_world_def def = scene_def();
     def.runtime = ledger_runtime(&book, 1);
     cluster all = cluster_create(def);
-    yard_build(&all, ROWS);
+    build_yard_under_fire(&all, ROWS);
     int failures = 0;
     for (int step = 0; step < STEPS; step++) {
         uint64_t hash = cluster_hash(&all);

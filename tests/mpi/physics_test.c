@@ -109,6 +109,32 @@ static void a_dense_gas_keeps_its_energy_at_the_edges_of_regions(void **state)
     }
 }
 
+/* A body's load is the mean over its slices, on whichever ranks they had its contacts. */
+static void bodies_that_are_stepped_again_have_their_whole_loads(void **state)
+{
+    (void)state;
+    cluster all = create_dense_gas(true);
+    size_t restepped = 0;
+    grain *before = cluster_read(&all);
+    for (int step = 0; step < 20; step++) {
+        cluster_step(&all, 1);
+        restepped += scree_domain_stats(all.domain).restepped_count;
+        grain *after = cluster_read(&all);
+        for (int i = 0; i < all.count; i++) {
+            test_context("step %d, body %d", step, i);
+            vector gain = vector_scale(vector_from(after[i].load.force), TIME_STEP / after[i].mass);
+            assert_below(vector_distance(vector_add(before[i].state.velocity, gain),
+                                         after[i].state.velocity),
+                         1e-3);
+        }
+        free(before);
+        before = after;
+    }
+    assert_above(restepped, 0);
+    free(before);
+    scree_domain_destroy(all.domain);
+}
+
 static void an_end_names_the_bodies_as_its_begin_did(void **state)
 {
     (void)state;
@@ -316,6 +342,9 @@ static void a_shot_stays_behind_what_it_drives_into_a_wall(void **state)
             grain *grains = cluster_read(&all);
             assert_above(way * (grains[1].state.position.x - grains[0].state.position.x), 0.01);
             assert_below(way * grains[1].state.position.x, 1.1);
+            /* Nothing bounces, so the wall takes the whole blow. */
+            for (int i = 0; step == 3 && i < 2; i++)
+                assert_below(grains[i].state.speed, 0.01 * speeds[trial / 4]);
             free(grains);
         }
         scree_domain_destroy(all.domain);
@@ -405,6 +434,49 @@ static void a_chain_swings_through_the_borders(void **state)
     }
     /* Its middle falls six links, and most of that is speed as it passes the bottom. */
     assert_above(most_kinetic, 0.75 * first.mass * GRAVITY * LINKS / 2);
+    scree_domain_destroy(all.domain);
+}
+
+/* The chain is longer than a group, so its slices hang from stand-ins, on both sides of borders. A
+ * link's bound is that of tests/laws. */
+static void a_long_chain_holds_as_shots_drive_it_into_a_wall(void **state)
+{
+    (void)state;
+    enum { LINKS = 600, SHOTS = 6 };
+    cluster all = cluster_create(scene_weightless_def());
+    scene_add_static(all.world, scene_box(all.world, (vector){LINKS, 1, 0.01}),
+                     (vector){0, 0, 0.35});
+    scree_body_def link = scene_ball(all.world, 0.2);
+    scree_joint_def joint = scree_joint_def_default();
+    joint.frame_a.position.x = 0.5;
+    joint.frame_b.position.x = -0.5;
+    for (int i = 0; i < LINKS; i++) {
+        joint.a = joint.b;
+        joint.b = cluster_add_together(&all, link, (vector){i - LINKS / 2.0, 0, 0});
+        assert_that(joint.a.id == 0 || scree_joint_create(all.world, &joint).id != 0);
+    }
+    link.linear_velocity.z = 60;
+    for (int i = 0; i < SHOTS; i++)
+        cluster_add(&all, link, (vector){100 * i - 280, 0, -0.5 - i});
+    double energy = cluster_totals(&all, 0).energy;
+    size_t restepped = 0;
+    for (int step = 0; step < 12; step++) {
+        cluster_step(&all, 1);
+        restepped += scree_domain_stats(all.domain).restepped_count;
+        assert_below(cluster_totals(&all, 0).energy, 1.01 * energy);
+        grain *grains = cluster_read(&all);
+        for (int i = 1; i < LINKS; i++) {
+            body_state a = grains[i - 1].state, b = grains[i].state;
+            assert_below(b.position.z, 0.35);
+            assert_below(
+                vector_distance(
+                    vector_add(a.position, vector_rotate(a.rotation, (vector){0.5, 0, 0})),
+                    vector_add(b.position, vector_rotate(b.rotation, (vector){-0.5, 0, 0}))),
+                0.03);
+        }
+        free(grains);
+    }
+    assert_above(restepped, 0);
     scree_domain_destroy(all.domain);
 }
 
@@ -548,6 +620,7 @@ int main(void)
         cmocka_unit_test(every_shape_and_material_keeps_momentum_in_a_periodic_cell),
         cmocka_unit_test(an_elastic_gas_keeps_its_energy),
         cmocka_unit_test(a_dense_gas_keeps_its_energy_at_the_edges_of_regions),
+        cmocka_unit_test(bodies_that_are_stepped_again_have_their_whole_loads),
         cmocka_unit_test(an_end_names_the_bodies_as_its_begin_did),
         cmocka_unit_test(a_heap_settles_as_on_one_machine),
         cmocka_unit_test(a_tray_that_spans_the_ranks_carries_its_load),
@@ -556,6 +629,7 @@ int main(void)
         cmocka_unit_test(a_blow_passes_down_a_row_across_the_borders),
         cmocka_unit_test(nothing_gets_out_of_a_turning_mesh),
         cmocka_unit_test(a_chain_swings_through_the_borders),
+        cmocka_unit_test(a_long_chain_holds_as_shots_drive_it_into_a_wall),
         cmocka_unit_test(a_long_rod_holds_and_breaks_once),
         cmocka_unit_test(stacks_keep_their_loads_and_touches_as_they_cross),
         cmocka_unit_test(a_change_to_a_body_reaches_its_ghosts),
