@@ -166,6 +166,16 @@ SCREE_INLINE scree_ints ints_pack(scree_ints value, uint32_t bits)
                                                   (__mmask16)bits, (__m512i)value);
 }
 
+SCREE_INLINE scree_ints ints_gather(const uint32_t *array, const uint32_t *at)
+{
+    /* With no optimiser, GCC's own macro for this converts a sign. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+    __m512i items = _mm512_i32gather_epi32((__m512i)ints_load(at), array, sizeof *array);
+#pragma GCC diagnostic pop
+    return (scree_ints)items;
+}
+
 SCREE_INLINE float lanes_smallest(scree_lanes value)
 {
     __m256 eight = _mm256_min_ps(_mm512_castps512_ps256(value), _mm512_extractf32x8_ps(value, 1));
@@ -185,16 +195,11 @@ SCREE_INLINE scree_wide4 transpose_groups(scree_wide4 rows)
         _mm512_shuffle_ps(high01, high23, 0x88), _mm512_shuffle_ps(high01, high23, 0xdd)};
 }
 
-SCREE_INLINE scree_lanes join_groups(__m128 first, __m128 second, __m128 third, __m128 fourth)
-{
-    __m512 two = _mm512_insertf32x4(_mm512_castps128_ps512(first), second, 1);
-    return _mm512_insertf32x4(_mm512_insertf32x4(two, third, 2), fourth, 3);
-}
-
 SCREE_INLINE scree_lanes load_groups(const void *const *rows, size_t offset)
 {
 #define GROUP(g) _mm_loadu_ps((const void *)((const char *)rows[4 * (g)] + offset))
-    return join_groups(GROUP(0), GROUP(1), GROUP(2), GROUP(3));
+    __m512 two = _mm512_insertf32x4(_mm512_castps128_ps512(GROUP(0)), GROUP(1), 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(two, GROUP(2), 2), GROUP(3), 3);
 #undef GROUP
 }
 
@@ -564,6 +569,13 @@ SCREE_INLINE scree_mask ints_have(scree_ints value, uint32_t bits)
 SCREE_INLINE scree_mask mask_from_bits(uint32_t bits)
 {
     return ints_have(ints_splat(bits) & (scree_ints){1, 2, 4, 8, 16, 32, 64, 128}, SCREE_ALL_LANES);
+}
+
+SCREE_INLINE scree_ints ints_gather(const uint32_t *array, const uint32_t *at)
+{
+#define ITEM(lane) (int32_t) array[at[lane]]
+    return (scree_ints){SCREE_EACH_LANE(ITEM)};
+#undef ITEM
 }
 
 /* For rows of 32 bytes: their first halves, and their second. */

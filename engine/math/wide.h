@@ -131,13 +131,6 @@ SCREE_INLINE void wide8_scatter(void *base, const uint32_t *indices, scree_wide4
 #define SCREE_GATHER(array, indices) wide4_gather(array, sizeof *(array), indices)
 #define SCREE_SCATTER(array, indices, value) wide4_scatter(array, sizeof *(array), indices, value)
 
-SCREE_INLINE scree_ints ints_gather(const uint32_t *array, const uint32_t *at)
-{
-#define ITEM(lane) (int32_t) array[at[lane]]
-    return (scree_ints){SCREE_EACH_LANE(ITEM)};
-#undef ITEM
-}
-
 /* first, first + 1, ..., repeating end - 1 once the range runs out. Lanes that repeat another
  * compute and store the same values, so a short last group needs no masks. */
 SCREE_INLINE void lane_indices(uint32_t indices[SCREE_LANES], uint32_t first, uint32_t end)
@@ -174,9 +167,14 @@ SCREE_INLINE scree_wide3 wide3_between(const scree_point *to, const uint32_t *a,
 SCREE_INLINE scree_wide3 wide3_from_origin(const scree_point *points, const uint32_t *at,
                                            scree_point origin)
 {
-    const scree_point padded[2] = {origin};
-    const uint32_t first[SCREE_LANES] = {0};
-    return wide3_between(points, at, padded, first);
+    /* It is stored as one vector, since it is loaded as one and would wait for any smaller stores.
+     */
+    const union {
+        double whole __attribute__((vector_size(4 * sizeof(double))));
+        scree_point point;
+    } padded = {{origin.x, origin.y, origin.z, 0}};
+    static const uint32_t first[SCREE_LANES] = {0};
+    return wide3_between(points, at, &padded.point, first);
 }
 
 SCREE_INLINE scree_wide3 wide3_splat(scree_vec3 v)
