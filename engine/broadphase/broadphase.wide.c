@@ -32,17 +32,6 @@ static float typical_reach(const scree_rows *rows, uint32_t count, float dt)
     return (float)reaches[size / 2];
 }
 
-/* A manifold takes four times the cache of two spheres' contact. */
-static bool few_are_spheres(const scree_rows *rows, uint32_t count)
-{
-    uint32_t size = sample_size(count);
-    uint32_t spheres = 0;
-    for (uint32_t i = 0; i < size; i++) {
-        spheres += flags_kind(rows->tag[sample_index(i, size, count)].flags) == SCREE_FORM_SPHERE;
-    }
-    return 4 * spheres < 3 * size;
-}
-
 static void classify(const void *context, scree_range range, scree_sort_item *items)
 {
     const sorting *job = context;
@@ -73,7 +62,6 @@ scree_status SCREE_WIDE(scree_broadphase_sort)(scree_broadphase *broadphase,
     }
     sorting job = {&bodies->rows, step->dt,
                    OUTSIZED_RATIO * typical_reach(&bodies->rows, count, step->dt)};
-    broadphase->tree.bulky = few_are_spheres(job.rows, count);
     return SCREE_WIDE(scree_morton_sort)(&broadphase->order, step->team, step->memory,
                                          bodies->rows.position, count, classify, &job);
 }

@@ -43,8 +43,6 @@ typedef struct scree_tree {
     scree_range top_nodes;
     uint32_t class_ends[SCREE_CLASS_COUNT]; /* in blocks: no block has items of two classes */
     float *lower[3], *upper[3];             /* the items' boxes, readable for 8 more */
-    bool bulky; /* set before a build: the items will need much memory, so blocks stay small for
-                   longer */
 
     SCREE_ARRAY(scree_block) blocks;
     SCREE_ARRAY(scree_node) nodes;

@@ -9,17 +9,15 @@ enum {
     MEDIUM_BLOCK = 1024,
     LARGE_BLOCK = 2048,
     MEDIUM_FROM = 1 << 14,
-    BULKY_MEDIUM_FROM = 1 << 16,
     LARGE_FROM = 1 << 21,
     /* A node is full or holds over 8 items in leaves, so a subtree has under one for 7 items. */
     ITEMS_PER_NODE = 7,
     CUTS_PER_JOB = 64
 };
 
-static uint32_t block_size_for(uint32_t count, bool bulky)
+static uint32_t block_size_for(uint32_t count)
 {
-    uint32_t medium_from = bulky ? BULKY_MEDIUM_FROM : MEDIUM_FROM;
-    return count < medium_from ? SMALL_BLOCK : count < LARGE_FROM ? MEDIUM_BLOCK : LARGE_BLOCK;
+    return count < MEDIUM_FROM ? SMALL_BLOCK : count < LARGE_FROM ? MEDIUM_BLOCK : LARGE_BLOCK;
 }
 
 scree_status SCREE_WIDE(scree_tree_reserve)(scree_tree *tree, scree_memory *memory, uint32_t count)
@@ -61,7 +59,7 @@ typedef struct building {
 /* Lays out each block's window: it is to start at the best split within `items`. */
 static void plan_blocks(scree_tree *tree, const scree_morton *order)
 {
-    uint32_t size = block_size_for(order->count, tree->bulky);
+    uint32_t size = block_size_for(order->count);
     uint32_t first = 0;
     for (uint64_t group = 0; group < SCREE_CLASS_COUNT; group++) {
         uint32_t end =

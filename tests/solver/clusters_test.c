@@ -3,12 +3,12 @@
 #include "support/specimens.h"
 #include "world/world.h"
 
-enum { WIDE = 66, HIGH = 8, STEPS = 3 };
+enum { STEPS = 3 };
 
 typedef struct plan {
     const char *name;
     int shape_count; /* the first two turn alike about every axis */
-    int high;
+    int wide, high;  /* such that it has the 32 blocks from which clusters are made */
     double spacing;
 } plan;
 
@@ -24,10 +24,11 @@ static void add_layer(scree_world *world, plan scene)
                                   box_specimen.create(world), capsule_specimen.create(world)};
     test_random random = {1};
     scree_body last = {0};
-    for (int i = 0; i < WIDE * WIDE * scene.high; i++) {
-        int row = i / WIDE;
-        int layer = row / WIDE;
-        vector cell = {i % WIDE - 0.5 * WIDE, layer + 0.5, row % WIDE - 0.5 * WIDE};
+    for (int i = 0; i < scene.wide * scene.wide * scene.high; i++) {
+        int row = i / scene.wide;
+        int layer = row / scene.wide;
+        vector cell = {i % scene.wide - 0.5 * scene.wide, layer + 0.5,
+                       row % scene.wide - 0.5 * scene.wide};
         scree_body_def def = scene_body(shapes[random_index(&random, (uint32_t)scene.shape_count)]);
         def.rotation = random_rotation(&random);
         def.linear_velocity = random_in_cube(&random, 1);
@@ -37,7 +38,7 @@ static void add_layer(scree_world *world, plan scene)
         tie.type = SCREE_JOINT_DISTANCE;
         tie.a = last;
         tie.b = last = scene_add(world, def, vector_scale(cell, scene.spacing));
-        if (i % WIDE > 0 && random_index(&random, 20) == 0)
+        if (i % scene.wide > 0 && random_index(&random, 20) == 0)
             assert_that(scree_joint_create(world, &tie).id != 0);
     }
 }
@@ -60,9 +61,9 @@ static outcome play(plan scene, bool shuns_clusters, int threads)
 static void clusters_save_sync_points_and_change_no_bit(void **state)
 {
     (void)state;
-    const plan scenes[] = {{"spheres", 1, HIGH, 0.98},
-                           {"spheres and cubes, in large clusters too", 2, HIGH / 2, 1},
-                           {"mixed shapes", 4, HIGH / 2, 0.8}};
+    const plan scenes[] = {{"spheres", 1, 66, 8, 0.98},
+                           {"spheres and cubes, in large clusters too", 2, 57, 5, 1},
+                           {"mixed shapes", 4, 57, 5, 0.8}};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         test_context("%s", scenes[i].name);
         outcome by_colour = play(scenes[i], true, 2);
