@@ -87,8 +87,11 @@ static void permute(const rebuilding *job, scree_range items)
         uint32_t old = sorted[row].value;
         rows_copy(&to, row, &from, old);
         tree_slots[row] = from.tag[old].slot;
-        if (old != row) {
-            locations[from.tag[old].slot] = row;
+        __builtin_prefetch(&locations[from.tag[old].slot]);
+    }
+    for (uint32_t row = items.first; row < items.end; row++) {
+        if (sorted[row].value != row) {
+            locations[tree_slots[row]] = row;
         }
     }
 }

@@ -504,6 +504,23 @@ static scree_status add_plain_leaf(search *job, scree_range leaf)
     return SCREE_OK;
 }
 
+/* The search leaves memory idle. So it asks for the rows that the narrowphase is about to read. */
+SCREE_INLINE void prefetch_leaf(const search *job, uint32_t first)
+{
+    const scree_rows *rows = &job->bodies->rows;
+#define FETCH(field) prefetch_bytes(field, SCREE_TREE_ARITY * sizeof *(field))
+    FETCH(rows->tag + first);
+    FETCH(rows->position + first);
+    FETCH(rows->velocity + first);
+    FETCH(rows->surface + first);
+    FETCH(job->bodies->other.history + job->broadphase->order.sorted[first].value);
+    if (job->broadphase->awake_flags & SCREE_KIND_BITS) {
+        FETCH(rows->rotation + first);
+        FETCH(rows->extent + first);
+    }
+#undef FETCH
+}
+
 static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scree_partners partners)
 {
     const scree_tree *tree = &job->broadphase->tree;
@@ -512,6 +529,7 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
     scree_vec3 shared = convoy_travel(&job->broadphase->convoys, tree, first);
     bool by_course = false;
     if (partners == SCREE_AWAKE_AND_STATIC) {
+        prefetch_leaf(job, first);
         if (SCREE_RARELY(job->bodies->rows.cell)) {
             SCREE_TRY(find_across(job, wide_box_union(&boxes, size), first));
         }
