@@ -85,12 +85,12 @@ if(SCREE_TARGET_IS_X86_64 AND wide_sources)
     set(wide_objects $<TARGET_OBJECTS:scree_avx2>)
 endif()
 
-# The solver's kernels, and what they call, are compiled a third time, over 16 lanes. AVX-512 has a
-# fused multiply-add of its own, so the vectoriser is turned off.
+# The solver's kernels, what they call, and the kernel for two boxes are compiled a third time, over
+# 16 lanes. AVX-512 has a fused multiply-add of its own, so the vectoriser is turned off.
 if(scree_has_avx512)
     set(batch_sources ${wide_sources})
     list(FILTER batch_sources INCLUDE REGEX
-         "/(solver/(joints/[a-z_]+|manifold[a-z_]+|materials|spheres)|cell_offset)\\.wide\\.c$")
+         "/(solver/(joints/[a-z_]+|manifold[a-z_]+|materials|spheres)|boxes|cell_offset)\\.wide\\.c$")
     add_library(scree_avx512 OBJECT ${batch_sources})
     scree_compile_as_engine(scree_avx512)
     target_compile_definitions(scree_avx512 PRIVATE SCREE_WIDE_AVX512)

@@ -1,7 +1,7 @@
 /* One source, several instruction sets. A file named *.wide.c is compiled once for the baseline
- * and, on x86-64, again for AVX2. The solver's kernels get a third copy, of 16 lanes, for AVX-512,
- * which only solver/schedule.wide.c reaches. All give the same bits; a world picks when it is
- * created. */
+ * and, on x86-64, again for AVX2. The solver's kernels and that for two boxes get a third copy, of
+ * 16 lanes, for AVX-512, which only solver/schedule.wide.c and narrowphase/manifolds.wide.c reach.
+ * All give the same bits; a world picks when it is created. */
 #ifndef SCREE_CORE_SIMD_H
 #define SCREE_CORE_SIMD_H
 

@@ -394,3 +394,23 @@ void SCREE_WIDE(scree_collide_boxes)(const scree_wide_shapes *shapes, scree_wide
     }
     manifold->inactive_edge &= ~use;
 }
+
+#if defined(SCREE_WIDE_AVX512)
+void scree_collide_sixteen_boxes(const void *shapes_low, const void *shapes_high,
+                                 void *manifold_low, void *manifold_high)
+{
+    scree_wide_shapes shapes;
+    SCREE_UNROLL
+    for (size_t i = 0; i < sizeof shapes / sizeof(scree_lanes); i++) {
+        ((scree_eight *)&shapes)[2 * i] = ((const scree_eight *)shapes_low)[i];
+        ((scree_eight *)&shapes)[2 * i + 1] = ((const scree_eight *)shapes_high)[i];
+    }
+    scree_wide_manifold manifold;
+    scree_collide_boxes_avx512(&shapes, &manifold);
+    SCREE_UNROLL
+    for (size_t i = 0; i < offsetof(scree_wide_manifold, most_points) / sizeof(scree_lanes); i++) {
+        ((scree_eight *)manifold_low)[i] = ((const scree_eight *)&manifold)[2 * i];
+        ((scree_eight *)manifold_high)[i] = ((const scree_eight *)&manifold)[2 * i + 1];
+    }
+}
+#endif

@@ -39,6 +39,11 @@ void SCREE_WIDE(scree_collide_round_box)(const scree_wide_shapes *shapes,
 void SCREE_WIDE(scree_collide_boxes)(const scree_wide_shapes *shapes,
                                      scree_wide_manifold *manifold);
 
+/* That for two groups of eight at once, with AVX-512. The shapes and manifolds are those of eight
+ * lanes, which the kernel's own file has no types for. It does not set `most_points`. */
+void scree_collide_sixteen_boxes(const void *shapes_low, const void *shapes_high,
+                                 void *manifold_low, void *manifold_high);
+
 SCREE_INLINE scree_mask point_in_use(scree_lanes separation)
 {
     return lanes_less(separation, lanes_splat(SCREE_UNUSED));

@@ -95,10 +95,20 @@ static inline uint32_t pieces_key(const scree_pieces *pieces)
     return (uint32_t)pieces->image << SCREE_PIECE_BITS | pieces->a;
 }
 
+/* Leaves the hint alone. */
+static inline void pieces_name(scree_pieces *pieces, uint32_t key, uint32_t b)
+{
+    pieces->a = key & ((1U << SCREE_PIECE_BITS) - 1);
+    uint32_t image = key >> SCREE_PIECE_BITS;
+    pieces->image = image & 63U;
+    pieces->b = b;
+}
+
 static inline scree_pieces pieces_of(uint32_t key, uint32_t b)
 {
-    uint32_t fields = key >> SCREE_PIECE_BITS;
-    return (scree_pieces){.a = key & ((1U << SCREE_PIECE_BITS) - 1), .image = fields & 63U, .b = b};
+    scree_pieces pieces = {0};
+    pieces_name(&pieces, key, b);
+    return pieces;
 }
 
 /* For a pair that resists rolling, or has any of solver/materials.h. */

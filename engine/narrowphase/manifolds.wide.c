@@ -18,6 +18,7 @@ typedef struct fresh_record {
 /* A candidate that goes to a kernel. */
 typedef struct task {
     uint32_t a, b, pending;
+    uint32_t piece_a, piece_b;
     const scree_cached_manifold *old; /* blank unless the pair had points */
     fresh_record *fresh;
     scree_toi_search search;
@@ -156,12 +157,24 @@ static size_t keep_old_records(const scree_pending_work *work, uint32_t *changed
 
 /* ---- Writing fresh ones ---------------------------------------------------------------------- */
 
+/* Where the manifold was found, seen from the start of the step. */
+typedef struct vantage {
+    scree_wide_transform start; /* B in A */
+    scree_wide3 start_velocity;
+    scree_wide4 turn_a;
+    scree_lanes time;
+    scree_mask looked, missed;
+} vantage;
+
 typedef struct group {
     task *tasks[SCREE_LANES];
     const void *old[SCREE_LANES];
     void *fresh[SCREE_LANES];
     uint32_t count;
     scree_pair_frame pair;
+    vantage from;
+    scree_wide_toi_search search;
+    scree_cached_manifold spare; /* see collide_pieces() */
     scree_wide_manifold manifold;
     scree_lanes closing[SCREE_MAX_POINTS];
 } group;
@@ -198,17 +211,9 @@ SCREE_INLINE scree_wide4 inherit_forces(const group *lanes, const scree_wide4 *p
     return (scree_wide4){forces[0], forces[1], forces[2], forces[3]};
 }
 
-/* Where the manifold was found, seen from the start of the step. */
-typedef struct vantage {
-    scree_wide_transform start; /* B in A */
-    scree_wide3 start_velocity;
-    scree_wide4 turn_a;
-    scree_lanes time;
-    scree_mask looked, missed;
-} vantage;
-
-static void write_records(const group *lanes, const vantage *from, float dt)
+static void write_records(const group *lanes, float dt)
 {
+    const vantage *from = &lanes->from;
     const scree_wide_manifold *manifold = &lanes->manifold;
     const scree_pair_frame *pair = &lanes->pair;
     bool looked = mask_any(from->looked);
@@ -294,7 +299,7 @@ static void meet(group *lanes, const scree_colliding *scene)
 }
 
 /* Spare lanes get no answer from the scalar kernel, so they write to `spare`. */
-static void collide_pieces(group *lanes, const scree_colliding *scene, scree_cached_manifold *spare)
+static void collide_pieces(group *lanes, const scree_colliding *scene)
 {
     scree_wide4 forces = wide4_read(lanes->old, offsetof(scree_cached_manifold, forces));
     lanes->pair.press = (forces.x + forces.y + forces.z + forces.w) * lanes->pair.inverse_mass *
@@ -305,10 +310,16 @@ static void collide_pieces(group *lanes, const scree_colliding *scene, scree_cac
         wide4_read((const void *const *)lanes->fresh, offsetof(scree_cached_manifold, normal)));
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         pieces[lane] = &lanes->tasks[lane]->fresh->pieces;
-        lanes->fresh[lane] = lane < lanes->count ? lanes->fresh[lane] : spare;
+        lanes->fresh[lane] = lane < lanes->count ? lanes->fresh[lane] : &lanes->spare;
     }
     SCREE_WIDE(scree_pair_frame_collide_pieces)
     (&lanes->pair, scene->bodies, pieces, lanes->count, &lanes->manifold);
+    for (uint32_t lane = 0; SCREE_RARELY(scene->bodies->rows.cell) && lane < lanes->count; lane++) {
+        if (scree_pair_frame_meets_seam(&lanes->pair, lane, scene->bodies, pieces[lane]->a,
+                                        &lanes->manifold)) {
+            lanes->manifold.inactive_edge[lane] = -1;
+        }
+    }
 }
 
 static scree_wide_toi_search read_searches(const group *lanes)
@@ -319,8 +330,9 @@ static scree_wide_toi_search read_searches(const group *lanes)
     return (scree_wide_toi_search){first.x, first.y, first.z, first.w, second.x, second.y};
 }
 
-static void write_searches(const group *lanes, const scree_wide_toi_search *search, uint32_t going)
+static void write_searches(const group *lanes, uint32_t going)
 {
+    const scree_wide_toi_search *search = &lanes->search;
     for (; going != 0; going &= going - 1) {
         uint32_t lane = lowest_bit(going);
         lanes->tasks[lane]->search = (scree_toi_search){search->time[lane],
@@ -343,94 +355,142 @@ SCREE_INLINE scree_mask is_bearing(const group *lanes, float dt)
             lanes_less(lanes_abs(lanes->closing[0]) * dt, slop));
 }
 
-/* Returns the lanes that need another round. */
-static uint32_t collide_group(group *lanes, const scree_pending_work *work, scree_kernel kernel,
-                              int round)
+/* A search among pieces starts from where the last one ended. */
+SCREE_INLINE void open_pieces(const task *own, const scree_pending_contact *pending)
+{
+    static const scree_pieces none;
+    own->fresh->pieces = *(pending->old ? record_pieces(pending->record) : &none);
+    pieces_name(&own->fresh->pieces, own->piece_a, own->piece_b);
+    own->fresh->manifold.normal = ((const scree_cached_manifold *)pending->record)->normal;
+}
+
+typedef struct kernel_round {
+    const scree_pending_work *work;
+    scree_kernel kernel;
+    int round;
+    task *tasks;
+    uint32_t count;
+} kernel_round;
+
+SCREE_INLINE void prefetch_task(const kernel_round *job, uint32_t index)
+{
+    const task *own = &job->tasks[index_min(index, job->count - 1)];
+    prefetch_bytes(own->fresh, sizeof *own->fresh);
+    prefetch_bytes(job->work->contacts.items[own->pending].record,
+                   offsetof(scree_cached_manifold, points[1]));
+    if (job->kernel == SCREE_KERNEL_PIECES) {
+        __builtin_prefetch(&bodies_slot_of(job->work->scene->bodies, own->a)->scale);
+        __builtin_prefetch(&bodies_slot_of(job->work->scene->bodies, own->b)->scale);
+    }
+}
+
+/* Takes the tasks from `first` on, and poses their pairs for this round. */
+static void open_group(group *lanes, const kernel_round *job, uint32_t first)
+{
+    scree_pair_frame *pair = &lanes->pair;
+    bool has_pieces = job->kernel >= SCREE_KERNEL_PIECES;
+    lanes->count = index_min(SCREE_LANES, job->count - first);
+    for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
+        task *own = &job->tasks[first + index_min(lane, lanes->count - 1)];
+        lanes->tasks[lane] = own;
+        lanes->old[lane] = own->old;
+        lanes->fresh[lane] = &own->fresh->manifold;
+        pair->a[lane] = own->a;
+        pair->b[lane] = own->b;
+        prefetch_task(job, first + SCREE_LANES + lane);
+        if (has_pieces && job->round == 0) {
+            open_pieces(own, &job->work->contacts.items[own->pending]);
+        }
+    }
+    meet(lanes, job->work->scene);
+    const scree_rows *rows = &job->work->scene->bodies->rows;
+    for (uint32_t lane = 0; SCREE_RARELY(rows->cell && has_pieces) && lane < SCREE_LANES; lane++) {
+        scree_pair_frame_cross(pair, lane, rows, lanes->tasks[lane]->fresh->pieces.image);
+    }
+    vantage *from = &lanes->from; /* set field by field: clearing it whole is slow */
+    from->start = pair->shapes.b_in_a;
+    from->start_velocity = pair->velocity;
+    from->turn_a = wide4_of(wide3_zero(), lanes_splat(1));
+    from->time = lanes_zero();
+    from->looked = from->missed = ints_splat(0);
+    if (job->round > 0) {
+        lanes->search = read_searches(lanes);
+        from->time = lanes->search.time;
+        from->looked = ~ints_splat(0);
+        from->missed = lanes_less(lanes->search.late, lanes_zero());
+        from->turn_a = pair_frame_advance(pair, from->time);
+    }
+}
+
+/* Opens and collides the next group, or two. Returns how many. */
+static uint32_t collide_groups(group lanes[2], const kernel_round *job, uint32_t first)
 {
     static void (*const kernels[])(const scree_wide_shapes *, scree_wide_manifold *) = {
         SCREE_WIDE(scree_collide_rounds), SCREE_WIDE(scree_collide_box_sphere),
         SCREE_WIDE(scree_collide_box_capsule), SCREE_WIDE(scree_collide_round_box),
         SCREE_WIDE(scree_collide_boxes)};
-    float dt = work->scene->step->dt;
-    scree_pair_frame *pair = &lanes->pair;
-    meet(lanes, work->scene);
-    const scree_rows *rows = &work->scene->bodies->rows;
-    bool has_images = rows->cell && kernel >= SCREE_KERNEL_PIECES;
-    for (uint32_t lane = 0; SCREE_RARELY(has_images) && lane < SCREE_LANES; lane++) {
-        scree_pair_frame_cross(pair, lane, rows, lanes->tasks[lane]->fresh->pieces.image);
+    open_group(lanes, job, first);
+#if defined(SCREE_HAS_AVX512)
+    if (job->kernel == SCREE_KERNEL_BOXES && job->work->scene->step->simd == SCREE_SIMD_AVX512 &&
+        first + SCREE_LANES < job->count) {
+        open_group(lanes + 1, job, first + SCREE_LANES);
+        scree_collide_sixteen_boxes(&lanes[0].pair.shapes, &lanes[1].pair.shapes,
+                                    &lanes[0].manifold, &lanes[1].manifold);
+        lanes[0].manifold.most_points = lanes[1].manifold.most_points = SCREE_MAX_POINTS;
+        return 2;
     }
-    vantage from; /* set field by field: clearing it whole takes a slow string instruction */
-    from.start = pair->shapes.b_in_a;
-    from.start_velocity = pair->velocity;
-    from.turn_a = wide4_of(wide3_zero(), lanes_splat(1));
-    from.time = lanes_zero();
-    from.looked = from.missed = ints_splat(0);
-    scree_wide_toi_search search;
-    if (round > 0) {
-        search = read_searches(lanes);
-        from.time = search.time;
-        from.looked = ~ints_splat(0);
-        from.missed = lanes_less(search.late, lanes_zero());
-        from.turn_a = pair_frame_advance(pair, search.time);
-    }
-    scree_cached_manifold spare;
-    if (kernel >= SCREE_KERNEL_PIECES) {
-        collide_pieces(lanes, work->scene, &spare);
-        for (uint32_t lane = 0; SCREE_RARELY(has_images) && lane < lanes->count; lane++) {
-            if (scree_pair_frame_meets_seam(pair, lane, work->scene->bodies,
-                                            lanes->tasks[lane]->fresh->pieces.a,
-                                            &lanes->manifold)) {
-                lanes->manifold.inactive_edge[lane] = -1;
-            }
-        }
+#endif
+    if (job->kernel >= SCREE_KERNEL_PIECES) {
+        collide_pieces(lanes, job->work->scene);
     } else {
-        kernels[kernel](&pair->shapes, &lanes->manifold);
+        kernels[job->kernel](&lanes->pair.shapes, &lanes->manifold);
     }
-    if (work->scene->step->settings.planar) {
-        scree_pair_frame_flatten(pair, work->scene->bodies,
-                                 kernel == SCREE_KERNEL_PIECES ? lanes->fresh : NULL,
-                                 &lanes->manifold);
-    }
+    return 1;
+}
 
-    find_closing_speeds(pair, &lanes->manifold, lanes->closing);
+/* Returns the lanes that need another round. */
+static uint32_t close_group(group *lanes, const kernel_round *job)
+{
+    const scree_colliding *scene = job->work->scene;
+    const scree_pair_frame *pair = &lanes->pair;
+    scree_wide_manifold *manifold = &lanes->manifold;
+    float dt = scene->step->dt;
+    if (scene->step->settings.planar) {
+        scree_pair_frame_flatten(pair, scene->bodies,
+                                 job->kernel == SCREE_KERNEL_PIECES ? lanes->fresh : NULL,
+                                 manifold);
+    }
+    find_closing_speeds(pair, manifold, lanes->closing);
     scree_mask going =
-        round == 0 ? toi_search_begin(&search, pair, &lanes->manifold, lanes->closing,
-                                      is_bearing(lanes, dt), dt)
-                   : toi_search_continue(&search, pair, &lanes->manifold, lanes->closing, dt);
-    if (round > 0) {
-        lanes->manifold.inactive_edge |=
-            is_left_behind(pair, &lanes->manifold, lanes->closing[0], from.time, dt);
+        job->round == 0 ? toi_search_begin(&lanes->search, pair, manifold, lanes->closing,
+                                           is_bearing(lanes, dt), dt)
+                        : toi_search_continue(&lanes->search, pair, manifold, lanes->closing, dt);
+    if (job->round > 0) {
+        manifold->inactive_edge |=
+            is_left_behind(pair, manifold, lanes->closing[0], lanes->from.time, dt);
     }
     uint32_t live = bits_first(lanes->count);
-    uint32_t going_bits = round < SCREE_LOOK_AHEAD_ROUNDS ? mask_bits(going) & live : 0;
-    write_searches(lanes, &search, going_bits);
-    write_records(lanes, &from, dt);
-    finish_pending(lanes, work->contacts.items, live & ~going_bits);
+    uint32_t going_bits = job->round < SCREE_LOOK_AHEAD_ROUNDS ? mask_bits(going) & live : 0;
+    write_searches(lanes, going_bits);
+    write_records(lanes, dt);
+    finish_pending(lanes, job->work->contacts.items, live & ~going_bits);
     return going_bits;
 }
 
-static void run_kernel(const scree_pending_work *work, scree_kernel kernel, task *tasks,
-                       uint32_t count)
+static void run_kernel(kernel_round job)
 {
-    for (int round = 0; count > 0; round++) {
+    for (; job.count > 0; job.round++) {
         uint32_t going_count = 0;
-        for (uint32_t first = 0; first < count; first += SCREE_LANES) {
-            group lanes;
-            lanes.count = index_min(SCREE_LANES, count - first);
-            for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-                task *own = &tasks[first + index_min(lane, lanes.count - 1)];
-                lanes.tasks[lane] = own;
-                lanes.old[lane] = own->old;
-                lanes.fresh[lane] = &own->fresh->manifold;
-                lanes.pair.a[lane] = own->a;
-                lanes.pair.b[lane] = own->b;
-            }
-            for (uint32_t bits = collide_group(&lanes, work, kernel, round); bits != 0;
-                 bits &= bits - 1) {
-                tasks[going_count++] = tasks[first + lowest_bit(bits)];
+        for (uint32_t first = 0; first < job.count;) {
+            group groups[2];
+            uint32_t count = collide_groups(groups, &job, first);
+            for (uint32_t i = 0; i < count; i++, first += SCREE_LANES) {
+                for (uint32_t bits = close_group(&groups[i], &job); bits != 0; bits &= bits - 1) {
+                    job.tasks[going_count++] = job.tasks[first + lowest_bit(bits)];
+                }
             }
         }
-        count = going_count;
+        job.count = going_count;
     }
 }
 
@@ -440,14 +500,10 @@ static void start_task(task *own, fresh_record *fresh, const scree_candidate *ca
     own->a = candidate->a;
     own->b = candidate->b;
     own->pending = candidate->pending;
+    own->piece_a = candidate->piece_a;
+    own->piece_b = candidate->piece_b;
     own->old = old_manifold_of(pending);
     own->fresh = fresh;
-    if (candidate->kernel >= SCREE_KERNEL_PIECES) {
-        fresh->pieces = pieces_of(candidate->piece_a, candidate->piece_b);
-        fresh->pieces.hint =
-            pending->old ? record_pieces(pending->record)->hint : fresh->pieces.hint;
-        fresh->manifold.normal = ((const scree_cached_manifold *)pending->record)->normal;
-    }
 }
 
 scree_status SCREE_WIDE(scree_make_manifolds)(const scree_pending_work *work)
@@ -471,8 +527,8 @@ scree_status SCREE_WIDE(scree_make_manifolds)(const scree_pending_work *work)
                    &work->contacts.items[candidate->pending]);
     }
     for (int kernel = 0; kernel < SCREE_KERNEL_COUNT; kernel++) {
-        run_kernel(work, (scree_kernel)kernel, tasks + ends[kernel] - counts[kernel],
-                   counts[kernel]);
+        run_kernel((kernel_round){work, (scree_kernel)kernel, 0,
+                                  tasks + ends[kernel] - counts[kernel], counts[kernel]});
     }
     return SCREE_OK;
 }
