@@ -162,6 +162,22 @@ static inline const scree_constraint *run_constraint(const scree_run *run, uint3
     return run->constraints[index_min(batch * SCREE_LANES + lane, run->count - 1)];
 }
 
+/* One of several parts. More requests at once than the cache can track would stall the kernel. */
+SCREE_INLINE void prefetch_part(const void *from, size_t size, size_t part, size_t parts)
+{
+    size_t each = round_up(divide_up(size, parts), SCREE_CACHE_LINE);
+    prefetch_bytes((const char *)from + part * each, each);
+}
+
+/* The bytes from `first` to `end` of each lane's record. */
+SCREE_INLINE void prefetch_records(void *const *records, size_t first, size_t end)
+{
+    SCREE_UNROLL
+    for (int lane = 0; lane < SCREE_LANES; lane++) {
+        prefetch_bytes((const char *)records[lane] + first, end - first);
+    }
+}
+
 /* Every batch of contacts begins with its bodies' rows. */
 typedef struct scree_contact_head {
     uint32_t a[SCREE_LANES], b[SCREE_LANES];

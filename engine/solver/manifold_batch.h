@@ -43,6 +43,7 @@ typedef struct scree_manifold_batch {
     bool idle;
     bool factored; /* `block_mass` is found when it is first of use */
     bool turns;    /* any lane has an anisotropic body whose rotation is followed */
+    bool still;    /* every lane's A is anchored and has no velocity, so it need not be read */
     scree_pair_locks locks;
     scree_lanes push_out;
     /* Of a whole contact's stiffness. Manifolds that lie side by side share one between them, or
@@ -81,12 +82,16 @@ typedef struct scree_two_bodies {
     scree_wide_velocity a, b;
 } scree_two_bodies;
 
-/* An anchored A is shared by many batches at once: it is read from where nothing writes. */
+/* An anchored A is shared by many batches at once: it is read from where nothing writes. A still
+ * one is given no radius. */
 SCREE_INLINE scree_two_bodies gather_two(const scree_pass *pass, const scree_velocity *from,
                                          const scree_manifold_batch *batch, bool anchored)
 {
+    const scree_wide_velocity rest = {wide3_zero(), lanes_zero(), wide3_zero(), lanes_zero()};
     return (scree_two_bodies){
-        gather_velocity(anchored ? pass->bodies->rows.velocity : from, batch->head.a),
+        batch->still
+            ? rest
+            : gather_velocity(anchored ? pass->bodies->rows.velocity : from, batch->head.a),
         gather_velocity(from, batch->head.b)};
 }
 
@@ -114,21 +119,23 @@ SCREE_INLINE scree_wide3 spin_from(const scree_manifold_batch *batch, int side, 
 SCREE_INLINE void push_two(scree_two_bodies *two, const scree_manifold_batch *batch,
                            scree_wide3 impulse, scree_wide3 torque, bool turning)
 {
-    scree_wide3 on_a = wide3_cross(batch->arm_a, impulse);
-    scree_wide3 on_b = wide3_cross(batch->arm_b, impulse);
-    if (turning) {
-        on_a = wide3_add(on_a, torque);
-        on_b = wide3_add(on_b, torque);
-    }
     push_centres(&two->a, &two->b, &batch->locks, impulse);
-    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, on_a));
+    if (!batch->still) {
+        scree_wide3 on_a = wide3_cross(batch->arm_a, impulse);
+        on_a = turning ? wide3_add(on_a, torque) : on_a;
+        two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, on_a));
+    }
+    scree_wide3 on_b = wide3_cross(batch->arm_b, impulse);
+    on_b = turning ? wide3_add(on_b, torque) : on_b;
     two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, on_b));
 }
 
 SCREE_INLINE void turn_two(scree_two_bodies *two, const scree_manifold_batch *batch,
                            scree_wide3 torque)
 {
-    two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, torque));
+    if (!batch->still) {
+        two->a.angular = wide3_sub(two->a.angular, spin_from(batch, 0, torque));
+    }
     two->b.angular = wide3_add(two->b.angular, spin_from(batch, 1, torque));
 }
 

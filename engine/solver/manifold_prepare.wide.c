@@ -482,11 +482,21 @@ SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint3
     scatter_two(pass->motions.velocity, batch, &two, run->anchored);
 }
 
+/* To the bit, so that to take it for zero changes no sign. */
+SCREE_INLINE bool is_still(const scree_wide_velocity *body)
+{
+    scree_ints bits = (scree_ints)body->linear.x | (scree_ints)body->linear.y |
+                      (scree_ints)body->linear.z | (scree_ints)body->angular.x |
+                      (scree_ints)body->angular.y | (scree_ints)body->angular.z;
+    return !mask_any(ints_have(bits, UINT32_MAX));
+}
+
 /* Sets the push-out, and returns the lanes that are due to be struck. */
 SCREE_INLINE scree_mask read_motions(const scree_pass *pass, scree_run *run,
                                      scree_manifold_batch *batch, size_t points)
 {
     scree_two_bodies two = gather_two(pass, pass->bodies->rows.velocity, batch, true);
+    batch->still = run->anchored && is_still(&two.a);
     run->overlaps.uneven |=
         !run->anchored && mask_any(are_uneven(two.a.inverse_mass, two.b.inverse_mass));
     batch->push_out = push_out_for(pass, lanes_min(two.a.radius, two.b.radius));
@@ -522,23 +532,42 @@ static void ease(const scree_pass *pass, scree_manifold_batch *batch, size_t poi
         thinner.per_thickness, contact_softness(pass, points, anchored));
 }
 
-SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t points)
+static void list_batches(scree_run *run, size_t points)
 {
-    uint32_t due = 0;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
-        prefetch_bytes(manifold_batch(run, index + 1, points), SCREE_MANIFOLD_BATCH_SIZE(points));
         scree_ints siblings = list_contacts(run, index, &batch->head, batch->records);
         scree_ints sharers = points > 1 ? siblings + 1 : ints_splat(1);
         batch->share = 1.0F / __builtin_convertvector(sharers, scree_lanes);
         batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
+        batch->still = false;
+    }
+}
+
+SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t points)
+{
+    uint32_t due = 0;
+    list_batches(run, points);
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        scree_manifold_batch *batch = manifold_batch(run, index, points);
+        const char *next = (const char *)manifold_batch(run, index + 1, points);
+        size_t size = SCREE_MANIFOLD_BATCH_SIZE(points);
+        prefetch_part(next, size, 0, 4);
         batch->turns =
             batch->tensors && (turning_lanes(pass, batch->head.b) != 0 ||
                                (!run->anchored && turning_lanes(pass, batch->head.a) != 0));
         fill_batch(pass, batch, points, run->anchored);
+        prefetch_part(next, size, 1, 4);
+        if (index + 1 < run_batch_count(run)) {
+            prefetch_records(manifold_batch(run, index + 1, points)->records, 0,
+                             offsetof(scree_cached_manifold, points) +
+                                 points * sizeof(scree_cached_point));
+        }
         due |= set_due(&run->states[index], read_motions(pass, run, batch, points));
+        prefetch_part(next, size, 2, 4);
         if (!batch->idle || run->rolling) {
             SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, run->anchored);
+            prefetch_part(next, size, 3, 4);
             warm_start(pass, run, index, points);
         }
         if (run_material(run, index)) {

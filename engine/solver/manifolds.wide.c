@@ -34,11 +34,15 @@ SCREE_INLINE void solve_points(const scree_pass *pass, scree_manifold_batch *bat
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch,
                               const scree_wide_material *material, size_t points, bool anchored)
 {
+    const char *ahead = (const char *)batch + PREFETCH_AHEAD * SCREE_MANIFOLD_BATCH_SIZE(points);
+    size_t size = SCREE_MANIFOLD_BATCH_SIZE(points);
+    prefetch_part(ahead, size, 0, 4);
     scree_contact_spring spring =
         rigid_spring(pass, contact_softness(pass, points, anchored), batch->push_out);
     scree_lanes share = batch->share;
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
+    prefetch_part(ahead, size, 1, 4);
     if (material && material->elastic) {
         hertz_spring(&spring, pass, material, least_separation(batch, points), state.x.x,
                      centre_mass(batch, points), load_speed(batch, points));
@@ -66,6 +70,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
         }
         SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, anchored);
     }
+    prefetch_part(ahead, size, 2, 4);
     open_problem(&problem, batch, points);
     problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
     solve_points(pass, batch, points, &state, &problem, false, anchored, ~ints_splat(0));
@@ -77,6 +82,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
         sum = add_point_impulse(sum, batch, points, k, impulse - point->impulse);
         point->impulse = impulse;
     }
+    prefetch_part(ahead, size, 3, 4);
     apply_sum(&two, batch, points, sum);
     scatter_two(pass->motions.velocity, batch, &two, anchored);
 }
@@ -300,17 +306,6 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
     }
 }
 
-/* A block is relaxed from the cache, so memory is idle meanwhile. The next block's batches lie
- * about this far on, and are fetched now for its solve pass. */
-SCREE_INLINE void prefetch_next_block(const void *from, size_t size)
-{
-    enum { BLOCK_BYTES = 384 << 10 };
-    SCREE_UNROLL
-    for (size_t done = 0; done < size; done += SCREE_CACHE_LINE) {
-        __builtin_prefetch((const char *)from + BLOCK_BYTES + done, 0, 1);
-    }
-}
-
 /* ---- Runs ------------------------------------------------------------------------------------ */
 
 SCREE_INLINE uint32_t solve(const scree_pass *shared, const scree_run *run, size_t points)
@@ -318,8 +313,6 @@ SCREE_INLINE uint32_t solve(const scree_pass *shared, const scree_run *run, size
     const scree_pass pass = *shared;
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
-        prefetch_bytes(manifold_batch(run, index + PREFETCH_AHEAD, points),
-                       SCREE_MANIFOLD_BATCH_SIZE(points));
         if (run->tensors) {
             prefetch_bytes(batch->tensors + PREFETCH_AHEAD, sizeof *batch->tensors);
         }
@@ -338,9 +331,9 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
         scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
         scree_wide_material *material = run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, points) : NULL;
-        prefetch_next_block(batch, SCREE_MANIFOLD_BATCH_SIZE(points));
-        if (run->tensors) {
-            prefetch_next_block(batch->tensors, sizeof *batch->tensors);
+        if (pass.last) {
+            prefetch_records(batch->records, offsetof(scree_cached_manifold, friction),
+                             offsetof(scree_cached_manifold, points));
         }
         scree_two_bodies shifts = gather_shifts(&pass, batch, run->anchored, pass.elapsed);
         scree_mask closed;

@@ -139,10 +139,14 @@ SCREE_INLINE scree_mask prepare_geometry(const scree_pass *pass, sphere_batch *b
 static uint32_t prepare(const scree_pass *pass, scree_run *run)
 {
     uint32_t due = 0;
+    sphere_batch *batches = run->batches;
+    list_contacts(run, 0, &batches->head, batches->records);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        sphere_batch *batch = (sphere_batch *)run->batches + index;
-        prefetch_bytes(batch + PREFETCH_AHEAD / 2, sizeof *batch);
-        list_contacts(run, index, &batch->head, batch->records);
+        sphere_batch *batch = batches + index;
+        prefetch_bytes(batch + PREFETCH_AHEAD, sizeof *batch);
+        if (index + 1 < run_batch_count(run)) {
+            list_contacts(run, index + 1, &batch[1].head, batch[1].records);
+        }
         due |= set_due(&run->states[index], prepare_geometry(pass, batch));
         scree_wide3 warm = wide3_of(wide4_read((const void *const *)batch->records, 0));
         warm = wide3_scale(warm, lanes_splat(pass->warm_time));
@@ -242,10 +246,13 @@ static uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t in
 
     scree_lanes kick = impulse - old.impulse + bounce;
     scree_lanes move = lift - old.lift + bounce * left;
-    push_centres(motions->velocity, batch, &now, &now, kick);
-    push_centres(motions->previous, batch, &before, &now, kick);
-    push_centres(motions->shift, batch, &shifts, &now, (move - kick) * pass->substep);
-    return mask_bits(bouncing | is_felt(pass, lanes_abs(kick) + lanes_abs(move), point.mass));
+    scree_lanes change = lanes_abs(kick) + lanes_abs(move);
+    if (mask_any(lanes_positive(change))) {
+        push_centres(motions->velocity, batch, &now, &now, kick);
+        push_centres(motions->previous, batch, &before, &now, kick);
+        push_centres(motions->shift, batch, &shifts, &now, (move - kick) * pass->substep);
+    }
+    return mask_bits(bouncing | is_felt(pass, change, point.mass));
 }
 
 static uint32_t impact(const scree_pass *pass, scree_run *run)
@@ -403,18 +410,31 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, sphere_batch *batch,
     }
 }
 
+SCREE_INLINE scree_lanes separation_now(const scree_pass *pass, const sphere_batch *batch)
+{
+    return batch->start + gather_centres(pass->motions.shift, batch).speed;
+}
+
 SCREE_INLINE uint32_t relax_run(const scree_pass *shared, scree_run *run, bool plain)
 {
     const scree_pass pass = *shared;
     scree_wide_overlaps overlaps = {0};
+    /* It is found a batch ahead, so that the branches on it need not wait. */
+    scree_lanes next = separation_now(&pass, run->batches);
     uint32_t due = 0;
     for (uint32_t index = 0, count = run_batch_count(run); index < count; index++) {
         sphere_batch *batch = (sphere_batch *)run->batches + index;
         scree_wide_rolling *rolling = plain ? NULL : &run->rolling[index];
         scree_wide_material *material = plain ? NULL : run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, 1) : NULL;
-        prefetch_bytes(batch + PREFETCH_AHEAD, sizeof *batch);
-        scree_lanes separation = batch->start + gather_centres(pass.motions.shift, batch).speed;
+        prefetch_bytes(&batch[PREFETCH_AHEAD].start, sizeof *batch - offsetof(sphere_batch, start));
+        if (pass.last) {
+            prefetch_records(batch->records, 0, sizeof(scree_cached_spheres));
+        }
+        scree_lanes separation = next;
+        if (index + 1 < count) {
+            next = separation_now(&pass, batch + 1);
+        }
         due |= set_due(&run->states[index],
                        falls_due(&pass, separation, separation - batch->separation));
         batch->separation = separation;
