@@ -137,21 +137,24 @@ static uint32_t block_holding(const scree_solver *solver, uint32_t row)
 
 /* Sorts them by span, which each carries as its colour meanwhile. */
 static scree_status set_aside(const scree_solver *solver, scree_solver_block *block, uint32_t index,
-                              scree_constraint *crossings, uint32_t count, scree_arena *store)
+                              scree_constraint *const *crossings, uint32_t count,
+                              scree_arena *store)
 {
     uint32_t places[SCREE_SPANS + 1] = {0};
+    uint8_t flags = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t other = block_holding(solver, index_max(crossings[i].a, crossings[i].b));
-        crossings[i].colour = highest_bit(index ^ other);
-        places[crossings[i].colour + 1]++;
-        block->crossings_bounce |= crossings[i].flags & SCREE_CONSTRAINT_BOUNCES;
+        scree_constraint *one = crossings[i];
+        one->colour = highest_bit(index ^ block_holding(solver, index_max(one->a, one->b)));
+        places[one->colour + 1]++;
+        flags |= one->flags;
     }
+    block->crossing_flags = flags;
     for (int span = 0; span < SCREE_SPANS; span++) {
         block->span_ends[span] = places[span + 1] += places[span];
     }
     SCREE_TAKE(store, block->crossings, count);
     for (uint32_t i = 0; i < count; i++) {
-        block->crossings[places[crossings[i].colour]++] = crossings[i];
+        block->crossings[places[crossings[i]->colour]++] = *crossings[i];
     }
     if (count > 0) {
         SCREE_TAKE(store, block->bin_places, SCREE_MASK_COLOURS + 1);
@@ -161,25 +164,26 @@ static scree_status set_aside(const scree_solver *solver, scree_solver_block *bl
 
 /* Greedy, and those against anchored bodies last: what is solved last holds best. `masks` and
  * `next` start at zero, for the block's rows. Returns the number of colours. */
-static uint32_t colour_interior(scree_constraint *constraints, size_t count, size_t anchored_count,
-                                scree_range block, uint32_t *masks, uint32_t *next)
+static uint32_t colour_interior(scree_constraint *const *constraints, size_t count,
+                                size_t anchored_count, scree_range block, uint32_t *masks,
+                                uint32_t *next)
 {
     uint32_t colour_count = 0;
     for (size_t i = 0; i < count - anchored_count; i++) {
-        uint32_t a = constraints[i].a - block.first;
-        uint32_t b = constraints[i].b - block.first;
+        uint32_t a = constraints[i]->a - block.first;
+        uint32_t b = constraints[i]->b - block.first;
         uint32_t colour = take_colour(masks + a, masks + b);
         if (SCREE_RARELY(colour == SCREE_MASK_COLOURS)) {
             colour += take_next_colour(next + a, next + b);
         }
-        constraints[i].colour = colour;
+        constraints[i]->colour = colour;
         colour_count = index_max(colour_count, colour + 1);
     }
     memset(next, 0, (block.end - block.first) * sizeof *next);
     uint32_t first_anchored = colour_count;
     for (size_t i = count - anchored_count; i < count; i++) {
-        constraints[i].colour = first_anchored + next[constraints[i].b - block.first]++;
-        colour_count = index_max(colour_count, constraints[i].colour + 1);
+        constraints[i]->colour = first_anchored + next[constraints[i]->b - block.first]++;
+        colour_count = index_max(colour_count, constraints[i]->colour + 1);
     }
     return colour_count;
 }
@@ -188,7 +192,7 @@ static uint32_t colour_interior(scree_constraint *constraints, size_t count, siz
 enum { BETWEEN_OWN, ANCHORED, CROSSING, SORTS };
 
 /* `ends` gets where each sort ends. It uses up the ranks. */
-static void sort_constraints(scree_constraint *sorted, uint32_t ends[SORTS], scree_constraint *all,
+static void sort_constraints(scree_constraint **sorted, uint32_t ends[SORTS], scree_constraint *all,
                              size_t count, scree_range rows)
 {
     uint32_t places[SORTS * SCREE_RANKS + 1] = {0};
@@ -201,7 +205,7 @@ static void sort_constraints(scree_constraint *sorted, uint32_t ends[SORTS], scr
         places[key] += places[key - 1];
     }
     for (size_t i = 0; i < count; i++) {
-        sorted[places[all[i].colour]++] = all[i];
+        sorted[places[all[i].colour]++] = &all[i];
     }
     for (int sort = 0; sort < SORTS; sort++) {
         ends[sort] = places[(sort + 1) * SCREE_RANKS - 1];
@@ -216,7 +220,7 @@ static scree_status take_constraints(const scree_solver *solver, const scree_tie
     scree_solver_block *block = &tier->blocks[index];
     scree_range rows = block->rows;
     size_t row_count = rows.end - rows.first;
-    scree_constraint *all;
+    scree_constraint **all;
     uint32_t ends[SORTS];
     SCREE_TAKE(scratch, all, block->constraint_count + 1);
     sort_constraints(all, ends, listed, block->constraint_count, rows);
@@ -229,8 +233,12 @@ static scree_status take_constraints(const scree_solver *solver, const scree_tie
     memset(masks, 0, 2 * row_count * sizeof *masks);
     uint32_t colour_count =
         colour_interior(all, count, anchored_count, rows, masks, masks + row_count);
-    SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&block->interior, all, count, colour_count,
-                                               tier->pass.step->simd, store, scratch));
+    SCREE_TRY(SCREE_WIDE(scree_schedule_build_from)(&block->interior, all, count, colour_count,
+                                                    tier->pass.step->simd, store, scratch));
+    if (block->turning_count > 0 && block->turning_count < block->member_count) {
+        SCREE_TRY(SCREE_WIDE(scree_schedule_group_turning)(
+            &block->interior, tier->pass.motions.turning, count, scratch));
+    }
     SCREE_WIDE(scree_schedule_repack)(&block->interior, solver->lane_offset);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_PREPARE);
     return SCREE_OK;

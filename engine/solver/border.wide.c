@@ -20,7 +20,9 @@ static scree_status take_set(const scree_solver *solver, scree_border_set set)
     }
     tier->block_count = 2;
     SCREE_TAKE(store, tier->blocks, tier->block_count);
-    tier->blocks[0] = (scree_solver_block){.crossings = constraints->items};
+    tier->blocks[0] = (scree_solver_block){.crossings = constraints->items,
+                                           .crossing_flags = SCREE_CONSTRAINT_ANISOTROPIC |
+                                                             SCREE_CONSTRAINT_MATERIAL};
     tier->blocks[1] = (scree_solver_block){0};
     SCREE_TAKE(store, tier->blocks->bin_places, SCREE_MASK_COLOURS + 1);
     for (int span = 0; span < SCREE_SPANS; span++) {

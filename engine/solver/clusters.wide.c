@@ -65,8 +65,8 @@ static scree_status take_some(void *context, size_t index, int worker)
     SCREE_TAKE(store, kept, gathered.count + 1);
     for (size_t i = 0; i < gathered.count; i++) {
         kept[i] = gathered.items[i];
-        /* All crossings have tensors, with which some results round differently. */
-        kept[i].flags |= SCREE_CONSTRAINT_ANISOTROPIC;
+        /* All crossings have tensors or none has, as some results round differently with them. */
+        kept[i].flags |= tier->crossing_flags & SCREE_CONSTRAINT_ANISOTROPIC;
     }
     SCREE_TRY(SCREE_WIDE(scree_schedule_build)(&tier->clusters[index], kept, gathered.count,
                                                job->colour_count, step->simd, store, store));

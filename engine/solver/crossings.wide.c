@@ -89,7 +89,7 @@ static scree_status plan_stages(const crossing_work *work, scree_arena *store)
 {
     scree_tier *tier = work->tier;
     uint32_t colour_count = index_min(work->colour_count, OVERFLOW);
-    scree_schedule all = {0};
+    scree_schedule all = {.flags = tier->crossing_flags};
     size_t most_runs =
         (size_t)colour_count * SCREE_BINS + tier->crossing_count / CONSTRAINTS_PER_JOB;
     SCREE_TAKE(store, all.runs, most_runs);
@@ -182,7 +182,7 @@ scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_
     for (uint32_t index = 0; index < block_count; index++) {
         tier->blocks[index].first_crossing = (uint32_t)tier->crossing_count;
         tier->crossing_count += block_crossing_count(&tier->blocks[index]);
-        tier->crossings_bounce |= tier->blocks[index].crossings_bounce;
+        tier->crossing_flags |= tier->blocks[index].crossing_flags;
     }
     if (tier->crossing_count == 0) {
         return SCREE_OK;

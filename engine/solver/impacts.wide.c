@@ -135,8 +135,8 @@ void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier)
                       stays_lone(&tier->pass, struck, changed, round, work,
                                  index_max(mass_ratio, blocks.mass_ratio));
         sweep->number = tier->next_sweep++;
-        bool visits =
-            sweep->lone || (sweep->first && tier->crossings_due) || tier->crossings_bounce;
+        bool visits = sweep->lone || (sweep->first && tier->crossings_due) ||
+                      tier->crossing_flags & SCREE_CONSTRAINT_BOUNCES;
         changed = visits ? SCREE_WIDE(scree_run_crossings)(tier, SCREE_PASS_IMPACT) : 0;
         struck += sweep->first ? changed : 0;
         sweep->first = false;

@@ -44,8 +44,7 @@ static inline uint32_t take_next_colour(uint32_t *next_a, uint32_t *next_b)
 typedef struct scree_schedule {
     scree_run *runs;
     uint32_t run_count;
-    bool isotropic;          /* no body in it is anisotropic, so its batches need no tensors */
-    bool plain;              /* none has SCREE_HAS_MATERIAL */
+    uint32_t flags;          /* of all its constraints, which tell what its batches need room for */
     size_t bytes;            /* of its batches */
     scree_overlaps overlaps; /* of its runs, once summed */
 } scree_schedule;
@@ -66,9 +65,22 @@ scree_status SCREE_WIDE(scree_schedule_allocate)(scree_schedule *schedule, scree
 /* Sorts coloured constraints into runs, and allocates them. The runs point into `scratch` until
  * they are prepared. */
 scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
-                                              const scree_constraint *constraints, size_t count,
+                                              scree_constraint *constraints, size_t count,
                                               uint32_t colour_count, scree_simd simd,
                                               scree_arena *store, scree_arena *scratch);
+
+/* The same for constraints that lie anywhere. Each run keeps them in this order. */
+scree_status SCREE_WIDE(scree_schedule_build_from)(scree_schedule *schedule,
+                                                   scree_constraint *const *constraints,
+                                                   size_t count, uint32_t colour_count,
+                                                   scree_simd simd, scree_arena *store,
+                                                   scree_arena *scratch);
+
+/* A turning body has its whole batch weighed again in each sub-step. So the manifolds that have one
+ * go to the end of their runs, which changes no result. */
+scree_status SCREE_WIDE(scree_schedule_group_turning)(const scree_schedule *schedule,
+                                                      const uint8_t *turning, size_t count,
+                                                      scree_arena *scratch);
 
 /* See scree_solver.lane_offset. */
 void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t offset);

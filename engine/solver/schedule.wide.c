@@ -58,15 +58,17 @@ static void *place(char *memory, size_t *used, size_t count, size_t size)
 static size_t lay_out(scree_schedule *schedule, char *memory)
 {
     scree_run *end = schedule->runs + schedule->run_count;
+    bool has_materials = schedule->flags & SCREE_CONSTRAINT_MATERIAL;
+    bool has_tensors = schedule->flags & SCREE_CONSTRAINT_ANISOTROPIC;
     size_t used = 0;
     for (scree_run *run = schedule->runs; run < end; run++) {
         const scree_kernels *kernels = run->kernels;
         size_t count = batches_in(run);
         run->batches = place(memory, &used, count, kernels->batch_size);
         run->rolling = place(memory, &used, count, run->rolls ? kernels->rolling_size : 0);
-        run->materials = place(memory, &used, count,
-                               run->rolls && !schedule->plain ? kernels->material_size : 0);
-        run->tensors = place(memory, &used, count, schedule->isotropic ? 0 : kernels->tensors_size);
+        run->materials =
+            place(memory, &used, count, run->rolls && has_materials ? kernels->material_size : 0);
+        run->tensors = place(memory, &used, count, has_tensors ? kernels->tensors_size : 0);
     }
     schedule->bytes = used;
     for (scree_run *run = schedule->runs; run < end; run++) {
@@ -107,10 +109,11 @@ static void check_run(const scree_run *run)
 #define check_run(run) ((void)(run))
 #endif
 
-scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
-                                              const scree_constraint *constraints, size_t count,
-                                              uint32_t colour_count, scree_simd simd,
-                                              scree_arena *store, scree_arena *scratch)
+scree_status SCREE_WIDE(scree_schedule_build_from)(scree_schedule *schedule,
+                                                   scree_constraint *const *constraints,
+                                                   size_t count, uint32_t colour_count,
+                                                   scree_simd simd, scree_arena *store,
+                                                   scree_arena *scratch)
 {
     *schedule = (scree_schedule){0};
     if (count == 0) {
@@ -127,12 +130,14 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
     size_t run_count = 0;
     uint32_t flags = 0;
     for (size_t i = 0; i < count; i++) {
-        flags |= constraints[i].flags;
-        uint32_t bin = bins[i] = constraint_bin(&constraints[i]);
-        run_count += places[bin]++ == 0;
+        flags |= constraints[i]->flags;
+        bins[i] = constraint_bin(constraints[i]);
+        places[bins[i]]++;
     }
-    schedule->isotropic = !(flags & SCREE_CONSTRAINT_ANISOTROPIC);
-    schedule->plain = !(flags & SCREE_CONSTRAINT_MATERIAL);
+    for (uint32_t bin = 0; bin < bin_count; bin++) {
+        run_count += places[bin] > 0;
+    }
+    schedule->flags = flags;
     SCREE_TAKE(store, schedule->runs, run_count);
     uint32_t start = 0;
     for (uint32_t bin = 0; bin < bin_count; bin++) {
@@ -145,13 +150,48 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
         start += size;
     }
     for (size_t i = 0; i < count; i++) {
-        sorted[places[bins[i]]++] = &constraints[i];
+        sorted[places[bins[i]]++] = constraints[i];
     }
     for (uint32_t i = 0; i < schedule->run_count; i++) {
         scree_run *run = &schedule->runs[i];
         run->anchored = run->constraints[0]->flags & SCREE_CONSTRAINT_ANCHORED;
     }
     return SCREE_WIDE(scree_schedule_allocate)(schedule, store);
+}
+
+scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
+                                              scree_constraint *constraints, size_t count,
+                                              uint32_t colour_count, scree_simd simd,
+                                              scree_arena *store, scree_arena *scratch)
+{
+    scree_constraint **list;
+    SCREE_TAKE(scratch, list, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        list[i] = &constraints[i];
+    }
+    return SCREE_WIDE(scree_schedule_build_from)(schedule, list, count, colour_count, simd, store,
+                                                 scratch);
+}
+
+scree_status SCREE_WIDE(scree_schedule_group_turning)(const scree_schedule *schedule,
+                                                      const uint8_t *turning, size_t count,
+                                                      scree_arena *scratch)
+{
+    const scree_constraint **later;
+    SCREE_TAKE(scratch, later, count);
+    for (const scree_run *run = schedule->runs; run < schedule->runs + schedule->run_count; run++) {
+        if (!run->tensors || run->count <= run->kernels->lanes) {
+            continue;
+        }
+        uint32_t moved = 0;
+        for (uint32_t i = 0; i < run->count; i++) {
+            const scree_constraint *one = later[moved] = run->constraints[i];
+            run->constraints[i - moved] = one;
+            moved += turning[one->b] | turning[run->anchored ? one->b : one->a];
+        }
+        memcpy(run->constraints + run->count - moved, later, moved * sizeof *later);
+    }
+    return SCREE_OK;
 }
 
 void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t offset)

@@ -19,9 +19,9 @@ typedef struct scree_solver_block {
     uint32_t member_count, turning_count, flier_count;
     scree_schedule interior;
     size_t constraint_count;
-    bool damped;           /* any of its bodies is */
-    bool bounces;          /* any of the whole block's contacts may */
-    bool crossings_bounce; /* any of those that it owns may */
+    bool damped;            /* any of its bodies is */
+    bool bounces;           /* any of the whole block's contacts may */
+    uint8_t crossing_flags; /* of all those that it owns */
 
     /* For the impact stage. */
     bool due;                    /* any of its contacts must be examined */
@@ -67,8 +67,9 @@ typedef struct scree_tier {
     scree_hubs hubs;
     size_t crossing_count;
     scree_overlaps crossing_overlaps; /* those of hubs too */
-    bool crossings_due, crossings_bounce, bounces;
-    bool is_lone; /* its last impact was, if it had one */
+    bool is_lone;                     /* its last impact was, if it had one */
+    uint8_t crossing_flags;
+    bool crossings_due, bounces;
     uint32_t next_sweep;
     _Atomic uint32_t *regions;   /* see scree_sweep */
     size_t size;                 /* the count of its bodies and constraints */
