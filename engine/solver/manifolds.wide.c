@@ -4,6 +4,20 @@
 
 enum { PREFETCH_AHEAD = 16 / SCREE_LANES }; /* batches */
 
+/* A manifold's deepest overlap, as far as it can lever other points. */
+SCREE_INLINE scree_lanes levering_depth(const scree_manifold_batch *batch, size_t points)
+{
+    return points > 1 ? lanes_max(-least_separation(batch, points), lanes_zero()) : lanes_zero();
+}
+
+/* As a deep point gives way, it levers the others up. One that pushes across so small a gap has
+ * landed. Were it rigid, the deep one would sink the more, and were it free to close its gap, the
+ * body would keep that speed for ever. */
+SCREE_INLINE scree_mask is_still_open(const scree_batch_point *point, scree_lanes depth)
+{
+    return lanes_greater(point->separation, lanes_keep(lanes_positive(point->impulse), depth));
+}
+
 /* Takes the points' impulses, and finds the lanes whose points are all closed. */
 SCREE_INLINE void open_problem(point_problem *problem, const scree_manifold_batch *batch,
                                size_t points)
@@ -75,10 +89,12 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
     problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
     solve_points(pass, batch, points, &state, &problem, false, anchored, ~ints_splat(0));
     scree_wide3 sum = wide3_zero();
+    scree_lanes depth = levering_depth(batch, points);
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
         scree_batch_point *point = &batch->points[k];
-        scree_lanes impulse = soften(problem.impulses[k], point->separation, &spring);
+        scree_lanes gap = lanes_keep(is_still_open(point, depth), point->separation);
+        scree_lanes impulse = soften(problem.impulses[k], gap, &spring);
         sum = add_point_impulse(sum, batch, points, k, impulse - point->impulse);
         point->impulse = impulse;
     }
@@ -267,15 +283,18 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, scree_manifold_batch *batc
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
     point_problem problem;
-    open_problem(&problem, batch, points);
+    problem.flat = ~ints_splat(0);
+    scree_lanes depth = levering_depth(batch, points);
     SCREE_UNROLL
     for (size_t k = 0; k < points; k++) {
-        problem.biases[k] = relax_bias(batch->points[k].separation, pass->inverse_substep);
-        scree_mask waits = awaits_bounce(pass, status, problem.impulses[k],
-                                         point_speed(batch, points, k, state.x));
-        problem.caps[k] =
-            relax_cap(problem.impulses[k], lanes_positive(batch->points[k].separation) | waits);
-        problem.flat &= ~waits;
+        const scree_batch_point *point = &batch->points[k];
+        scree_mask open = is_still_open(point, depth);
+        scree_mask waits =
+            awaits_bounce(pass, status, point->impulse, point_speed(batch, points, k, state.x));
+        problem.impulses[k] = point->impulse;
+        problem.biases[k] = lanes_keep(open, relax_bias(point->separation, pass->inverse_substep));
+        problem.caps[k] = relax_cap(point->impulse, open | waits);
+        problem.flat &= ~waits & ~(open & point_in_use(point->start));
     }
     /* A spring is a force, and so is not relaxed. */
     solve_points(pass, batch, points, &state, &problem, true, anchored, ~elastic_lanes(material));

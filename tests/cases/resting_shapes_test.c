@@ -236,6 +236,25 @@ static void a_hull_that_is_made_static_is_still_met(void **state)
     }
 }
 
+/* The far end bears too little of the load to stay down, and is levered up by a hair. */
+static void a_rod_that_is_loaded_near_one_end_sleeps(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 4; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_with_ground();
+        scree_body_def def = scene_capsule(world, 0.02, 0.1);
+        def.rotation = rotation_about((vector){0, 0, 1}, 90 * DEGREE);
+        scene_add(world, def, (vector){0, 0.02, 0});
+        def = scene_ball(world, 0.1);
+        def.material.density = 1e5f;
+        def.locks = SCREE_LOCK_X | SCREE_LOCK_Z;
+        scene_add(world, def, (vector){0.06 + 0.01 * trial, 0.14, 0});
+        assert_asleep_within(world, 2);
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +264,7 @@ int main(void)
         cmocka_unit_test(sixty_discs_in_a_bin_sleep),
         cmocka_unit_test(scanned_objects_sleep),
         cmocka_unit_test(a_body_that_rocks_on_close_points_sleeps),
+        cmocka_unit_test(a_rod_that_is_loaded_near_one_end_sleeps),
         cmocka_unit_test(a_dent_comes_out_of_a_wedge),
         cmocka_unit_test(a_hull_that_is_made_static_is_still_met),
     };
