@@ -9,6 +9,8 @@ enum { MOST_CANDIDATES = 2 * (SCREE_MAX_FACE_CORNERS + SCREE_MAX_HULL_VERTICES +
 
 /* Segments are side by side while the sine of their angle is below this. */
 #define PARALLEL_SINE 0.1F
+/* A face within a quarter of a degree of the view lies flat. */
+#define FLAT_COSINE 0.99999F
 
 /* A loaded rim rocks too fast for a step to follow. Between its four points it would sink, and be
  * lifted again for nothing, which feeds the rocking. So the higher points are lowered by this share
@@ -192,6 +194,87 @@ static void add_vertices(candidates *c, const scree_convex *convex, const scree_
     }
 }
 
+/* ---- A round side on a polyhedron ---- */
+
+static float side_radius(const scree_convex *c)
+{
+    return c->kind == SCREE_PIECE_CYLINDER ? c->core.x : c->radius;
+}
+
+/* A capsule's axis, or the line of a cylinder that is nearest. */
+typedef struct round_side {
+    scree_wide3 start, along;
+    scree_lanes per_square; /* of its length across the view */
+    scree_lanes ends[2];    /* the shares of that between which, slanted as it is, it is whole */
+    float radius, rounding;
+    bool is_b;
+} round_side;
+
+SCREE_INLINE scree_lanes share_along(const round_side *side, scree_wide3 points)
+{
+    scree_wide3 offset = wide3_sub(points, side->start);
+    return (offset.x * side->along.x + offset.y * side->along.y) * side->per_square;
+}
+
+/* Adds those of the polyhedron's points that the side's surface passes over. */
+static void add_beside(candidates *c, const round_side *side, scree_wide3 points, scree_lanes share,
+                       uint32_t bits)
+{
+    scree_wide3 apart = wide3_sub(wide3_add_scaled(side->start, side->along, share), points);
+    scree_lanes square = side->radius * side->radius - (apart.x * apart.x + apart.y * apart.y);
+    scree_lanes slant = lanes_sqrt(wide3_dot(side->along, side->along) * side->per_square);
+    scree_lanes bulge =
+        lanes_sqrt(lanes_max(square, lanes_zero())) - (side->radius - side->rounding);
+    scree_lanes gaps = (side->is_b ? apart.z : -apart.z) + side->rounding - slant * bulge;
+    points.z = side->is_b ? points.z + gaps : points.z;
+    add_lanes(c, points, gaps,
+              bits & mask_bits(lanes_positive(square) & lanes_at_most(side->ends[0], share) &
+                               lanes_at_most(share, side->ends[1])));
+}
+
+/* A side that lies along an edge is over the very border of a face, where clipping would keep any
+ * part of it, or none. So the vertices beside it are candidates, and so are the points at which the
+ * face's edges pass its ends. */
+static void add_along_side(candidates *c, const scree_convex *round, const scree_outline *line,
+                           const scree_convex *solid, const scree_outline *face,
+                           const scree_view *view, bool round_is_b)
+{
+    round_side side = {wide3_splat(wide3_lane(&line->starts[0], 0)), .radius = side_radius(round),
+                       .rounding = round->radius, .is_b = round_is_b};
+    side.along = wide3_sub(wide3_splat(wide3_lane(&line->ends[0], 0)), side.start);
+    scree_lanes square = side.along.x * side.along.x + side.along.y * side.along.y;
+    if (!(fabsf(side.along.z[0]) < PARALLEL_SINE * sqrtf(square[0]))) {
+        return;
+    }
+    side.per_square = 1 / square;
+    side.ends[0] = side.radius * lanes_abs(side.along.z) * side.per_square;
+    side.ends[1] = 1 - side.ends[0];
+    bool is_hull = solid->kind == SCREE_PIECE_HULL;
+    scree_projection p = projection_of(solid, view);
+    for (uint32_t group = 0; is_hull && group < solid->hull->group_count; group++) {
+        scree_wide3 points =
+            project(&p, wide3_scale(solid->hull->groups[group], lanes_splat(solid->scale)));
+        add_beside(c, &side, points, share_along(&side, points),
+                   bits_first(solid->hull->vertex_count - group * SCREE_LANES));
+    }
+    bool is_flat = fabsf(face->normal.z) >= FLAT_COSINE;
+    for (uint32_t group = 0; !is_flat && group * SCREE_LANES < face->count; group++) {
+        uint32_t bits = bits_first(face->count - group * SCREE_LANES);
+        scree_wide3 from = face->starts[group];
+        scree_lanes first = share_along(&side, from);
+        scree_lanes last = share_along(&side, face->ends[group]);
+        add_beside(c, &side, from, first, is_hull ? 0 : bits);
+        for (int end = 0; end < 2; end++) {
+            scree_lanes level = side.ends[end];
+            scree_mask passes = lanes_less(first, level) ^ lanes_less(last, level);
+            scree_lanes crossing = lanes_keep(passes, (level - first) / (last - first));
+            add_beside(c, &side,
+                       wide3_add_scaled(from, wide3_sub(face->ends[group], from), crossing), level,
+                       bits & mask_bits(passes));
+        }
+    }
+}
+
 /* ---- Choosing four ---- */
 
 /* Twice the area of the triangle, positive if it runs anticlockwise. */
@@ -270,6 +353,20 @@ SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int c
     return chosen;
 }
 
+/* Of points in a line, whose deepest lies between its ends: the end that is not the second. */
+static uint32_t point_beyond(const candidates *c, const uint32_t *p, float spacing)
+{
+    float least = sqrtf(square_between(c, p[0], p[1])) + spacing;
+    uint32_t chosen = SCREE_NONE;
+    float best = least * least;
+    for (uint32_t i = 0; i < c->count; i++) {
+        float square = square_between(c, p[1], i);
+        chosen = square > best ? i : chosen;
+        best = float_max(square, best);
+    }
+    return chosen;
+}
+
 /* The point that the least turn about the first would bring down. */
 static uint32_t next_to_touch(const candidates *c, const uint32_t *p)
 {
@@ -312,7 +409,8 @@ static uint32_t choose(const candidates *c, const scree_view *view, uint32_t p[S
     float least_area = SCREE_SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
     uint32_t third = widest_point(c, p, 2, least_area);
     if (third == SCREE_NONE) {
-        return 2;
+        p[2] = point_beyond(c, p, SCREE_SPACING * slop);
+        return p[2] == SCREE_NONE ? 2 : 3;
     }
     if (c->surface == ON_RIM && c->load) {
         p[2] = third;
@@ -430,11 +528,6 @@ static void thin_out(candidates *c, const scree_view *view)
 
 /* ---- The manifold ---- */
 
-static float side_radius(const scree_convex *c)
-{
-    return c->kind == SCREE_PIECE_CYLINDER ? c->core.x : c->radius;
-}
-
 SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_convex *b,
                          const scree_gjk_result *nearest, const scree_view *view, float slop,
                          float overhang)
@@ -463,6 +556,10 @@ SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_conve
     }
     if (face_a.count == 1 && face_b.count == 1) {
         clip_segments(c, &face_a, &face_b, side_radius(a) + side_radius(b));
+    } else if (face_a.count == 1 && b->kind != SCREE_PIECE_CYLINDER) {
+        add_along_side(c, a, &face_a, b, &face_b, view, false);
+    } else if (face_b.count == 1 && a->kind != SCREE_PIECE_CYLINDER) {
+        add_along_side(c, b, &face_b, a, &face_a, view, true);
     }
 }
 

@@ -279,6 +279,31 @@ static void a_hull_on_an_edge_or_face_is_held_at_all_its_corners(void **state)
     }
 }
 
+/* Its lowest line is then over the very border of both faces. */
+static void a_rod_along_an_edge_is_held_at_both_ends(void **state)
+{
+    (void)state;
+    test_random random = {7};
+    scree_piece block = scree_piece_of_core(SCREE_PIECE_BOX, vec3(0.3F, 0.2F, 0.3F), 0);
+    scree_piece rod = scree_piece_of_core(SCREE_PIECE_CYLINDER, vec3(0.1F, 0.5F, 0.1F), 0);
+    for (int i = 0; i < 200; i++) {
+        test_context("trial %d", i);
+        scree_vec3 out = vec3_unit_or(vec3(random_uniform(&random, 0.1F, 3), 0, 1), vec3_splat(0));
+        scree_transform pose = {vec3_add_scaled(vec3(0.3F, 0, 0.3F), out, 0.099F),
+                                quat_from_turn(random_in_cube(&random, 2e-3F))};
+        scree_manifold manifold = {0};
+        SCREE_WIDE(scree_collide_pieces)
+        (&rod, &block, pose, (scree_manifold_limits){5e-4F, 4e-3F, NULL}, &(scree_manifold_hint){0},
+         &manifold);
+        float lowest = 0, highest = 0;
+        for (int k = 0; k < manifold.count; k++) {
+            lowest = fminf(lowest, manifold.points[k].y);
+            highest = fmaxf(highest, manifold.points[k].y);
+        }
+        assert_near(highest - lowest, 0.4, 1e-3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +312,7 @@ int main(void)
         cmocka_unit_test(a_wrong_hint_costs_only_time),
         cmocka_unit_test(both_instruction_sets_give_the_same_bits),
         cmocka_unit_test(a_cylinder_rolls_on_two_points_below_its_axis),
+        cmocka_unit_test(a_rod_along_an_edge_is_held_at_both_ends),
         cmocka_unit_test(a_trembling_cylinder_keeps_its_four_points),
         cmocka_unit_test(a_hull_on_an_edge_or_face_is_held_at_all_its_corners),
     };
