@@ -1,5 +1,7 @@
 #include "narrowphase/landings.h"
 
+#include "core/error.h"
+
 /* The most that are gathered before they are cut down to a manifold's. */
 enum { MOST_POINTS = 64 };
 
@@ -10,19 +12,21 @@ typedef struct landing {
     float gap;    /* of the point that lands first */
     float slop, radius;
     scree_cached_point points[MOST_POINTS];
+    scree_pending_contact *sources[MOST_POINTS];
     int count;
 } landing;
 
-/* A one-step record is always fresh, and has room for every point. */
-static scree_cached_manifold *about_to_land(const scree_pending_contact *pending)
+static float sum_of(const float forces[SCREE_MAX_POINTS])
 {
-    scree_cached_manifold *manifold = (void *)pending->record;
-    const float *forces = manifold->forces;
+    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
+}
+
+/* A one-step record is always fresh, and has room for every point. */
+static bool about_to_land(const scree_pending_contact *pending)
+{
+    const scree_cached_manifold *manifold = pending->record;
     return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
-                   manifold->distance <= SCREE_ONE_STEP &&
-                   (forces[0] + forces[1]) + (forces[2] + forces[3]) <= 0
-               ? manifold
-               : NULL;
+           manifold->distance <= SCREE_ONE_STEP && sum_of(manifold->forces) <= 0;
 }
 
 static scree_vec3 normal_of(const scree_cached_manifold *manifold)
@@ -44,8 +48,9 @@ static float least_gap(const scree_cached_manifold *manifold)
 
 /* Returns false, and adds none, unless all its points lie in the plane, and it lands with the rest.
  * A table's top would else take the place of its feet. */
-static bool add_points(landing *all, const scree_cached_manifold *manifold)
+static bool add_points(landing *all, scree_pending_contact *source)
 {
+    const scree_cached_manifold *manifold = source->record;
     if (vec3_length(vec3_sub(normal_of(manifold), all->normal)) * all->radius > all->slop ||
         fabsf(least_gap(manifold) - all->gap) > 2 * all->slop) {
         return false;
@@ -57,6 +62,7 @@ static bool add_points(landing *all, const scree_cached_manifold *manifold)
             if (fabsf(height_at(all, point) - all->height) > all->slop) {
                 return false;
             }
+            all->sources[count] = source;
             all->points[count++] = point;
         }
     }
@@ -79,6 +85,9 @@ static float keep_furthest(landing *all, int kept, scree_vec3 direction, float d
     scree_cached_point chosen = all->points[best];
     all->points[best] = all->points[kept];
     all->points[kept] = chosen;
+    scree_pending_contact *source = all->sources[best];
+    all->sources[best] = all->sources[kept];
+    all->sources[kept] = source;
     return most;
 }
 
@@ -107,74 +116,155 @@ static void reduce(landing *all)
     all->count = kept;
 }
 
-/* Merges into the first those of the others that lie in its plane. */
-static void merge_plane(scree_pending_contact *first, scree_pending_contact *end,
-                        const scree_bodies *bodies)
+/* Whether it makes no difference to a blow which of two static or kinematic bodies takes it. */
+static bool are_alike(const scree_bodies *bodies, uint32_t a, uint32_t b)
 {
-    scree_cached_manifold *manifold = about_to_land(first);
-    landing all = {.normal = normal_of(manifold),
-                   .gap = least_gap(manifold),
-                   .slop = slop_for(bodies->rows.surface[first->owner].size, bodies->fall),
-                   .radius = bodies->rows.velocity[first->owner].radius};
-    all.height = height_at(&all, manifold->points[0]);
-    if (!add_points(&all, manifold)) {
-        return;
-    }
-    bool merged = false;
-    for (scree_pending_contact *other = first + 1; other < end; other++) {
-        if (about_to_land(other) && add_points(&all, other->record)) {
-            other->link.code &= ~(uint32_t)SCREE_LINK_KIND_BITS;
-            merged = true;
-        }
-        if (all.count > MOST_POINTS - SCREE_MAX_POINTS) {
-            reduce(&all);
-        }
-    }
-    if (!merged) {
-        return;
-    }
-    reduce(&all);
-    for (int k = 0; k < SCREE_MAX_POINTS; k++) {
-        manifold->points[k] =
-            k < all.count ? all.points[k] : (scree_cached_point){.base = SCREE_UNUSED};
-    }
-    first->link.code &= ~(uint32_t)SCREE_LINK_KIND_BITS;
-    first->link.code |= SCREE_CONTACT_SPHERES + index_min((uint32_t)all.count, 3);
+    const scree_rows *rows = &bodies->rows;
+    const scree_slot *of_a = bodies_slot_of(bodies, a);
+    const scree_slot *of_b = bodies_slot_of(bodies, b);
+    const scree_material *one = &of_a->material;
+    const scree_material *two = &of_b->material;
+    return vec3_is_zero(rows->velocity[a].angular) && vec3_is_zero(rows->velocity[b].angular) &&
+           vec3_is_zero(vec3_sub(rows->velocity[a].linear, rows->velocity[b].linear)) &&
+           vec3_is_zero(vec3_sub(quat_rotate(rows->rotation[a], of_a->surface_velocity),
+                                 quat_rotate(rows->rotation[b], of_b->surface_velocity))) &&
+           one->friction == two->friction && one->restitution == two->restitution &&
+           one->rolling_resistance == two->rolling_resistance && one->id == two->id &&
+           one->youngs_modulus == two->youngs_modulus && one->poisson_ratio == two->poisson_ratio &&
+           one->cohesion == two->cohesion && one->cohesion_range == two->cohesion_range;
 }
 
-/* Each plane that is tried costs a pass over the pair's pieces, and rough ground has no end of
- * them.
- */
+static bool is_anchored(const scree_bodies *bodies, uint32_t row)
+{
+    return bodies->rows.tag[row].flags & SCREE_IS_ANCHORED;
+}
+
+static void set_kind(scree_pending_contact *pending, uint32_t kind)
+{
+    pending->link.code = (pending->link.code & ~(uint32_t)SCREE_LINK_KIND_BITS) | kind;
+}
+
+/* Gathers the points of the first, and of those others that lie in its plane, and makes gaps of
+ * them all. Returns false, and changes nothing, if there are no such others. */
+static bool gather_plane(landing *all, scree_pending_contact *first, scree_pending_contact *end,
+                         const scree_bodies *bodies)
+{
+    const scree_cached_manifold *manifold = first->record;
+    all->normal = normal_of(manifold);
+    all->height = height_at(all, manifold->points[0]);
+    all->gap = least_gap(manifold);
+    all->slop = slop_for(bodies->rows.surface[first->owner].size, bodies->fall);
+    all->radius = bodies->rows.velocity[first->owner].radius;
+    all->count = 0;
+    if (!add_points(all, first)) {
+        return false;
+    }
+    for (scree_pending_contact *next = first + 1; next < end; next++) {
+        if (is_anchored(bodies, next->other) && about_to_land(next) &&
+            (next->other == first->other || are_alike(bodies, first->other, next->other)) &&
+            add_points(all, next)) {
+            set_kind(next, SCREE_CONTACT_GAP);
+            set_kind(first, SCREE_CONTACT_GAP);
+        }
+        if (all->count > MOST_POINTS - SCREE_MAX_POINTS) {
+            reduce(all);
+        }
+    }
+    return code_kind(first->link.code) == SCREE_CONTACT_GAP;
+}
+
+/* A lender stays a contact, so as to have room for its points, but has none in use meanwhile. */
+static scree_landing lend_points(const landing *all, const scree_pending_contact *contacts)
+{
+    scree_landing lent;
+    for (int k = SCREE_MAX_POINTS - 1; k >= 0; k--) {
+        scree_pending_contact *source = all->sources[k < all->count ? k : 0];
+        scree_cached_manifold *manifold = (void *)source->record;
+        for (int j = 0; j < SCREE_MAX_POINTS; j++) {
+            manifold->points[j] = all->points[j < all->count ? j : 0];
+            if (k > 0 || j >= all->count) {
+                manifold->points[j].base = SCREE_UNUSED;
+            }
+        }
+        set_kind(source, SCREE_CONTACT_SPHERES + index_min((uint32_t)all->count, 3));
+        lent.links[k] = (uint32_t)(source - contacts);
+    }
+    return lent;
+}
+
+/* Each plane that is tried costs a pass over the body's contacts, and rough ground has no end of
+ * them. */
 enum { MOST_PLANES = 8 };
 
-/* Of one pair. A sphere has one point, and nothing to gain. */
-static void merge_pair(scree_pending_contact *first, scree_pending_contact *end,
-                       const scree_bodies *bodies)
+/* Of one body. Points are lent last, so that no landing is gathered into another. */
+static scree_status merge_own(scree_landings *landings, const scree_pending_contacts *contacts,
+                              scree_pending_contact *first, scree_pending_contact *end,
+                              const scree_bodies *bodies)
 {
-    uint32_t own = bodies->rows.tag[first->owner].flags;
-    uint32_t other = bodies->rows.tag[first->other].flags;
-    if (!(other & SCREE_IS_ANCHORED) || !((own | other) & SCREE_HAS_BOUNCE) ||
-        flags_kind(own) == SCREE_FORM_SPHERE) {
-        return;
-    }
+    const scree_tag *tags = bodies->rows.tag;
+    landing found[MOST_PLANES];
+    int count = 0;
     for (int planes = 0; first + 1 < end && planes < MOST_PLANES; first++) {
-        if (about_to_land(first)) {
-            merge_plane(first, end, bodies);
-            planes++;
+        if (!is_anchored(bodies, first->other) ||
+            !((tags[first->owner].flags | tags[first->other].flags) & SCREE_HAS_BOUNCE) ||
+            !about_to_land(first)) {
+            continue;
         }
+        planes++;
+        count += gather_plane(&found[count], first, end, bodies);
     }
+    SCREE_TRY(SCREE_EXTEND(landings->store, &landings->all, (size_t)count));
+    for (int i = 0; i < count; i++) {
+        reduce(&found[i]);
+        landings->all.items[landings->all.count++] = lend_points(&found[i], contacts->items);
+    }
+    return SCREE_OK;
 }
 
-void scree_merge_landings(const scree_pending_contacts *contacts, const scree_bodies *bodies)
+scree_status scree_merge_landings(scree_landings *landings, const scree_pending_contacts *contacts,
+                                  const scree_bodies *bodies)
 {
     scree_pending_contact *all = contacts->items;
-    for (size_t first = 0, end = 1; end < contacts->count; first = end++) {
-        if (all[first].link.code & SCREE_LINK_PIECES) {
-            while (end < contacts->count && all[end].other == all[first].other &&
-                   all[end].owner == all[first].owner) {
-                end++;
+    for (size_t first = 0, end = 0; first < contacts->count; first = end) {
+        while (end < contacts->count && all[end].owner == all[first].owner) {
+            end++;
+        }
+        /* A sphere has one point, and nothing to gain. */
+        if (flags_kind(bodies->rows.tag[all[first].owner].flags) != SCREE_FORM_SPHERE) {
+            SCREE_TRY(merge_own(landings, contacts, all + first, all + end, bodies));
+        }
+    }
+    return SCREE_OK;
+}
+
+/* ---- After the solve ------------------------------------------------------------------------- */
+
+static void move_share(scree_vec3 *to, scree_vec3 *from, float part, float whole)
+{
+    scree_vec3 moved = vec3_scale(*from, part > 0 ? part / whole : 0);
+    *to = vec3_add(*to, moved);
+    *from = vec3_sub(*from, moved);
+}
+
+static void return_point(scree_cached_manifold *to, scree_cached_manifold *from, int k)
+{
+    move_share(&to->friction, &from->friction, from->forces[k], sum_of(from->forces));
+    move_share(&to->mean_force, &from->mean_force, from->mean_forces[k], sum_of(from->mean_forces));
+    to->points[k] = from->points[k];
+    to->forces[k] = from->forces[k];
+    to->mean_forces[k] = from->mean_forces[k];
+    from->points[k].base = SCREE_UNUSED;
+    from->forces[k] = from->mean_forces[k] = 0;
+}
+
+void scree_part_landings(const scree_landings *landings, const scree_link *links)
+{
+    for (size_t i = 0; i < landings->all.count; i++) {
+        const uint32_t *sources = landings->all.items[i].links;
+        for (int k = 1; k < SCREE_MAX_POINTS; k++) {
+            if (sources[k] != sources[0]) {
+                return_point(link_record(&links[sources[k]]), link_record(&links[sources[0]]), k);
             }
-            merge_pair(all + first, all + end, bodies);
         }
     }
 }

@@ -38,11 +38,14 @@ typedef struct scree_colliding {
     const scree_joints *joints;
 } scree_colliding;
 
+struct scree_landings;
+
 /* Filters the pairs, finds what each remembers, and collides those that have changed. It writes
- * to nothing but `scratch` and the pairs. */
+ * to nothing but `scratch`, the pairs and `landings`, which is NULL if no solve follows. */
 SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
                  (scree_pending_contacts * contacts, const scree_colliding *scene,
-                  scree_pairs *pairs, scree_range block, scree_arena *scratch));
+                  scree_pairs *pairs, scree_range block, scree_arena *scratch,
+                  struct scree_landings *landings));
 
 /* Writes the block's links and cached contacts to `store`. */
 SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,

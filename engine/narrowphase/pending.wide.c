@@ -254,7 +254,8 @@ static scree_status list_pending(scree_pending_work *work, const sifted kept,
 
 scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
                                              const scree_colliding *scene, scree_pairs *pairs,
-                                             scree_range block, scree_arena *scratch)
+                                             scree_range block, scree_arena *scratch,
+                                             scree_landings *landings)
 {
     *contacts = (scree_pending_contacts){0};
     if (pairs->others.count == 0) {
@@ -280,8 +281,8 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     if (kept.may_be_one_way) {
         scree_let_through(contacts, scene);
     }
-    if (kept.may_bounce && work.candidates.count > 1) {
-        scree_merge_landings(contacts, scene->bodies);
+    if (landings && kept.may_bounce && work.candidates.count > 1) {
+        return scree_merge_landings(landings, contacts, scene->bodies);
     }
     return SCREE_OK;
 }

@@ -34,7 +34,7 @@ static scree_status request_in_block(void *context, size_t index, int worker)
         drop_idle_owners(&pairs, &scene->bodies->rows);
     }
     scree_pending_contacts contacts;
-    SCREE_TRY(SCREE_WIDE(scree_collide_pairs)(&contacts, scene, &pairs, block, scratch));
+    SCREE_TRY(SCREE_WIDE(scree_collide_pairs)(&contacts, scene, &pairs, block, scratch, NULL));
     for (size_t i = 0; i < contacts.count; i++) {
         if (code_kind(contacts.items[i].link.code) != SCREE_CONTACT_GAP) {
             scree_request_wake(job->sleep, scene->bodies, contacts.items[i].link.other);

@@ -353,12 +353,54 @@ static void stool_bounces_from_all_its_feet(void **state)
     }
 }
 
+/* No tile reaches under its middle and three of its corners, so none bears the whole blow. */
+static void cube_bounces_flat_from_separate_tiles(void **state)
+{
+    (void)state;
+    const double widths[] = {2, 0.7, 0.25};
+    for (int trial = 0; trial < 54; trial++) {
+        double width = widths[trial % 3], speed = 3 * pow(4, trial / 3 % 3);
+        test_context("tiles of %g m, %g m/s, trial %d", width, speed, trial);
+        scree_world *world = scene_create_weightless();
+        scree_body_def def = scene_box(world, (vector){width / 2, 0.1, width / 2});
+        def.type = trial < 27 ? SCREE_STATIC : SCREE_KINEMATIC;
+        scree_body tiles[64];
+        for (int x = 0; x < 8; x++)
+            for (int z = 0; z < 8; z++)
+                tiles[8 * z + x] =
+                    scene_add(world, def, (vector){(x - 3.5) * width, -0.1, (z - 3.5) * width});
+        def = scene_cube(world, 0.5);
+        def.material.restitution = 0.8f;
+        def.rotation = rotation_about((vector){0, 1, 0}, trial);
+        def.linear_velocity.y = (float)-speed;
+        double height = 0.5 + scene_phase(trial / 9 % 3, 3) * speed * TIME_STEP;
+        scree_body cube = scene_add(world, def, (vector){0.13, height + 0.01, 0.21});
+        double borne = 0;
+        for (int step = 0; step < 3; step++) {
+            scene_step(world, 1);
+            scree_load loads[64];
+            assert_ok(scree_bodies_read_loads(world, tiles, 64, loads));
+            for (int i = 0; i < 64; i++) {
+                double share = -loads[i].force.y * TIME_STEP / (1000 * 1.8 * speed);
+                assert_below(share, 0.75);
+                borne += share;
+            }
+        }
+        body_state end = scene_read(world, cube);
+        assert_near(end.velocity.y, 0.8 * speed, 0.01 * speed);
+        assert_below(0.5 * vector_length(end.spin), 0.01 * speed);
+        assert_near(borne, 1, 0.01);
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rebound),
         cmocka_unit_test(elastic_bounces),
         cmocka_unit_test(box_bounce),
+        cmocka_unit_test(cube_bounces_flat_from_separate_tiles),
         cmocka_unit_test(swap),
         cmocka_unit_test(newtons_cradle),
         cmocka_unit_test(bouncy_balls_come_to_rest),
