@@ -126,7 +126,7 @@ bool SCREE_WIDE(scree_tree_visit_around)(const scree_tree *tree, const scree_cel
                                          scree_item_visitor visit, void *context)
 {
     if (!cell) {
-        return SCREE_WIDE(scree_tree_visit)(tree, box, visit, context);
+        return SCREE_WIDE(scree_tree_visit_by_level)(tree, box, visit, context);
     }
     round_trip trip; /* set field by field: the list is long */
     trip.box = box;

@@ -2,40 +2,7 @@
 
 #include "bodies/state.h"
 #include "broadphase/images.h"
-
-/* Normals that are nearer than this, about half a degree, are of one plane. */
-#define FLAT_COSINE 0.99996F
-
-/* A body that tumbles fast in a drum meets a bend in every slice, however short. So bends are
- * followed only to a sixteenth of a step, which is enough for a radian a step. */
-enum { BEND_DEPTH = 2 };
-
-/* A contact that was looked ahead for lies on a straight path. It is in the wrong place if another
- * has bent that path. */
-static bool met_a_bend(const scree_sweeping *scene, uint32_t row)
-{
-    const scree_rows *rows = &scene->bodies->rows;
-    const scree_history *history = &rows->history[row];
-    scree_vec3 first = vec3_splat(0);
-    bool looked = false;
-    bool bends = false;
-    for (uint32_t i = 0; i < history->link_count; i++) {
-        const scree_link *link = &history->links[i];
-        if (code_kind(link->code) == SCREE_CONTACT_SPHERES || !link_bore_load(link)) {
-            continue;
-        }
-        uint32_t other = bodies_row(scene->bodies, link->other);
-        if (rows->tag[other].flags & SCREE_IS_ANCHORED) {
-            const scree_cached_manifold *manifold = link_record(link);
-            scree_vec3 normal =
-                quat_rotate(scree_sweep_path_of(scene, other).rotation, manifold->normal);
-            first = vec3_is_zero(first) ? normal : first;
-            bends |= vec3_dot(first, normal) < FLAT_COSINE;
-            looked |= link_lay_ahead(link);
-        }
-    }
-    return looked && bends;
-}
+#include "continuous/bends.h"
 
 /* ---- A body that has bounced out of its box -------------------------------------------------- */
 
@@ -87,10 +54,7 @@ static bool met_a_stranger(straying *job)
     scree_box predicted = tree_item_box(&broadphase->tree, job->row);
     float out = vec3_largest(
         vec3_max(vec3_sub(box.upper, predicted.upper), vec3_sub(predicted.lower, box.lower)));
-    box = box_pad(box, float_max(out, 0));
-    return rows->cell
-               ? !scree_sweep_visit(job->scene, box, misses_row, job)
-               : !SCREE_WIDE(scree_tree_visit_by_level)(&broadphase->tree, box, misses_row, job);
+    return !scree_sweep_visit(job->scene, box_pad(box, float_max(out, 0)), misses_row, job);
 }
 
 static bool stop_at_any(void *context, uint32_t slot, scree_box box)
@@ -124,7 +88,7 @@ static bool met_anchored(const scree_sweeping *scene, uint32_t row)
         reasons & (SCREE_IS_FAST | SCREE_HAS_LEFT_BOX) && scree_sweep_has_strayed(scene, &path);
     scree_strictness rule = {strayed,
                              strayed || scree_sweep_swing(scene, &path) > depth ? depth : 0};
-    return (reasons & SCREE_IS_FAST && scene->depth < BEND_DEPTH && met_a_bend(scene, row)) ||
+    return (reasons & SCREE_IS_FAST && scree_met_a_bend(scene, row)) ||
            scree_sweep_meets_anchored(scene, &path, rule);
 }
 

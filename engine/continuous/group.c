@@ -7,6 +7,7 @@
  * that had slipped from under it. So those partners become boundary. */
 #include "continuous/group.h"
 
+#include "continuous/bends.h"
 #include "core/error.h"
 
 /* A partner is heavy from this many times a member's mass. */
@@ -340,12 +341,12 @@ static void clear_block(void *context, scree_range blocks)
 }
 
 /* The last cut costs three times all the others. It is for the finer points of a contact, which are
- * lost on a body that still moves its own outer radius in a slice. */
+ * lost on a body that still moves its own outer radius in a slice, unless that is round a bend. */
 static bool is_worth_slicing(const scree_sweeping *scene, uint32_t row)
 {
     const scree_rows *rows = &scene->bodies->rows;
     return scene->depth + 1 < SCREE_SLICE_DEPTH ||
-           rows->surface[row].travel < rows->velocity[row].radius;
+           rows->surface[row].travel < rows->velocity[row].radius || scree_met_a_bend(scene, row);
 }
 
 static void gather_block(void *context, scree_range blocks)

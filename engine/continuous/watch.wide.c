@@ -1,10 +1,11 @@
 #include "continuous/watch.h"
 
 #include "bodies/state.h"
-#include "continuous/marks.h"
+#include "continuous/bends.h"
 
-/* In radii a step: a slower ball passes the corners of a bend one at a time. Other shapes meet
- * several surfaces whenever they tumble, and count only when they are fast. */
+/* In radii a step: a slower ball passes the corners of a bend one at a time. This one is watched if
+ * two lay ahead. Other shapes meet several surfaces whenever they tumble, and count only when they
+ * are fast. */
 #define BRISK_TRAVEL 0.1F
 
 /* Two that have each left their box by this much, and by half their margin, may overlap too far. */
@@ -18,21 +19,6 @@ SCREE_INLINE scree_mask has_left_box(const scree_step *step, scree_wide3 coast, 
     scree_wide3 out = wide3_sub(shift, wide3_max(back, wide3_min(shift, forth)));
     scree_lanes allowed = 0.5F * (struck_depth(step) * size + wide_margin_for(size));
     return lanes_greater(wide3_dot(out, out), allowed * allowed);
-}
-
-/* Whether it was stopped twice by fixed surfaces that lay ahead. The second contact was then made
- * for a path that the first has bent. The record says what is fixed, since other blocks are still
- * writing their flags. */
-static bool was_turned_twice(const scree_bodies *bodies, uint32_t row)
-{
-    const scree_history *history = &bodies->rows.history[row];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < history->link_count; i++) {
-        const scree_link *link = &history->links[i];
-        count += link_lay_ahead(link) && link_bore_load(link) &&
-                 signbit(((const scree_cached_manifold *)link_record(link))->rotation.w);
-    }
-    return count >= 2;
 }
 
 /* A body that moved less than half its inner radius cannot have put its centre through anything,
@@ -72,7 +58,8 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
                        lanes_greater(travel, BRISK_TRAVEL * size) &
                        lanes_greater(wide3_dot(bent, bent), least * least);
     for (uint32_t bits = mask_bits(brisk); bits != 0; bits &= bits - 1) {
-        fast[lowest_bit(bits)] = was_turned_twice(scene->bodies, at[lowest_bit(bits)]) ? -1 : 0;
+        fast[lowest_bit(bits)] =
+            scree_count_bends(&rows->history[at[lowest_bit(bits)]], true) >= 2 ? -1 : 0;
     }
     return reasons | (fast & SCREE_IS_FAST);
 }

@@ -1,6 +1,9 @@
 /* Triangles against spheres and capsules. A point of B's core is its height along the Y axis. */
 #include "geometry/wide_triangle.h"
 
+/* A ball that meets an edge within 25 degrees of the face's normal is nearly over the face. */
+#define TURNING_COSINE 0.9F
+
 typedef struct approach {
     scree_wide3 normal;
     scree_lanes distance; /* from the core */
@@ -120,10 +123,11 @@ scree_mask SCREE_WIDE(scree_collide_triangle_round)(const scree_wide_triangle *t
     if (limits->ahead) {
         /* A ball whose straight path sinks into a flat or hollow edge would by then have been
          * turned onto the face. */
-        scree_mask turned = barred & ~rim.ridge & ~has_length &
-                            lanes_less(manifold->distance, lanes_zero()) &
-                            face_may_stand_in(height - radius, manifold->distance,
-                                              SCREE_RESTING_DEPTH * limits->slop);
+        scree_mask is_near = lanes_greater(height, TURNING_COSINE * nearest.distance) |
+                             face_may_stand_in(height - radius, manifold->distance,
+                                               SCREE_RESTING_DEPTH * limits->slop);
+        scree_mask turned = barred & ~rim.ridge & ~has_length & is_near &
+                            lanes_less(manifold->distance, lanes_zero());
         manifold->distance = lanes_select(turned, height - radius, manifold->distance);
         manifold->normal = wide3_select(turned, up, manifold->normal);
         barred &= ~turned;

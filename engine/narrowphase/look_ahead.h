@@ -117,7 +117,7 @@ SCREE_INLINE scree_mask toi_search_begin(scree_wide_toi_search *search,
         search->time = search->safe = search->best_time = lanes_zero();
         search->late = lanes_splat(SCREE_HUGE);
         search->best_distance = manifold->distance;
-        search->target = lanes_min(manifold->distance, lanes_zero()) - pair->shapes.slop;
+        search->target = lanes_min(manifold->distance, lanes_zero()) - pair->bite;
         search->time = next_time(pair, manifold, closing, search, dt);
     }
     return going;
@@ -141,7 +141,7 @@ SCREE_INLINE scree_mask toi_search_continue(scree_wide_toi_search *search,
         nearest = lanes_min(nearest, manifold->separations[k]);
     }
     scree_mask hit =
-        ~overshot & ~beyond & lanes_at_most(nearest, search->target + 0.5F * pair->shapes.slop);
+        ~overshot & ~beyond & lanes_at_most(nearest, search->target + 0.5F * pair->bite);
     scree_mask clear =
         lanes_at_most(horizon, time + time_to_level(pair, manifold, closing, lanes_zero()));
     scree_mask missed =
@@ -168,7 +168,9 @@ SCREE_INLINE scree_mask is_left_behind(const scree_pair_frame *pair,
                                        const scree_wide_manifold *manifold, scree_lanes closing,
                                        scree_lanes time, float dt)
 {
-    return lanes_positive(manifold->distance) & ~is_spinning(pair, dt) &
+    scree_mask is_past = lanes_positive(manifold->distance) |
+                         (lanes_less(closing, lanes_zero()) & ~lanes_positive(pair->turn_rate));
+    return is_past & ~is_spinning(pair, dt) &
            lanes_less(manifold->distance + closing * time, -pair->margin);
 }
 

@@ -4,6 +4,10 @@
 
 #include "narrowphase/candidates.h"
 
+/* In slops: how deep a ball is looked ahead in a slice. At a whole slop it would be past a narrow
+ * piece of a bend, and at much less it would trip on a seam that it has sagged below. */
+#define SCREE_BALL_BITE 0.25F
+
 typedef struct scree_pair_frame {
     uint32_t a[SCREE_LANES], b[SCREE_LANES];
     scree_wide_shapes shapes;
@@ -21,6 +25,7 @@ typedef struct scree_pair_frame {
     scree_wide3 velocity; /* of B's position relative to A's, not counting A's spin */
     scree_wide3 spin_a, spin_b;
     scree_lanes speed;     /* no point of B's core nears A's faster */
+    scree_lanes bite;      /* how deep a look ahead goes */
     scree_lanes creep;     /* a point that closes slower is not looked ahead for */
     scree_lanes turn_rate; /* of what is not a sphere, in rad/s */
 } scree_pair_frame;
@@ -73,6 +78,11 @@ SCREE_INLINE void pair_frame_gather(scree_pair_frame *pair, const scree_collidin
     scree_lanes size = lanes_min(surface_a.size, surface_b.size);
     pair->margin = wide_margin_for(size);
     scree_lanes slop = wide_slop_for(size, scene->bodies->fall);
+    pair->bite = slop;
+    if (scene->step->is_slice) {
+        pair->bite =
+            lanes_select(ints_have(flags_b, SCREE_KIND_BITS), slop, SCREE_BALL_BITE * slop);
+    }
     pair->creep = slop * (SCREE_CREEP_SLOPS / dt);
     scree_lanes travel =
         surface_a.travel + surface_b.travel + lanes_min(turning * dt, 2 * (arm_a + arm_b));

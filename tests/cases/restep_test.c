@@ -89,6 +89,30 @@ static void a_ball_runs_round_a_tight_bend(void **state)
     }
 }
 
+/* Balls in a block of this many each way, which is about to run into the bend. */
+static size_t restepped_in_block(int width)
+{
+    scree_world *world = scene_create_weightless();
+    scene_add_static(world, scene_body(create_panel_lane(world)), (vector){0, 0, 0});
+    scree_body_def def = scene_ball(world, PINBALL);
+    def.linear_velocity.z = 2;
+    for (int i = 0; i < width * width * width; i++) {
+        int inward = i % width, behind = i / width % width, below = i / width / width;
+        scene_add(world, def,
+                  (vector){0.236 - 0.028 * inward, 0.028 * (1 - below), -0.028 * behind});
+    }
+    size_t count = step_soundly(world);
+    scree_world_destroy(world);
+    return count;
+}
+
+static void a_crowd_is_not_stepped_again_for_a_bend(void **state)
+{
+    (void)state;
+    assert_int_equal(restepped_in_block(1), 1);
+    assert_int_equal(restepped_in_block(3), 0);
+}
+
 /* ---- Spin ------------------------------------------------------------------------------------ */
 
 static double lowest_of(body_state body, const scree_vec3 *corners, int count)
@@ -423,6 +447,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_runs_round_a_tight_bend),
+        cmocka_unit_test(a_crowd_is_not_stepped_again_for_a_bend),
         cmocka_unit_test(a_spinning_body_lands_on_the_surface),
         cmocka_unit_test(a_toppling_rod_keeps_its_tip_out),
         cmocka_unit_test(a_cube_bounces_flat_from_many_triangles),

@@ -51,6 +51,16 @@ static void a_bullet_at_rest_lets_its_heap_sleep(void **state)
     assert_true(holds("heaps", 70017));
 }
 
+/* Thirty corners a step; more than its radius in a 16th of one; pieces a few slops wide; and a
+ * straight path that meets only the edges of the facets ahead. */
+static void the_hardest_bends_keep_their_speed(void **state)
+{
+    (void)state;
+    const int seeds[] = {461, 1344, 1381, 5382};
+    for (int i = 0; i < 4; i++)
+        assert_true(holds("bends", seeds[i]));
+}
+
 static void masonry_stands(void **state)
 {
     (void)state;
@@ -148,6 +158,7 @@ int main(void)
         cmocka_unit_test(a_blow_on_a_limit_gives_no_energy),
         cmocka_unit_test(heaps_come_to_rest),
         cmocka_unit_test(a_bullet_at_rest_lets_its_heap_sleep),
+        cmocka_unit_test(the_hardest_bends_keep_their_speed),
         cmocka_unit_test(masonry_stands),
         cmocka_unit_test(nothing_leaves_a_tumbler),
         cmocka_unit_test(elastic_rooms_keep_their_energy),
