@@ -4,7 +4,8 @@
  * momentum and energy are kept as in any step. Bystanders, which the new paths may reach, join with
  * their partners too. A partner that does not fit is left out, and goes on pushing as it did, which
  * keeps momentum still. But a joint must stay shut, and a heavy body's push would throw a light one
- * that had slipped from under it. So those partners become boundary. */
+ * that had slipped from under it. So those partners become boundary, unless a heavy one finds a
+ * spare place. */
 #include "continuous/group.h"
 
 #include "continuous/bends.h"
@@ -19,8 +20,11 @@
 /* A blow leaves a body at most twice as fast as the faster of the two. */
 #define BLOW_GAIN 2.0F
 
+/* Places past the most members, for heavy partners: as boundary they would not keep momentum. */
+enum { HEAVY_PLACES = 16 };
+
 typedef struct row_set {
-    uint32_t rows[SCREE_MOST_MEMBERS];
+    uint32_t rows[SCREE_MOST_MEMBERS + HEAVY_PLACES];
     uint32_t count;
 } row_set;
 
@@ -38,14 +42,14 @@ typedef struct gathering {
 } gathering;
 
 /* Returns false if there is no room. */
-static bool set_add(row_set *set, uint32_t row)
+static bool set_add(row_set *set, uint32_t row, uint32_t room)
 {
     for (uint32_t i = 0; i < set->count; i++) {
         if (set->rows[i] == row) {
             return true;
         }
     }
-    if (set->count == SCREE_MOST_MEMBERS) {
+    if (set->count >= room) {
         return false;
     }
     set->rows[set->count++] = row;
@@ -63,10 +67,14 @@ static bool is_unclaimed(const scree_bodies *bodies, uint32_t row)
     return part_marks(bodies->part, bodies->rows.tag[row].slot, SCREE_IS_UNCLAIMED);
 }
 
-static void invite(gathering *job, uint32_t row, bool is_needed)
+typedef enum tie { LOOSE, JOINED, HEAVY } tie;
+
+static void invite(gathering *job, uint32_t row, tie bond)
 {
+    uint32_t room = SCREE_MOST_MEMBERS + (bond == HEAVY ? HEAVY_PLACES : 0);
     if (job->scene->bodies->rows.tag[row].flags & (SCREE_IS_KINEMATIC | SCREE_IS_FROZEN) ||
-        ((is_unclaimed(job->scene->bodies, row) || !set_add(&job->queue, row)) && is_needed)) {
+        ((is_unclaimed(job->scene->bodies, row) || !set_add(&job->queue, row, room)) &&
+         bond != LOOSE)) {
         give_role(job, row, SCREE_BOUNDARY);
     }
 }
@@ -88,7 +96,7 @@ static bool note_partner(void *context, uint32_t row)
     gathering *job = context;
     return !has_loaded_link(&job->scene->bodies->rows, index_min(row, job->row),
                             index_max(row, job->row)) ||
-           set_add(&job->partners, row);
+           set_add(&job->partners, row, SCREE_MOST_MEMBERS);
 }
 
 /* Returns false if there are too many. */
@@ -104,7 +112,7 @@ static bool find_partners(gathering *job, uint32_t row)
     for (; end != SCREE_NONE; end = joints_next_end(joints, end)) {
         uint32_t slot = joints_partner(joints, end);
         uint32_t other = slot == SCREE_NONE ? SCREE_NONE : bodies_row(bodies, slot);
-        if (other < bodies->awake_count && !set_add(&job->partners, other)) {
+        if (other < bodies->awake_count && !set_add(&job->partners, other, SCREE_MOST_MEMBERS)) {
             return false;
         }
     }
@@ -120,9 +128,9 @@ static void make_member(gathering *job, uint32_t row)
     const scree_rows *rows = &job->scene->bodies->rows;
     for (uint32_t i = 0; i < job->partners.count; i++) {
         uint32_t other = job->partners.rows[i];
-        invite(job, other,
-               i < job->joined_count || HEAVY_RATIO * rows->velocity[other].inverse_mass <
-                                            rows->velocity[row].inverse_mass);
+        bool is_heavy =
+            HEAVY_RATIO * rows->velocity[other].inverse_mass < rows->velocity[row].inverse_mass;
+        invite(job, other, i < job->joined_count ? JOINED : is_heavy ? HEAVY : LOOSE);
     }
     float last = vec3_length(rows->velocity[row].linear) * job->scene->step->dt;
     float taken = vec3_length(job->scene->shifts[row].linear);
@@ -154,7 +162,7 @@ static bool note_bystander(void *context, uint32_t row)
 {
     gathering *job = context;
     if (scree_sweep_may_meet(job->scene, job->row, row)) {
-        invite(job, row, false);
+        invite(job, row, LOOSE);
     }
     return job->queue.count < SCREE_MOST_MEMBERS;
 }
