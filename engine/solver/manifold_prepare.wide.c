@@ -387,13 +387,15 @@ void SCREE_WIDE(scree_factor_manifolds)(scree_manifold_batch *batch, size_t poin
 }
 
 /* A body that is pressed deep into something fixed, or met by something fast, may be forced through
- * it while hardly moving itself. */
+ * it while hardly moving itself. What spins fast may have passed it between two looks ahead. */
 SCREE_INLINE void watch_squeezed(const scree_pass *pass, const scree_manifold_batch *batch,
                                  scree_lanes least, scree_lanes size)
 {
     scree_wide_velocity a = gather_velocity(pass->bodies->rows.velocity, batch->head.a);
     scree_lanes speed = wide3_length(wide3_add(a.linear, wide3_cross(a.angular, batch->arm_a)));
-    scree_mask squeezed = lanes_less(least - speed * pass->step->dt, -0.25F * size);
+    scree_lanes turn = wide3_dot(a.angular, a.angular) * (pass->step->dt * pass->step->dt);
+    scree_mask squeezed = lanes_less(least - speed * pass->step->dt, -0.25F * size) |
+                          lanes_greater(turn, lanes_splat(SCREE_LINEAR_TURN * SCREE_LINEAR_TURN));
     for (uint32_t bits = mask_bits(squeezed); bits != 0; bits &= bits - 1) {
         pass->watched[batch->head.b[lowest_bit(bits)]] = 1;
     }

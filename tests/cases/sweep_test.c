@@ -176,10 +176,32 @@ static void a_pair_uses_the_stronger_mode(void **state)
     }
 }
 
+static void a_blade_that_turns_many_times_a_step_misses_nothing(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 60; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create_weightless();
+        scree_body_def def = scene_box(world, (vector){1, 0.01, 0.1});
+        def.type = SCREE_KINEMATIC;
+        def.angular_velocity.z = (float)((1 + 0.19 * trial) * 2 * M_PI / TIME_STEP);
+        scene_add(world, def, (vector){0, 0, 0});
+        double angle = 0.3 + 2.5 * scene_phase(trial % 7, 7);
+        double radius = 0.2 + 0.7 * scene_phase(trial % 11, 11);
+        scree_body body = scene_add(world, scene_ball_or_cube(world, (scene_form)(trial % 2), 0.02),
+                                    (vector){radius * cos(angle), radius * sin(angle), 0});
+        scene_step(world, 1);
+        /* A blow without a bounce leaves it about as fast as the blade is there. */
+        assert_above(scene_read(world, body).speed, 0.5 * radius * def.angular_velocity.z);
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blade_keeps_a_pencil_in_front),
+        cmocka_unit_test(a_blade_that_turns_many_times_a_step_misses_nothing),
         cmocka_unit_test(a_ring_stays_on_its_bar),
         cmocka_unit_test(a_rolling_wheel_is_never_put_back),
         cmocka_unit_test(the_statistics_count_a_bullet_that_is_put_back),
