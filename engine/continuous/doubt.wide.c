@@ -4,15 +4,18 @@
 #include "broadphase/images.h"
 #include "continuous/bends.h"
 
-/* ---- A body that has bounced out of its box -------------------------------------------------- */
+/* ---- A body that has bounced out of its box, or is whipped round ----------------------------- */
 
 typedef struct straying {
     const scree_sweeping *scene;
     uint32_t row;
     bool nears_anchored;
+    /* It turns fast on a joint, so its contacts are no proof. Pushed out of a dent, it would lever
+     * its whole linkage. */
+    bool whips;
 } straying;
 
-/* Returns false if the two have run into each other with no contact. */
+/* Returns false if the two have run into each other with no contact to answer for it. */
 static bool misses_row(void *context, uint32_t row)
 {
     straying *job = context;
@@ -31,7 +34,8 @@ static bool misses_row(void *context, uint32_t row)
     float radii = rows->velocity[own].radius + rows->velocity[row].radius - depth;
     scree_vec3 offset = rows_offset(rows, own, row);
     uint32_t either = rows->tag[own].flags | rows->tag[row].flags;
-    if (vec3_dot(offset, offset) > radii * radii || scree_had_contact(rows, own, row, SCREE_NONE) ||
+    if (vec3_dot(offset, offset) > radii * radii ||
+        (!job->whips && scree_had_contact(rows, own, row, SCREE_NONE)) ||
         !scree_sweep_may_meet(scene, own, row)) {
         return true;
     }
@@ -95,15 +99,19 @@ static bool met_anchored(const scree_sweeping *scene, uint32_t row)
 static bool is_unsound(const scree_sweeping *scene, uint32_t row)
 {
     uint32_t reasons = scene->watched[row];
-    straying job = {scene, row, false};
-    if (reasons & SCREE_WAS_TOO_COARSE || (reasons & SCREE_HAS_LEFT_BOX && met_a_stranger(&job))) {
+    uint32_t flags = scene->bodies->rows.tag[row].flags;
+    straying job = {scene, row,
+                    .whips =
+                        reasons & SCREE_CURVES && flags & SCREE_HAS_JOINTS && scene->depth == 0};
+    if (reasons & SCREE_WAS_TOO_COARSE ||
+        ((reasons & SCREE_HAS_LEFT_BOX || job.whips) && met_a_stranger(&job))) {
         return true;
     }
     if (reasons != SCREE_HAS_LEFT_BOX) {
         job.nears_anchored = scene->broadphase->awake_flags & SCREE_IS_KINEMATIC;
     }
     return ((job.nears_anchored || nears_static(scene, row)) && met_anchored(scene, row)) ||
-           (scene->bodies->rows.tag[row].flags & SCREE_IS_BULLET && scree_bullet_meets(scene, row));
+           (flags & SCREE_IS_BULLET && scree_bullet_meets(scene, row));
 }
 
 uint32_t SCREE_WIDE(scree_find_unsound)(const scree_sweeping *scene, scree_range block)

@@ -46,6 +46,9 @@ typedef enum scree_pass_kind {
     SCREE_PASS_SOLVE,   /* normals only, pushing overlaps out and letting gaps close */
     SCREE_PASS_RELAX,   /* takes the push-out's speed away again, and applies friction */
     SCREE_PASS_MEASURE, /* after the last sub-step: finds the needs of contacts; see strain.h */
+    /* Before and after the direct solve of joints; see joints/trees.h. */
+    SCREE_PASS_READ_LOCKS,
+    SCREE_PASS_PUSH_LOCKS,
     SCREE_PASS_COUNT
 } scree_pass_kind;
 

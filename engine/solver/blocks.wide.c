@@ -241,7 +241,11 @@ static scree_status take_constraints(const scree_solver *solver, const scree_tie
     }
     SCREE_WIDE(scree_schedule_repack)(&block->interior, solver->lane_offset);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_PREPARE);
-    return SCREE_OK;
+    if (block->turning_count == 0 || !tier->pass.refined) {
+        return SCREE_OK;
+    }
+    return scree_find_joint_trees(&block->trees, &tier->pass, &block->interior, all, count, rows,
+                                  store, scratch);
 }
 
 static void clear_rows(const scree_solver *solver, scree_range rows)

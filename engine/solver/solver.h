@@ -6,6 +6,7 @@
 #define SCREE_SOLVER_SOLVER_H
 
 #include "solver/hubs.h"
+#include "solver/joints/trees.h"
 #include "step/pace.h"
 
 /* A crossing's span is the highest bit in which its two blocks' numbers differ. */
@@ -18,6 +19,7 @@ typedef struct scree_solver_block {
     uint32_t *fliers;                            /* rows; see flight.h. NULL: there can be none */
     uint32_t member_count, turning_count, flier_count;
     scree_schedule interior;
+    scree_joint_trees trees;
     size_t constraint_count;
     bool damped;            /* any of its bodies is */
     bool bounces;           /* any of the whole block's contacts may */

@@ -70,6 +70,9 @@ static void accelerate_and_strike(void *context, scree_range active)
 static void solve_move_and_relax(const scree_tier *tier, scree_solver_block *block)
 {
     (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_SOLVE);
+    if (block->trees.count > 0) {
+        scree_solve_joint_trees(&block->trees, &tier->pass, &block->interior);
+    }
     move(&tier->pass, block);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_RELAX);
     if (tier->pass.last) {

@@ -47,4 +47,7 @@ SCREE_INLINE scree_wide4 gather_rotations(const scree_pass *pass, const uint32_t
 /* Turns these bodies through one sub-step. */
 void SCREE_WIDE(scree_turn_bodies)(const scree_pass *pass, const uint32_t *rows, uint32_t count);
 
+/* Turns one such body at once. Its spin turns with it, which keeps its energy. */
+void scree_nudge_rotation(const scree_pass *pass, uint32_t row, scree_vec3 turn);
+
 #endif

@@ -137,6 +137,9 @@ static void trace_step(const trial *scene)
     scree_stats stats = trial_stats(scene);
     trial_trace(scene, "%7.3f s  awake %zu  sub-steps %d  energy %.6g J", trial_time(scene),
                 stats.awake_count, stats.most_substeps, measure_energy(scene));
+    if (stats.restepped_count + stats.put_back_count > 0)
+        trial_trace(scene, "  again %zu  put back %zu", stats.restepped_count,
+                    stats.put_back_count);
     if (deepest.depth > 0)
         trial_trace(scene, "  overlap %.3g m (%d, %d)", deepest.depth, deepest.a, deepest.b);
     for (int i = 0; i < scene->result->law_count; i++)

@@ -90,8 +90,8 @@ SCREE_INLINE scree_wide3 gap_velocity(const scree_joined *two, scree_wide3 arm_a
                      wide3_add(two->a.linear, wide3_cross(two->a.angular, arm_a)));
 }
 
-/* The axes of any kind but a pin. `frames` are on their bodies, and `lengths` are a rod's. An
- * angle is read as the value nearest to the axis's last position. */
+/* The axes of any kind. `frames` are on their bodies, and `lengths` are a rod's; a pin has neither.
+ * An angle is read as the value nearest to the axis's last position. */
 void SCREE_WIDE(scree_aim_axes)(scree_axis *axes, scree_joint_kind kind, uint32_t drive_count,
                                 const scree_stance *now, const scree_wide4 frames[2],
                                 const scree_lanes *lengths);

@@ -207,6 +207,10 @@ void SCREE_WIDE(scree_aim_axes)(scree_axis *axes, scree_joint_kind kind, uint32_
         axes->position -= *lengths;
         return;
     }
+    if (kind == SCREE_KIND_PIN) {
+        lock_origins(axes, now);
+        return;
+    }
     const scree_wide4 turned[2] = {wide_quat_mul(now->rotation_a, frames[0]),
                                    wide_quat_mul(now->rotation_b, frames[1])};
     if (kind == SCREE_KIND_SLIDER) {

@@ -8,7 +8,8 @@
 /* The record of a joint's constraint. */
 typedef struct scree_joint_record {
     scree_joint_slot *joint;
-    scree_joint_memory state; /* at the end of the step */
+    struct scree_tree_joint *in_tree; /* NULL unless it is solved in a tree; see trees.h */
+    scree_joint_memory state;         /* at the end of the step */
     /* A constraint's A is its anchored body if it has one, which may be the joint's b. */
     bool swapped;
     bool broken; /* it has given all that its strength allows */

@@ -138,8 +138,8 @@ SCREE_INLINE void push_joined(scree_joined *two, const scree_joint_batch *batch,
         wide3_add(two->b.angular, symmetric_apply(&batch->inertias->inverse[1], push.on_b));
 }
 
-SCREE_INLINE void warm_start(const scree_pass *pass, const scree_joint_batch *batch,
-                             scree_wrench push, bool anchored)
+SCREE_INLINE void give_wrench(const scree_pass *pass, const scree_joint_batch *batch,
+                              scree_wrench push, bool anchored)
 {
     scree_joined two = gather_joined(pass, pass->motions.velocity, batch, anchored, 1);
     push_joined(&two, batch, push);

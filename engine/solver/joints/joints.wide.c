@@ -1,6 +1,7 @@
 /* Batches of any kind of joint but pins. */
 #include "solver/joints/aim.h"
 #include "solver/joints/friction.h"
+#include "solver/joints/tree_lanes.h"
 
 typedef struct full_batch {
     scree_joint_batch joints;
@@ -65,7 +66,8 @@ static void factor(full_batch *batch, const scree_joined *two, const scree_lanes
     }
 }
 
-/* The length by which a joint's locks are open. An angle counts as far as it moves the surface. */
+/* The length by which a joint's locks and limits give. An angle counts as far as it moves the
+ * surface. */
 static scree_lanes gap_of(const full_batch *batch)
 {
     scree_lanes square = lanes_zero();
@@ -77,11 +79,8 @@ static scree_lanes gap_of(const full_batch *batch)
             error -= lanes_clamp(error, drive->lower, drive->upper);
         }
         scree_lanes scale = wide3_dot(axis->linear, axis->linear);
-        if (i < batch->counts.locks) {
-            scale =
-                lanes_select(lanes_positive(scale), scale, batch->joints.size * batch->joints.size);
-        }
-        square += error * error * scale;
+        scale = lanes_select(lanes_positive(scale), scale, batch->joints.size * batch->joints.size);
+        square += lanes_keep(lanes_positive(axis->mass), error * error * scale);
     }
     return lanes_sqrt(square);
 }
@@ -100,7 +99,9 @@ static void aim(full_batch *batch, const scree_pass *pass, const scree_run *run,
     batch->sagging = lanes_splat(1);
     if (pass->refined) {
         batch->sagging = sagging_share(&batch->set, batch->counts, &batch->joints.softness);
-        batch->closing_rate *= closing_share(pass, &batch->joints, gap_of(batch), batch->sagging);
+        scree_lanes gap = gap_of(batch);
+        batch->closing_rate *= closing_share(pass, &batch->joints, gap, batch->sagging);
+        watch_for_overload(pass, &batch->joints, gap);
     }
 }
 
@@ -245,7 +246,7 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
                 &batch->joints, run->anchored ? SCREE_ANCHORED_LIMIT_CYCLES : SCREE_JOINT_CYCLES,
                 pass);
         }
-        warm_start(pass, &batch->joints, whole_wrench(batch), run->anchored);
+        give_wrench(pass, &batch->joints, whole_wrench(batch), run->anchored);
     }
     return 0;
 }
@@ -404,8 +405,73 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
     return 0;
 }
 
+/* ---- For the direct solve -------------------------------------------------------------------- */
+
+/* A limit that pushes is solved as a lock. `allowance` gets the speed that its gap excuses. */
+static scree_axis lock_at_limit(scree_axis axis, const scree_drive *drive, float rate,
+                                scree_lanes *allowance)
+{
+    scree_mask at_lower = lanes_positive(drive->limit);
+    scree_mask pushes = at_lower | lanes_positive(-drive->limit);
+    scree_lanes past = axis.position - lanes_select(at_lower, drive->lower, drive->upper);
+    scree_mask open = lanes_positive(lanes_times_sign(past, drive->limit));
+    *allowance = lanes_keep(pushes & open, past * rate);
+    return (scree_axis){wide3_keep(pushes, axis.linear),  wide3_keep(pushes, axis.lever_a),
+                        wide3_keep(pushes, axis.lever_b), lanes_keep(pushes & ~open, past),
+                        lanes_keep(pushes, axis.drift),   .impulse = drive->limit};
+}
+
+static uint32_t read_locks(const scree_pass *pass, scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        const full_batch *batch = (full_batch *)run->batches + index;
+        if (!SCREE_WIDE(scree_any_overloaded)(&batch->joints)) {
+            continue;
+        }
+        scree_joined two =
+            gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
+        SCREE_WIDE(scree_write_sides)(&batch->joints, batch->counts, &two, batch->inertias.inverse);
+        for (uint32_t i = 0; i < batch->counts.all; i++) {
+            scree_axis axis = batch->set.axes[i];
+            scree_lanes allowance = lanes_zero();
+            if (i >= batch->counts.locks) {
+                axis = lock_at_limit(axis, &batch->drives[i - batch->counts.locks],
+                                     landing_rate(pass), &allowance);
+            }
+            SCREE_WIDE(scree_write_lock)
+            (&batch->joints, i, &axis, axis_speed(&axis, &two) + allowance);
+        }
+    }
+    return 0;
+}
+
+static uint32_t push_locks(const scree_pass *pass, scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        full_batch *batch = (full_batch *)run->batches + index;
+        if (!SCREE_WIDE(scree_any_overloaded)(&batch->joints)) {
+            continue;
+        }
+        scree_lanes changes[SCREE_MAX_AXES];
+        SCREE_WIDE(scree_read_lock_changes)(&batch->joints, changes, batch->counts.all);
+        scree_wrench push = {0};
+        for (uint32_t i = 0; i < batch->counts.all; i++) {
+            batch->set.axes[i].impulse += changes[i];
+            if (i >= batch->counts.locks) {
+                batch->drives[i - batch->counts.locks].limit += changes[i];
+            }
+            push = wrench_add(push, &batch->set.axes[i], changes[i]);
+        }
+        give_wrench(pass, &batch->joints, push, run->anchored);
+    }
+    return 0;
+}
+
 const scree_kernels SCREE_WIDE(scree_joint_kernels) = {
     .lanes = SCREE_LANES,
     .batch_size = sizeof(full_batch),
-    .passes = {
-        [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
+    .passes = {[SCREE_PASS_PREPARE] = prepare,
+               [SCREE_PASS_SOLVE] = solve,
+               [SCREE_PASS_RELAX] = relax,
+               [SCREE_PASS_READ_LOCKS] = read_locks,
+               [SCREE_PASS_PUSH_LOCKS] = push_locks}};

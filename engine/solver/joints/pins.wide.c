@@ -2,6 +2,7 @@
  * world's, so the rows follow from the arms and are never stored: a batch is a third of the size.
  */
 #include "solver/joints/aim.h"
+#include "solver/joints/tree_lanes.h"
 
 enum { PIN_AXES = 3, PREFETCH_AHEAD = 2 /* batches */ };
 
@@ -108,7 +109,9 @@ SCREE_INLINE scree_wide3 aim(const scree_pass *pass, pin_batch *batch, pin_sort 
             set.axes[i].position = gaps[i];
         }
         *sagging = sagging_share(&set, PIN_COUNTS, &joints->softness);
-        rate *= closing_share(pass, joints, wide3_length(now.gap), *sagging);
+        scree_lanes gap = wide3_length(now.gap);
+        rate *= closing_share(pass, joints, gap, *sagging);
+        watch_for_overload(pass, joints, gap);
     }
     batch->bias = wide3_add_scaled(*drift, now.gap, rate);
     return now.gap;
@@ -287,8 +290,61 @@ static uint32_t relax(const scree_pass *shared, scree_run *run)
     return 0;
 }
 
+static uint32_t read_locks(const scree_pass *pass, scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        const pin_batch *batch = (pin_batch *)run->batches + index;
+        const scree_joint_batch *joints = &batch->joints;
+        if (!SCREE_WIDE(scree_any_overloaded)(joints)) {
+            continue;
+        }
+        scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
+        /* The velocities hold the warm start, which may repeat a blow that is over. */
+        scree_joined before = gather_joined(pass, pass->motions.previous, joints, run->anchored, 1);
+        scree_stance now =
+            stance_of(pass, joints, &before, run->anchored, pass->elapsed - pass->substep);
+        scree_joint_inertias round = {0};
+        for (int side = 0; side < 2; side++) {
+            scree_wide_symmetric *inverse = &round.inverse[side];
+            inverse->xx = inverse->yy = inverse->zz = batch->round_inertias[side];
+        }
+        const scree_joint_inertias *inertias = is_round(run) ? &round : joints->inertias;
+        now.gyroscopic = inertias->gyroscopic;
+        scree_axis locks[PIN_AXES];
+        SCREE_WIDE(scree_aim_axes)(locks, SCREE_KIND_PIN, 0, &now, NULL, NULL);
+        SCREE_WIDE(scree_write_sides)(joints, PIN_COUNTS, &two, inertias->inverse);
+        for (uint32_t i = 0; i < PIN_AXES; i++) {
+            locks[i].impulse = batch->impulses[i];
+            SCREE_WIDE(scree_write_lock)(joints, i, &locks[i], axis_speed(&locks[i], &two));
+        }
+    }
+    return 0;
+}
+
+static uint32_t push_locks(const scree_pass *pass, scree_run *run)
+{
+    for (uint32_t index = 0; index < run_batch_count(run); index++) {
+        pin_batch *batch = (pin_batch *)run->batches + index;
+        if (SCREE_WIDE(scree_any_overloaded)(&batch->joints)) {
+            scree_lanes changes[PIN_AXES];
+            SCREE_WIDE(scree_read_lock_changes)(&batch->joints, changes, PIN_AXES);
+            for (int i = 0; i < PIN_AXES; i++) {
+                batch->impulses[i] += changes[i];
+            }
+            scree_joined two =
+                gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
+            push_pins(pass, batch, (pin_sort){is_round(run), run->anchored}, &two,
+                      (scree_wide3){changes[0], changes[1], changes[2]});
+        }
+    }
+    return 0;
+}
+
 const scree_kernels SCREE_WIDE(scree_pin_kernels) = {
     .lanes = SCREE_LANES,
     .batch_size = sizeof(pin_batch) + sizeof(scree_joint_inertias),
-    .passes = {
-        [SCREE_PASS_PREPARE] = prepare, [SCREE_PASS_SOLVE] = solve, [SCREE_PASS_RELAX] = relax}};
+    .passes = {[SCREE_PASS_PREPARE] = prepare,
+               [SCREE_PASS_SOLVE] = solve,
+               [SCREE_PASS_RELAX] = relax,
+               [SCREE_PASS_READ_LOCKS] = read_locks,
+               [SCREE_PASS_PUSH_LOCKS] = push_locks}};

@@ -1,0 +1,36 @@
+/* Between a batch's lanes and the joints of trees.h. */
+#ifndef SCREE_SOLVER_JOINTS_TREE_LANES_H
+#define SCREE_SOLVER_JOINTS_TREE_LANES_H
+
+#include "solver/joints/axes.h"
+#include "solver/joints/trees.h"
+
+/* A load that comes within a step shows in its `gap`, and so does one that a coarser level bore. */
+SCREE_INLINE void watch_for_overload(const scree_pass *pass, const scree_joint_batch *batch,
+                                     scree_lanes gap)
+{
+    scree_mask over = lanes_greater(gap, 2 * pass->step->settings.tolerance * batch->size);
+    for (uint32_t bits = mask_bits(over); bits != 0; bits &= bits - 1) {
+        const scree_tree_joint *joint = batch->records[lowest_bit(bits)]->in_tree;
+        if (joint) {
+            joint->tree->is_overloaded = true;
+        }
+    }
+}
+
+/* Whether any of its joints is in a tree that is overloaded. Only those are written and read. */
+bool SCREE_WIDE(scree_any_overloaded)(const scree_joint_batch *batch);
+
+/* `inverse_inertias` are those of the joints' a and b. */
+void SCREE_WIDE(scree_write_sides)(const scree_joint_batch *batch, scree_axis_counts counts,
+                                   const scree_joined *two,
+                                   const scree_wide_symmetric inverse_inertias[2]);
+
+void SCREE_WIDE(scree_write_lock)(const scree_joint_batch *batch, uint32_t index,
+                                  const scree_axis *axis, scree_lanes speed);
+
+/* What the direct solve adds to each lock's impulse: zero in the other lanes. */
+void SCREE_WIDE(scree_read_lock_changes)(const scree_joint_batch *batch, scree_lanes *changes,
+                                         uint32_t count);
+
+#endif
