@@ -534,22 +534,22 @@ static void ease(const scree_pass *pass, scree_manifold_batch *batch, size_t poi
         thinner.per_thickness, contact_softness(pass, points, anchored));
 }
 
-static void list_batches(scree_run *run, size_t points)
+/* A batch ahead of the rest, so that its records are on their way meanwhile. */
+static void list_batch(scree_run *run, uint32_t index, size_t points)
 {
-    for (uint32_t index = 0; index < run_batch_count(run); index++) {
-        scree_manifold_batch *batch = manifold_batch(run, index, points);
-        scree_ints siblings = list_contacts(run, index, &batch->head, batch->records);
-        scree_ints sharers = points > 1 ? siblings + 1 : ints_splat(1);
-        batch->share = 1.0F / __builtin_convertvector(sharers, scree_lanes);
-        batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
-        batch->still = false;
-    }
+    scree_manifold_batch *batch = manifold_batch(run, index, points);
+    scree_ints siblings = list_contacts(run, index, &batch->head, batch->records);
+    scree_ints sharers = points > 1 ? siblings + 1 : ints_splat(1);
+    batch->share = 1.0F / __builtin_convertvector(sharers, scree_lanes);
+    batch->tensors = run->tensors ? (scree_tensors *)run->tensors + index : NULL;
+    batch->still = false;
+    prefetch_records(batch->records, 0, sizeof(scree_cached_manifold));
 }
 
 SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t points)
 {
     uint32_t due = 0;
-    list_batches(run, points);
+    list_batch(run, 0, points);
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         scree_manifold_batch *batch = manifold_batch(run, index, points);
         const char *next = (const char *)manifold_batch(run, index + 1, points);
@@ -561,9 +561,7 @@ SCREE_INLINE uint32_t prepare(const scree_pass *pass, scree_run *run, size_t poi
         fill_batch(pass, batch, points, run->anchored);
         prefetch_part(next, size, 1, 4);
         if (index + 1 < run_batch_count(run)) {
-            prefetch_records(manifold_batch(run, index + 1, points)->records, 0,
-                             offsetof(scree_cached_manifold, points) +
-                                 points * sizeof(scree_cached_point));
+            list_batch(run, index + 1, points);
         }
         due |= set_due(&run->states[index], read_motions(pass, run, batch, points));
         prefetch_part(next, size, 2, 4);

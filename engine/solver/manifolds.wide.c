@@ -48,15 +48,18 @@ SCREE_INLINE void solve_points(const scree_pass *pass, scree_manifold_batch *bat
 SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batch,
                               const scree_wide_material *material, size_t points, bool anchored)
 {
-    const char *ahead = (const char *)batch + PREFETCH_AHEAD * SCREE_MANIFOLD_BATCH_SIZE(points);
-    size_t size = SCREE_MANIFOLD_BATCH_SIZE(points);
-    prefetch_part(ahead, size, 0, 4);
+    /* What friction alone uses is left for the relaxing pass to fetch, which has memory idle. */
+    const scree_manifold_batch *next =
+        (const void *)((const char *)batch + PREFETCH_AHEAD * SCREE_MANIFOLD_BATCH_SIZE(points));
+    const void *ahead = next->points;
+    size_t size = SCREE_MANIFOLD_BATCH_SIZE(points) - sizeof *batch;
+    prefetch_part(next, offsetof(scree_manifold_batch, friction_coefficient), 0, 2);
     scree_contact_spring spring =
         rigid_spring(pass, contact_softness(pass, points, anchored), batch->push_out);
     scree_lanes share = batch->share;
     scree_two_bodies two = gather_two(pass, pass->motions.velocity, batch, anchored);
     progress state = project(batch, points, &two);
-    prefetch_part(ahead, size, 1, 4);
+    prefetch_part(next, offsetof(scree_manifold_batch, friction_coefficient), 1, 2);
     if (material && material->elastic) {
         hertz_spring(&spring, pass, material, least_separation(batch, points), state.x.x,
                      centre_mass(batch, points), load_speed(batch, points));
@@ -84,7 +87,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
         }
         SCREE_WIDE(scree_weigh_manifolds)(pass, batch, points, anchored);
     }
-    prefetch_part(ahead, size, 2, 4);
+    prefetch_part(ahead, size, 0, 2);
     open_problem(&problem, batch, points);
     problem.flat = (problem.flat & ~lanes_positive(batch->push_out)) | all_land;
     solve_points(pass, batch, points, &state, &problem, false, anchored, ~ints_splat(0));
@@ -98,7 +101,7 @@ SCREE_INLINE void solve_batch(const scree_pass *pass, scree_manifold_batch *batc
         sum = add_point_impulse(sum, batch, points, k, impulse - point->impulse);
         point->impulse = impulse;
     }
-    prefetch_part(ahead, size, 3, 4);
+    prefetch_part(ahead, size, 1, 2);
     apply_sum(&two, batch, points, sum);
     scatter_two(pass->motions.velocity, batch, &two, anchored);
 }
@@ -350,6 +353,11 @@ SCREE_INLINE uint32_t relax(const scree_pass *shared, scree_run *run, size_t poi
         scree_wide_rolling *rolling = run->rolling ? &run->rolling[index] : NULL;
         scree_wide_material *material = run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, points) : NULL;
+        prefetch_bytes(&manifold_batch(run, index + 1, points)->friction_coefficient,
+                       sizeof *batch - offsetof(scree_manifold_batch, friction_coefficient));
+        if (rolling) {
+            prefetch_bytes(rolling + 1, sizeof *rolling);
+        }
         if (pass.last) {
             prefetch_records(batch->records, offsetof(scree_cached_manifold, friction),
                              offsetof(scree_cached_manifold, points));

@@ -429,7 +429,11 @@ SCREE_INLINE uint32_t relax_run(const scree_pass *shared, scree_run *run, bool p
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, 1) : NULL;
         prefetch_bytes(&batch[PREFETCH_AHEAD].start, sizeof *batch - offsetof(sphere_batch, start));
         if (pass.last) {
-            prefetch_records(batch->records, 0, sizeof(scree_cached_spheres));
+            prefetch_records(batch->records, 0,
+                             plain ? sizeof(scree_cached_spheres) : 2 * SCREE_CACHE_LINE);
+        }
+        if (rolling) {
+            prefetch_bytes(rolling + PREFETCH_AHEAD, sizeof *rolling);
         }
         scree_lanes separation = next;
         if (index + 1 < count) {
