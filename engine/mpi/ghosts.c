@@ -29,11 +29,11 @@ scree_status scree_index_ghosts(scree_domain *domain)
 scree_status scree_share_bodies(scree_domain *domain, const scree_notes *notes)
 {
     scree_world *world = domain->world;
+    SCREE_TRY(scree_index_reserve(&domain->index, notes->count, domain_store(domain)));
     for (size_t i = 0; i < notes->count; i++) {
         uint32_t slot = notes->items[i].a;
         if (notes->items[i].kind == SCREE_PARCEL_BODY &&
             !(domain->part.marks.items[slot] & SCREE_IS_SHARED)) {
-            SCREE_TRY(scree_index_reserve(&domain->index, 1, domain_store(domain)));
             scree_index_set(&domain->index, domain->part.identities.items[slot], slot);
             domain->part.marks.items[slot] |= SCREE_IS_SHARED;
             scree_request_wake(&world->sleep, &world->bodies, slot);
@@ -56,7 +56,9 @@ typedef struct receiving {
     scree_domain *domain;
     arrivals known, unknown;
     const arrivals *list; /* of the loop in progress */
-    uint32_t flags;       /* that any of them has */
+    scree_body_def *defs; /* these two are those of the unknown */
+    scree_body *handles;
+    uint32_t flags; /* that any of them has */
 } receiving;
 
 static scree_status sort_arrivals(receiving *job, const scree_mail *mail)
@@ -64,13 +66,14 @@ static scree_status sort_arrivals(receiving *job, const scree_mail *mail)
     scree_domain *domain = job->domain;
     uint8_t *marks = domain->part.marks.items;
     size_t place = 0;
+    size_t most = peers_total(&mail->peers) / sizeof(scree_body_parcel);
+    SCREE_TRY(scree_index_reserve(&domain->index, most, domain_store(domain)));
     for (const scree_parcel *parcel; (parcel = mail_next(mail, &place));) {
         if (parcel->kind != SCREE_PARCEL_BODY) {
             continue;
         }
         uint32_t slot = scree_index_find(&domain->index, parcel->a);
         if (slot == SCREE_NONE) {
-            SCREE_TRY(scree_index_reserve(&domain->index, 1, domain_store(domain)));
             scree_index_set(&domain->index, parcel->a, ON_ITS_WAY);
         } else if (slot != ON_ITS_WAY && !(marks[slot] & SCREE_IS_SHARED)) {
             marks[slot] |= SCREE_IS_SHARED;
@@ -116,28 +119,40 @@ static scree_status update_changed(receiving *job)
                : SCREE_OK;
 }
 
-static scree_status make_unknown(receiving *job)
+static void copy_defs(void *context, scree_range range)
 {
-    scree_domain *domain = job->domain;
-    size_t count = job->unknown.count;
-    scree_body_def *defs;
-    scree_body *handles;
-    SCREE_TAKE(domain_store(domain), defs, count);
-    SCREE_TAKE(domain_store(domain), handles, count);
-    for (size_t i = 0; i < count; i++) {
-        defs[i] = job->unknown.items[i].parcel->def;
+    const receiving *job = context;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        job->defs[i] = job->unknown.items[i].parcel->def;
     }
-    SCREE_TRY(scree_domain_reserve(domain, count));
-    SCREE_TRY(scree_create_bodies(domain->world, defs, count, handles));
-    for (size_t i = 0; i < count; i++) {
-        uint32_t slot = job->unknown.items[i].slot = handle_slot(handles[i]);
+}
+
+/* Each has its entry in the index already. */
+static void name_unknown(void *context, scree_range range)
+{
+    const receiving *job = context;
+    scree_domain *domain = job->domain;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        uint32_t slot = job->unknown.items[i].slot = handle_slot(job->handles[i]);
         uint64_t identity = job->unknown.items[i].parcel->head.a;
-        scree_index_set(&domain->index, identity, slot);
+        scree_index_change(&domain->index, identity, slot);
         domain->part.identities.items[slot] = identity;
         domain->part.marks.items[slot] = SCREE_IS_GHOST | SCREE_IS_SHARED;
         domain->residents.items[slot] = (scree_resident){
             .generation = domain->world->bodies.slots.items[slot].generation, .load = SCREE_NONE};
     }
+}
+
+static scree_status make_unknown(receiving *job)
+{
+    scree_domain *domain = job->domain;
+    size_t count = job->unknown.count;
+    SCREE_TAKE(domain_store(domain), job->defs, count);
+    SCREE_TAKE(domain_store(domain), job->handles, count);
+    scree_parallel_ranges(&domain->team, count, GHOSTS_PER_JOB, copy_defs, job);
+    SCREE_TRY(scree_domain_reserve(domain, count));
+    SCREE_TRY(scree_create_bodies(domain->world, job->defs, count, job->handles));
+    scree_parallel_ranges(&domain->team, count, GHOSTS_PER_JOB, name_unknown, job);
     domain->part.ghost_count += count;
     return SCREE_OK;
 }

@@ -38,6 +38,11 @@ void scree_index_set(scree_index *index, uint64_t identity, uint32_t slot)
     *entry = (scree_index_entry){identity, slot};
 }
 
+void scree_index_change(const scree_index *index, uint64_t identity, uint32_t slot)
+{
+    entry_for(index, identity)->slot = slot;
+}
+
 uint32_t scree_index_find(const scree_index *index, uint64_t identity)
 {
     const scree_index_entry *entry = index->count > 0 ? entry_for(index, identity) : NULL;

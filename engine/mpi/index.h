@@ -20,6 +20,8 @@ scree_status scree_index_reserve(scree_index *index, size_t count, scree_arena *
 
 /* There must be room. It replaces an earlier slot. */
 void scree_index_set(scree_index *index, uint64_t identity, uint32_t slot);
+/* For one that it has. Jobs may do this side by side. */
+void scree_index_change(const scree_index *index, uint64_t identity, uint32_t slot);
 
 /* SCREE_NONE if it has none. */
 uint32_t scree_index_find(const scree_index *index, uint64_t identity);
