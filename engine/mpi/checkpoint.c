@@ -310,7 +310,6 @@ static void resume(scree_domain *domain, const contents *saved)
     for (int rank = 0; rank < domain->post.size; rank++) {
         domain->regions[rank] = saved->entries[rank].region;
     }
-    scree_deal_turns(domain->turns, domain->regions, domain->post.size);
 }
 
 static scree_status load(transfer *job, scree_image *scenery, scree_domain **out)

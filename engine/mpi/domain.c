@@ -48,7 +48,6 @@ scree_status scree_domain_wrap(scree_domain **out, scree_world *world, const scr
                                  .scenery_store.memory = &world->memory};
         domain->turns = (uint8_t *)(domain->regions + post->size);
         scree_regions_reset(domain->regions, post->size);
-        scree_deal_turns(domain->turns, domain->regions, post->size);
         world->bodies.part = &domain->part;
     }
     if (domain && scree_post_equip(&domain->post, &world->memory) == SCREE_OK) {

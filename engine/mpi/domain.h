@@ -70,7 +70,8 @@ struct scree_domain {
     scree_world *world;
     scree_post post;
     scree_region *regions; /* by rank */
-    uint8_t *turns;        /* the same, and dealt whenever the regions change */
+    uint8_t *turns;        /* the same */
+    double turn_distance;  /* m: what they were dealt for; 0 if the regions have changed */
     uint64_t cut_time;     /* 1 + the count of steps when they were cut; 0: they never were */
 
     SCREE_ARRAY(scree_resident) residents;

@@ -32,7 +32,7 @@ static scree_status rebalance(const domain_step *job)
     }
     SCREE_TRY(scree_regions_cut(domain->regions, &domain->post, bodies, survey->total,
                                 domain_store(domain)));
-    scree_deal_turns(domain->turns, domain->regions, domain->post.size);
+    domain->turn_distance = 0;
     domain->cut_time = now;
     return SCREE_OK;
 }
@@ -77,6 +77,7 @@ static scree_status advance(domain_step *job)
     job->frontier.has_bullets = job->survey.bullet_reach > 0;
     job->frontier.has_fast_bodies = job->survey.has_fast_body;
     SCREE_TRY(rebalance(job));
+    scree_renew_turns(domain, job->survey.usual_reach);
     SCREE_TRY(scree_send(domain, note_bodies(job, &notes), &notes, &bodies));
     SCREE_TRY(scree_send(domain, note_pairs(job, &bodies), &job->handover.notes, &pairs));
     scree_status status = step_world(job, &pairs);

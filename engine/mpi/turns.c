@@ -2,18 +2,6 @@
 
 /* ---- The turns of the ranks ------------------------------------------------------------------ */
 
-/* Regions are neighbours within this share of the least width of either. */
-#define NEIGHBOURHOOD 0.125
-
-static double least_width(const scree_region *region)
-{
-    double least = INFINITY;
-    for (int axis = 0; axis < 3; axis++) {
-        least = fmin(least, region->upper[axis] - region->lower[axis]);
-    }
-    return isfinite(least) ? least : 0;
-}
-
 /* Opposite ends of the world count as near, since any axis may be periodic. */
 static bool are_neighbours(const scree_region *a, const scree_region *b, double distance)
 {
@@ -28,21 +16,33 @@ static bool are_neighbours(const scree_region *a, const scree_region *b, double 
     return true;
 }
 
-/* A greedy colouring. Where the turns go round, no two ranks have the same. */
-void scree_deal_turns(uint8_t *turns, const scree_region *regions, int count)
+/* A greedy colouring. So few ranks each have their own, for the sake of large bodies. */
+void scree_deal_turns(uint8_t *turns, const scree_region *regions, int count, double distance)
 {
-    enum { CHOICES = SCREE_TURNS - SCREE_FIRST_TURN };
+    enum { FEW_RANKS = 16, CHOICES = SCREE_TURNS - SCREE_FIRST_TURN };
     for (int rank = 0; rank < count; rank++) {
-        double distance = NEIGHBOURHOOD * least_width(&regions[rank]);
-        uint32_t taken = 0;
+        uint64_t taken = 0;
         for (int other = 0; other < rank; other++) {
-            if (count <= CHOICES || are_neighbours(&regions[rank], &regions[other], distance)) {
-                taken |= 1U << (turns[other] - SCREE_FIRST_TURN);
+            if (count <= FEW_RANKS || are_neighbours(&regions[rank], &regions[other], distance)) {
+                taken |= 1ULL << (turns[other] - SCREE_FIRST_TURN);
             }
         }
         uint32_t choice = lowest_bit(~taken);
         turns[rank] =
             (uint8_t)(SCREE_FIRST_TURN + (choice < CHOICES ? choice : (uint32_t)rank % CHOICES));
+    }
+}
+
+/* A rank that touches a usual body is within two reaches of it. The distance is rounded up to a
+ * power of two, so that it seldom changes, and a run that resumes finds the same turns. */
+void scree_renew_turns(scree_domain *domain, float usual_reach)
+{
+    int exponent;
+    (void)frexpf(4 * usual_reach, &exponent);
+    double distance = ldexp(1, exponent);
+    if (distance != domain->turn_distance) {
+        scree_deal_turns(domain->turns, domain->regions, domain->post.size, distance);
+        domain->turn_distance = distance;
     }
 }
 

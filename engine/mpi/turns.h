@@ -2,7 +2,7 @@
  * of them in that rank's turn. Neighbours have different turns, so each has the body's whole mass
  * and its latest motion. All other bodies are lent at once, in the common turn.
  *
- * Only a body that spans more ranks than there are turns can meet several in one. They share its
+ * Only a large body, among many ranks, can meet several in one. They share its
  * mass, and its owner takes their mean, as for a hub. */
 #ifndef SCREE_MPI_TURNS_H
 #define SCREE_MPI_TURNS_H
@@ -10,7 +10,7 @@
 #include "mpi/regions.h"
 
 /* Those of the ranks follow the common one. */
-enum { SCREE_COMMON_TURN, SCREE_FIRST_TURN, SCREE_TURNS = SCREE_FIRST_TURN + 16 };
+enum { SCREE_COMMON_TURN, SCREE_FIRST_TURN, SCREE_TURNS = SCREE_FIRST_TURN + 32 };
 
 /* Bodies that two ranks list in the same order. */
 typedef struct scree_shared_rows {
@@ -35,10 +35,13 @@ typedef struct scree_turn {
     SCREE_ARRAY(scree_split_body) split;
 } scree_turn;
 
-/* Gives each rank a turn that no neighbour has, from the regions alone. */
-void scree_deal_turns(uint8_t *turns, const scree_region *regions, int count);
+/* Gives each rank a turn that no other within `distance` has, as far as the turns go. */
+void scree_deal_turns(uint8_t *turns, const scree_region *regions, int count, double distance);
 
 struct scree_frontier;
+
+/* Deals them again, if the regions or the bodies' reach have changed. */
+void scree_renew_turns(scree_domain *domain, float usual_reach);
 
 /* Collective: moves the contested bodies from the common turn to those of the ranks. */
 scree_status scree_plan_turns(struct scree_frontier *frontier);

@@ -4,6 +4,7 @@
 #include "support/random.h"
 
 enum { MANY = 1000 };
+#define NEAR 0.02 /* a fifth of a region */
 
 /* Recursive bisection of a cube, with each cut off its place by up to `wobble` of the side. */
 static void bisect(scree_region *regions, float wobble)
@@ -28,7 +29,7 @@ static void bisect(scree_region *regions, float wobble)
     }
 }
 
-static void regions_that_touch_have_different_turns(void **state)
+static void near_regions_have_different_turns(void **state)
 {
     (void)state;
     static scree_region regions[MANY];
@@ -36,12 +37,12 @@ static void regions_that_touch_have_different_turns(void **state)
     for (int trial = 0; cluster_rank() == 0 && trial < 3; trial++) {
         test_context("trial %d", trial);
         bisect(regions, 0.1F * (float)trial);
-        scree_deal_turns(turns, regions, MANY);
+        scree_deal_turns(turns, regions, MANY, NEAR);
         for (int a = 0; a < MANY; a++) {
             assert_between(turns[a], SCREE_FIRST_TURN, SCREE_TURNS - 1);
             for (int b = 0; b < a; b++)
                 assert_that(turns[a] != turns[b] ||
-                            !scree_region_nears(&regions[a], &(scree_cell){0}, &regions[b], 0));
+                            !scree_region_nears(&regions[a], &(scree_cell){0}, &regions[b], NEAR));
         }
     }
 }
@@ -75,7 +76,7 @@ static void ranks_of_one_turn_keep_momentum_and_add_no_energy(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(regions_that_touch_have_different_turns),
+        cmocka_unit_test(near_regions_have_different_turns),
         cmocka_unit_test(ranks_of_one_turn_keep_momentum_and_add_no_energy),
     };
     cluster_start();
