@@ -9,15 +9,17 @@ static uint32_t sweep_work(size_t contacts)
 }
 
 /* Whether an impact that began at `struck` contacts, and has just `changed` so many, may go on as a
- * lone one. */
+ * lone one. Half of what earlier sub-steps have `spent` counts against it, so that a whole step
+ * takes at most twice the work of one. */
 static bool stays_lone(const scree_pass *pass, size_t struck, size_t changed, uint32_t sweeps,
-                       size_t work, uint32_t mass_ratio)
+                       size_t work, size_t spent, uint32_t mass_ratio)
 {
     /* A body that is being crushed has such an impact in every sub-step of every slice. */
     float share = pass->step->is_slice ? pass->firmness : 1;
     return size_max(struck, changed) <= SCREE_LONE_IMPACT_CONTACTS &&
            sweeps < SCREE_SWEEPS_PER_MASS_RATIO * (mass_ratio + 1) &&
-           work * size_max(struck * struck, 1) < (size_t)(share * SCREE_LONE_IMPACT_WORK);
+           (work + spent / 2) * size_max(struck * struck, 1) <
+               (size_t)(share * SCREE_LONE_IMPACT_WORK);
 }
 
 /* Sweeps until nothing changes, from `sweep` on. Only in its first round does a block judge for
@@ -37,14 +39,15 @@ static void run_round(const scree_tier *tier, scree_solver_block *block, scree_s
         block->settled = changed == 0;
         block->struck = next->first ? changed : block->struck;
         next->lone =
-            (next->first || next->lone) &&
-            stays_lone(&pass, block->struck, changed, ++done, block->work, block->mass_ratio);
+            (next->first || next->lone) && stays_lone(&pass, block->struck, changed, ++done,
+                                                      block->work, block->spent, block->mass_ratio);
         block->spread |= !next->lone;
         next->first = false;
         next->since = next->number++;
     } while (!block->settled &&
              ((next->lone && sweep.first) || next->number - sweep.number < SCREE_IMPACT_SWEEPS));
     block->next_sweep = next->number;
+    block->spent += next->number - sweep.number > SCREE_IMPACT_SWEEPS ? block->work : 0;
 }
 
 static void open_round(scree_solver_block *block)
@@ -127,12 +130,13 @@ void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier)
     round_total blocks = close_round(tier);
     size_t struck = blocks.struck;
     size_t work = 0;
+    size_t spent = 0;
     uint32_t changed = 0;
     bool due = tier->crossings_due || blocks.shook;
     for (uint32_t round = 0; due; round++) {
         work += blocks.work + sweep_work(tier->crossing_count);
         sweep->lone = sweep->lone && !blocks.spread &&
-                      stays_lone(&tier->pass, struck, changed, round, work,
+                      stays_lone(&tier->pass, struck, changed, round, work, tier->spent,
                                  index_max(mass_ratio, blocks.mass_ratio));
         sweep->number = tier->next_sweep++;
         bool visits = sweep->lone || (sweep->first && tier->crossings_due) ||
@@ -148,9 +152,11 @@ void SCREE_WIDE(scree_spread_impacts)(scree_tier *tier)
                          sweep->lone && size_max(struck, changed) <= SCREE_LONE_IMPACT_CONTACTS};
         scree_parallel_ranges(tier->pass.step->team, tier->active_count, 1, continue_block, &job);
         blocks = close_round(tier);
+        spent = round >= SCREE_IMPACT_ROUNDS ? work : 0;
         due = (changed > 0 || blocks.shook) &&
               (job.lone || (tier->bounces && round + 1 < SCREE_IMPACT_ROUNDS));
     }
+    tier->spent += spent;
     tier->is_lone = sweep->lone && !blocks.spread;
     *sweep = (scree_sweep){0};
 }

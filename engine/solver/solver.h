@@ -30,6 +30,7 @@ typedef struct scree_solver_block {
     uint32_t next_sweep;         /* the number after that of its last */
     uint32_t struck;             /* contacts, in its last round's first sweep */
     uint32_t work;               /* of that round */
+    uint32_t spent;              /* on long lone impacts, in this step */
     _Atomic uint32_t mass_ratio; /* the greatest in this sub-step */
     bool spread;                 /* that round has found the impact not to be lone */
     bool shook;                  /* that round has changed something */
@@ -73,6 +74,7 @@ typedef struct scree_tier {
     uint8_t crossing_flags;
     bool crossings_due, bounces;
     uint32_t next_sweep;
+    size_t spent;                /* as in a block */
     _Atomic uint32_t *regions;   /* see scree_sweep */
     size_t size;                 /* the count of its bodies and constraints */
     struct scree_border *border; /* NULL unless it is the one that has the border */

@@ -205,6 +205,7 @@ static scree_status open_tier(const scree_solver *solver, scree_tier *tier)
     SCREE_TAKE(store, tier->regions, region_count);
     memset((void *)tier->regions, 0, region_count * sizeof *tier->regions);
     tier->next_sweep = 1;
+    tier->spent = 0;
     return SCREE_WIDE(scree_take_crossings)(solver, tier);
 }
 
