@@ -99,8 +99,8 @@ static inline uint32_t pieces_key(const scree_pieces *pieces)
 static inline void pieces_name(scree_pieces *pieces, uint32_t key, uint32_t b)
 {
     pieces->a = key & ((1U << SCREE_PIECE_BITS) - 1);
-    uint32_t image = key >> SCREE_PIECE_BITS;
-    pieces->image = image & 63U;
+    uint32_t image_index = key >> SCREE_PIECE_BITS;
+    pieces->image = image_index & 63U;
     pieces->b = b;
 }
 
