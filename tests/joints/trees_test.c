@@ -4,9 +4,6 @@
 /* A joint is taken in hand at the latest when it is this many tolerances open. */
 #define URGENT (4 * TOLERANCE)
 
-/* One that is held at the tolerance comes to it from above. */
-#define ROUNDED 1.01
-
 enum { RODS = 3 };
 static const double rod_length = 0.3, rod_thickness = 0.01, ball_radius = 0.1;
 
@@ -152,8 +149,7 @@ static void chain_bears_a_million_times_its_weight(void **state)
         for (int step = 0; step < STEPS_PER_SECOND; step++) {
             scene_step(made.world, 1);
             for (int i = 0; i < plan.count; i++)
-                assert_below(rig_read(made.world, made.joints[i]).gap,
-                             ROUNDED * TOLERANCE * 2 * link_radius);
+                assert_below(rig_read(made.world, made.joints[i]).gap, TOLERANCE * 2 * link_radius);
         }
         double weight = rig_weight(made.world, made.load);
         assert_near(rig_force(made.world, made.joints[0]).y, weight, 1e-3 * weight);

@@ -49,7 +49,7 @@ static float aim_at_sags(scree_branch *branch, float radius, const scree_pass *p
     const scree_tree_joint *joint = &branch->joint;
     float sags[SCREE_MAX_LOCKS];
     float need = scree_find_sags(sags, joint, pass);
-    float rate = joint->closing_rate / float_max(need, 1);
+    float rate = joint->closing_rate / float_max(need * need, 1);
     float furthest = 0;
     for (uint32_t i = 0; i < joint->count; i++) {
         const scree_lock_row *row = &joint->rows[i];
