@@ -47,6 +47,20 @@ static void near_regions_have_different_turns(void **state)
     }
 }
 
+enum { SIDE = 10, BALLS = SIDE * SIDE };
+
+/* Each ball comes at 1 m/s, and is left with the speed that it has brought the tray to. */
+static double energy_after_blows_in_turn(double ball_mass, double tray_mass)
+{
+    double speed = 0;
+    double energy = 0;
+    for (int i = 0; i < BALLS; i++) {
+        speed = (tray_mass * speed + ball_mass) / (tray_mass + ball_mass);
+        energy += ball_mass * speed * speed / 2;
+    }
+    return energy + tray_mass * speed * speed / 2;
+}
+
 /* Balls rain on a free tray, which all ranks touch in two turns. */
 static void ranks_of_one_turn_keep_momentum_and_add_no_energy(void **state)
 {
@@ -55,8 +69,8 @@ static void ranks_of_one_turn_keep_momentum_and_add_no_energy(void **state)
     cluster_add(&all, scene_box(all.world, (vector){3, 0.25, 3}), (vector){0, -0.25, 0});
     scree_body_def ball = scene_ball(all.world, 0.25);
     ball.linear_velocity.y = -1;
-    for (int row = 0; row < 10; row++)
-        for (int column = 0; column < 10; column++)
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++)
             cluster_add(&all, ball, (vector){0.55 * (column - 4.5), 0.3, 0.55 * (row - 4.5)});
     totals first = cluster_totals(&all, 0);
     for (int step = 0; step < 10; step++) {
@@ -67,9 +81,11 @@ static void ranks_of_one_turn_keep_momentum_and_add_no_energy(void **state)
         assert_below(vector_distance(now.momentum, first.momentum), 1e-5 * first.agitation);
         assert_below(now.energy, 1.0001 * first.energy);
     }
-    /* The blow is inelastic, so all but their common motion is lost. */
+    /* Inelastic blows leave the least, the common motion, if they all come at once. */
     double common = vector_dot(first.momentum, first.momentum) / (2 * first.mass);
-    assert_near(cluster_totals(&all, 0).energy, common, 0.01 * first.energy);
+    double ball_mass = 2 * first.energy / BALLS;
+    assert_between(cluster_totals(&all, 0).energy, 0.9999 * common,
+                   1.0001 * energy_after_blows_in_turn(ball_mass, first.mass - BALLS * ball_mass));
     scree_domain_destroy(all.domain);
 }
 
