@@ -40,11 +40,12 @@ static float surface_travel(const scree_rows *rows, const scree_path *path)
            (rows->velocity[path->row].radius - rows->extent[path->row].rounding);
 }
 
-/* Then their slices have swept them against each other, along truer paths. */
+/* Then their slices have swept them against each other, along truer paths. The bullet is asked
+ * first: before any slice, other jobs are still marking their rows. */
 static bool are_restepped(const scree_sweeping *scene, uint32_t bullet, uint32_t other)
 {
-    return other < scene->bodies->awake_count &&
-           scene->watched[bullet] & scene->watched[other] & SCREE_IS_RESTEPPED;
+    return scene->watched[bullet] & SCREE_IS_RESTEPPED && other < scene->bodies->awake_count &&
+           scene->watched[other] & SCREE_IS_RESTEPPED;
 }
 
 /* The smaller body is swept against the larger, so two bullets agree on when they meet. */

@@ -179,7 +179,8 @@ scree_status SCREE_WIDE(scree_schedule_group_turning)(const scree_schedule *sche
 {
     const scree_constraint **later;
     SCREE_TAKE(scratch, later, count);
-    for (const scree_run *run = schedule->runs; run < schedule->runs + schedule->run_count; run++) {
+    for (uint32_t index = 0; index < schedule->run_count; index++) {
+        const scree_run *run = &schedule->runs[index];
         if (!run->tensors || run->count <= run->kernels->lanes) {
             continue;
         }

@@ -415,6 +415,19 @@ SCREE_INLINE scree_lanes separation_now(const scree_pass *pass, const sphere_bat
     return batch->start + gather_centres(pass->motions.shift, batch).speed;
 }
 
+SCREE_INLINE void prefetch_for_relaxing(const sphere_batch *batch,
+                                        const scree_wide_rolling *rolling, bool last)
+{
+    prefetch_bytes(&batch[PREFETCH_AHEAD].start, sizeof *batch - offsetof(sphere_batch, start));
+    if (last) {
+        prefetch_records(batch->records, 0,
+                         rolling ? 2 * SCREE_CACHE_LINE : sizeof(scree_cached_spheres));
+    }
+    if (rolling) {
+        prefetch_bytes(rolling + PREFETCH_AHEAD, sizeof *rolling);
+    }
+}
+
 SCREE_INLINE uint32_t relax_run(const scree_pass *shared, scree_run *run, bool plain)
 {
     const scree_pass pass = *shared;
@@ -427,14 +440,7 @@ SCREE_INLINE uint32_t relax_run(const scree_pass *shared, scree_run *run, bool p
         scree_wide_rolling *rolling = plain ? NULL : &run->rolling[index];
         scree_wide_material *material = plain ? NULL : run_material(run, index);
         const scree_blows *blows = run->states[index].struck ? run_blows(run, index, 1) : NULL;
-        prefetch_bytes(&batch[PREFETCH_AHEAD].start, sizeof *batch - offsetof(sphere_batch, start));
-        if (pass.last) {
-            prefetch_records(batch->records, 0,
-                             plain ? sizeof(scree_cached_spheres) : 2 * SCREE_CACHE_LINE);
-        }
-        if (rolling) {
-            prefetch_bytes(rolling + PREFETCH_AHEAD, sizeof *rolling);
-        }
+        prefetch_for_relaxing(batch, rolling, pass.last);
         scree_lanes separation = next;
         if (index + 1 < count) {
             next = separation_now(&pass, batch + 1);
