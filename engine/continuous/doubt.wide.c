@@ -1,8 +1,8 @@
 #include "continuous/doubt.h"
 
 #include "bodies/state.h"
-#include "broadphase/images.h"
 #include "continuous/bends.h"
+#include "continuous/strays.h"
 
 /* ---- A body that has bounced out of its box, or is whipped round ----------------------------- */
 
@@ -61,14 +61,6 @@ static bool met_a_stranger(straying *job)
     return !scree_sweep_visit(job->scene, box_pad(box, float_max(out, 0)), misses_row, job);
 }
 
-static bool stop_at_any(void *context, uint32_t slot, scree_box box)
-{
-    (void)context;
-    (void)slot;
-    (void)box;
-    return false;
-}
-
 /* ---- Any body -------------------------------------------------------------------------------- */
 
 /* Most bodies are in the open, where no more than this is asked of them. */
@@ -78,8 +70,7 @@ static bool nears_static(const scree_sweeping *scene, uint32_t row)
     scree_box box = box_around(vec3_splat(0), vec3_splat(rows->velocity[row].radius));
     box = scree_box_shift(box_sweep(box, vec3_negate(scene->shifts[row].linear)),
                           point_sub(rows->position[row], (scree_point){0, 0, 0}));
-    return !SCREE_WIDE(scree_forest_visit_around)(&scene->broadphase->statics, scene->bodies, box,
-                                                  stop_at_any, NULL);
+    return SCREE_WIDE(scree_nears_statics)(scene, box);
 }
 
 static bool met_anchored(const scree_sweeping *scene, uint32_t row)
@@ -114,14 +105,38 @@ static bool is_unsound(const scree_sweeping *scene, uint32_t row)
            (flags & SCREE_IS_BULLET && scree_bullet_meets(scene, row));
 }
 
+static uint32_t judge(const scree_sweeping *scene, uint32_t row)
+{
+    bool unsound = is_unsound(scene, row);
+    if (unsound) {
+        scene->watched[row] |= SCREE_IS_UNSOUND;
+    }
+    return unsound;
+}
+
+/* The strays wait in `strays` until there are eight. A bullet is never one, as it counts as fast.
+ */
 uint32_t SCREE_WIDE(scree_find_unsound)(const scree_sweeping *scene, scree_range block)
 {
+    uint32_t strays[SCREE_LANES];
+    uint32_t waiting = 0;
     uint32_t count = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
-        if (scene->watched[row] && is_unsound(scene, row)) {
-            scene->watched[row] |= SCREE_IS_UNSOUND;
-            count++;
+        uint8_t reasons = scene->watched[row];
+        strays[waiting] = row;
+        waiting += reasons == SCREE_HAS_LEFT_BOX;
+        if (reasons & ~SCREE_HAS_LEFT_BOX) {
+            count += judge(scene, row);
         }
+        if (waiting == SCREE_LANES) {
+            uint32_t left = SCREE_ALL_LANES & ~SCREE_WIDE(scree_clear_strays)(scene, strays);
+            for (waiting = 0; left != 0; left &= left - 1) {
+                count += judge(scene, strays[lowest_bit(left)]);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < waiting; i++) {
+        count += judge(scene, strays[i]);
     }
     return count;
 }
