@@ -67,12 +67,19 @@ static uint32_t connect(const finding *job, uint32_t row, uint32_t other_slot)
     return other;
 }
 
+/* A pin has no motor, which spares a net the reading of its joints' slots. */
+static bool is_driven(const scree_joints *joints, uint32_t end)
+{
+    const scree_joint_motor *motor = &joints_at_end(joints, end)->def.motor;
+    return joints_tie(joints, end)->kind != SCREE_KIND_PIN && motor->enabled && motor->speed != 0 &&
+           motor->max_force > 0;
+}
+
 static void connect_joints(const finding *job, uint32_t row)
 {
     for (uint32_t end = bodies_slot_of(job->bodies, row)->first_joint; end != SCREE_NONE;
          end = joints_next_end(job->joints, end)) {
-        scree_joint_motor motor = joints_at_end(job->joints, end)->def.motor;
-        job->driven[row] |= motor.enabled && motor.speed != 0 && motor.max_force > 0;
+        job->driven[row] |= is_driven(job->joints, end);
         if (joints_partner(job->joints, end) != SCREE_NONE) {
             (void)connect(job, row, joints_partner(job->joints, end));
         }
