@@ -40,7 +40,8 @@ scree_box SCREE_WIDE(scree_forest_bounds)(const scree_forest *forest);
 SCREE_WIDE_ENTRY(bool, scree_tree_visit_around,
                  (const scree_tree *tree, const scree_cell *cell, scree_point origin, scree_box box,
                   scree_item_visitor visit, void *context));
-bool SCREE_WIDE(scree_forest_visit_around)(const scree_forest *forest, const scree_bodies *bodies,
-                                           scree_box box, scree_slot_visitor visit, void *context);
+SCREE_WIDE_ENTRY(bool, scree_forest_visit_around,
+                 (const scree_forest *forest, const scree_bodies *bodies, scree_box box,
+                  scree_slot_visitor visit, void *context));
 
 #endif

@@ -3,7 +3,6 @@
 #include "continuous/sweep.h"
 
 #include "bodies/state.h"
-#include "broadphase/images.h"
 
 /* Three legs may keep their turn, and a corner has three walls. */
 enum { TURNING_LEGS = 3, MOST_LEGS = 7, SLIDING_PASSES = 8 };
@@ -43,12 +42,11 @@ static scree_path path_from_now(const journey *job, uint32_t row)
     return scree_path_rest(&path, job->time);
 }
 
-static bool try_slot(void *context, uint32_t slot, scree_box box)
+static bool try_row(void *context, uint32_t row)
 {
-    (void)box;
     journey *job = context;
     const scree_bodies *bodies = job->scene->bodies;
-    uint32_t row = bodies_row(bodies, slot);
+    uint32_t slot = bodies->rows.tag[row].slot;
     if (row != job->carrier && scree_sweep_may_meet(job->scene, job->leg.row, row)) {
         scree_path obstacle = path_from_now(job, row);
         scree_strictness rule = job->rule;
@@ -62,12 +60,6 @@ static bool try_slot(void *context, uint32_t slot, scree_box box)
     return true;
 }
 
-static bool try_row(void *context, uint32_t row)
-{
-    const journey *job = context;
-    return try_slot(context, job->scene->bodies->rows.tag[row].slot, box_empty());
-}
-
 /* Goes along the leg to its first obstacle. Returns false if there is none. */
 static bool go_to_obstacle(journey *job, bool kinematic_too)
 {
@@ -78,9 +70,8 @@ static bool go_to_obstacle(journey *job, bool kinematic_too)
         scree_sweep_visit_kinematic(job->scene, box, try_row, job);
     }
     if (!vec3_is_zero(job->leg.travel) || !vec3_is_zero(job->leg.turn)) {
-        SCREE_WIDE(scree_forest_visit_around)
-        (&job->scene->broadphase->statics, job->scene->bodies,
-         scree_sweep_path_box(job->scene, &job->leg, (scree_point){0, 0, 0}), try_slot, job);
+        scree_box box = scree_sweep_path_box(job->scene, &job->leg, (scree_point){0, 0, 0});
+        (void)scree_sweep_visit_static(job->scene, box, try_row, job);
     }
     if (!(job->met.time < 1)) {
         return false;

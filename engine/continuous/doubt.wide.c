@@ -70,7 +70,7 @@ static bool nears_static(const scree_sweeping *scene, uint32_t row)
     scree_box box = box_around(vec3_splat(0), vec3_splat(rows->velocity[row].radius));
     box = scree_box_shift(box_sweep(box, vec3_negate(scene->shifts[row].linear)),
                           point_sub(rows->position[row], (scree_point){0, 0, 0}));
-    return SCREE_WIDE(scree_nears_statics)(scene, box);
+    return scree_sweep_nears_static(scene, box);
 }
 
 static bool met_anchored(const scree_sweeping *scene, uint32_t row)

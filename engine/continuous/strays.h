@@ -10,7 +10,4 @@
 uint32_t SCREE_WIDE(scree_clear_strays)(const scree_sweeping *scene,
                                         const uint32_t rows[SCREE_LANES]);
 
-/* Whether a box in the world's frame meets that of any static body. */
-bool SCREE_WIDE(scree_nears_statics)(const scree_sweeping *scene, scree_box box);
-
 #endif

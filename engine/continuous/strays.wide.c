@@ -1,7 +1,6 @@
 #include "continuous/strays.h"
 
 #include "bodies/state.h"
-#include "broadphase/images.h"
 
 enum { MOST_MET = 128 }; /* nodes and leaves; more are left to a search for each stray */
 
@@ -102,20 +101,6 @@ SCREE_INLINE uint32_t sunk_in_leaf(const scree_sweeping *scene, const strays *al
     return sunk;
 }
 
-static bool stop_at_any(void *context, uint32_t slot, scree_box box)
-{
-    (void)context;
-    (void)slot;
-    (void)box;
-    return false;
-}
-
-bool SCREE_WIDE(scree_nears_statics)(const scree_sweeping *scene, scree_box box)
-{
-    return !SCREE_WIDE(scree_forest_visit_around)(&scene->broadphase->statics, scene->bodies, box,
-                                                  stop_at_any, NULL);
-}
-
 /* Around all their paths, in the world's frame. */
 SCREE_INLINE scree_box box_of_paths(const scree_sweeping *scene, const strays *all,
                                     const uint32_t *at)
@@ -135,7 +120,7 @@ uint32_t SCREE_WIDE(scree_clear_strays)(const scree_sweeping *scene,
         return 0;
     }
     strays all = gather_strays(scene, rows);
-    if (SCREE_WIDE(scree_nears_statics)(scene, box_of_paths(scene, &all, rows))) {
+    if (scree_sweep_nears_static(scene, box_of_paths(scene, &all, rows))) {
         return 0;
     }
     uint32_t leaves[MOST_MET + SCREE_TREE_ARITY];

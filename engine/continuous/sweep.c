@@ -2,6 +2,7 @@
 
 #include "bodies/state.h"
 #include "broadphase/images.h"
+#include "broadphase/planes.h"
 
 static uint32_t old_row(const scree_sweeping *scene, uint32_t row)
 {
@@ -77,6 +78,46 @@ void scree_sweep_visit_kinematic(const scree_sweeping *scene, scree_box box,
         SCREE_WIDE(scree_tree_visit_around)
         (&subtree, scene->bodies->rows.cell, scene->broadphase->order.centre, box, visit, context);
     }
+}
+
+typedef struct static_visit {
+    const scree_bodies *bodies;
+    scree_box box;
+    scree_item_visitor visit;
+    void *context;
+} static_visit;
+
+static bool visit_static(void *context, uint32_t slot, scree_box box)
+{
+    const static_visit *job = context;
+    uint32_t row = bodies_row(job->bodies, slot);
+    if (box_is_of_plane(box)) {
+        scree_wide_box own = wide_box_splat(job->box);
+        if (!mask_any(boxes_reach_plane(&own, &job->bodies->rows, row))) {
+            return true;
+        }
+    }
+    return job->visit(job->context, row);
+}
+
+bool scree_sweep_visit_static(const scree_sweeping *scene, scree_box box, scree_item_visitor visit,
+                              void *context)
+{
+    static_visit job = {scene->bodies, box, visit, context};
+    return SCREE_PICK(scene->step->simd, scree_forest_visit_around)(
+        &scene->broadphase->statics, scene->bodies, box, visit_static, &job);
+}
+
+static bool stop_at_any(void *context, uint32_t row)
+{
+    (void)context;
+    (void)row;
+    return false;
+}
+
+bool scree_sweep_nears_static(const scree_sweeping *scene, scree_box box)
+{
+    return !scree_sweep_visit_static(scene, box, stop_at_any, NULL);
 }
 
 bool scree_sweep_may_meet(const scree_sweeping *scene, uint32_t a, uint32_t b)

@@ -43,6 +43,10 @@ bool scree_sweep_visit(const scree_sweeping *scene, scree_box box, scree_item_vi
                        void *context);
 void scree_sweep_visit_kinematic(const scree_sweeping *scene, scree_box box,
                                  scree_item_visitor visit, void *context);
+/* The static bodies that a box in the world's frame meets. Returns false if it was stopped. */
+bool scree_sweep_visit_static(const scree_sweeping *scene, scree_box box, scree_item_visitor visit,
+                              void *context);
+bool scree_sweep_nears_static(const scree_sweeping *scene, scree_box box);
 /* The path of a dynamic body, made to end as one that tumbles does. */
 scree_path scree_sweep_settle_path(const scree_sweeping *scene, uint32_t row);
 /* Whether the contacts that were made for it can have failed it. */
