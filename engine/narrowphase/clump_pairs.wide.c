@@ -20,21 +20,22 @@ SCREE_INLINE void read_clumps(wide_clump *clump, const scree_colliding *scene, c
 {
     const scree_bodies *bodies = scene->bodies;
     const void *forms[SCREE_LANES];
-    float scales[SCREE_LANES];
+    float sizes[SCREE_LANES];
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         const scree_form *form = bodies_form(bodies, at[lane]);
         forms[lane] = form;
-        scales[lane] = bodies_slot_of(bodies, at[lane])->scale;
+        sizes[lane] = form->inner_radius;
         clump->compounds[lane] = form->compound;
         clump->counts[lane] = form->compound ? form->compound->count : 1;
     }
     scree_mask anchored = ints_have(gather_tag(&bodies->rows, at).flags, SCREE_IS_ANCHORED);
     clump->centre =
         wide3_keep(~anchored, wide3_of(wide4_read(forms, offsetof(scree_form, mass.centroid))));
-    clump->scale = lanes_load(scales);
     clump->axes = wide_axes_of(SCREE_GATHER(bodies->rows.rotation, at));
     clump->velocity = gather_velocity(bodies->rows.velocity, at);
     clump->surface = gather_surface(&bodies->rows, at);
+    /* The slots have it exactly, but are not in cache, and the margin covers the rounding. */
+    clump->scale = clump->surface.size / lanes_load(sizes);
     clump->turn =
         lanes_min(wide3_length(clump->velocity.angular) * scene->step->dt, lanes_splat(2));
 }

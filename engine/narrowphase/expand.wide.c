@@ -32,12 +32,17 @@ static uint64_t piece_order(uint32_t a, uint32_t b)
     return (uint64_t)a << 32 | b;
 }
 
-/* Asks the cache for the records of the links to the same body as `old`, and returns their end. */
+enum { PREFETCH_AHEAD = 2048 }; /* bytes */
+
+/* Asks the cache for the records of the links to the same body as `old`, and returns their end.
+ * Later pairs mostly come in last step's order, so what lies behind is asked for too. */
 SCREE_INLINE const scree_link *fetch_old_records(const scree_link *old, const scree_link *end)
 {
     const scree_link *link = old;
     for (; link != end && link->other == old->other; link++) {
-        __builtin_prefetch(record_pieces(link_record(link)));
+        const char *record = (const char *)record_pieces(link_record(link));
+        __builtin_prefetch(record);
+        prefetch_bytes(record + PREFETCH_AHEAD, 3 * SCREE_CACHE_LINE);
     }
     return link;
 }
