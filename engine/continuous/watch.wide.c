@@ -64,9 +64,26 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
     return reasons | (fast & SCREE_IS_FAST);
 }
 
+/* A look ahead that has lost sight of a kinematic body leaves no contact with it. It may have ended
+ * behind that body, which then passes one that has hardly moved. */
+static bool has_lost_sight(const scree_bodies *bodies, uint32_t row)
+{
+    const scree_history *history = &bodies->rows.history[row];
+    for (uint32_t i = 0; i < history->link_count; i++) {
+        const scree_link *link = &history->links[i];
+        if (code_kind(link->code) == SCREE_CONTACT_GAP &&
+            bodies->rows.tag[bodies_row(bodies, link->other)].flags & SCREE_IS_KINEMATIC &&
+            ((const scree_cached_manifold *)link_record(link))->distance <= SCREE_ONE_STEP) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint32_t SCREE_WIDE(scree_watch_block)(const scree_colliding *scene, const scree_velocity *shifts,
                                        scree_range block, uint8_t *watched)
 {
+    bool has_kinematic = scene->broadphase->awake_flags & SCREE_IS_KINEMATIC;
     uint32_t count = 0;
     for (uint32_t first = block.first; first < block.end; first += SCREE_LANES) {
         uint32_t at[SCREE_LANES];
@@ -76,7 +93,12 @@ uint32_t SCREE_WIDE(scree_watch_block)(const scree_colliding *scene, const scree
         scree_mask swept = ~ints_have(flags, SCREE_IS_UNSWEPT | SCREE_IS_SENSOR | SCREE_IS_FROZEN);
         for (uint32_t lane = 0; lane < index_min(SCREE_LANES, block.end - first); lane++) {
             uint8_t *own = &watched[first + lane];
-            *own = (uint8_t)((*own | reasons[lane]) & swept[lane]);
+            *own |= (uint8_t)reasons[lane];
+            if (has_kinematic && !(*own & SCREE_IS_FAST) &&
+                has_lost_sight(scene->bodies, first + lane)) {
+                *own |= SCREE_IS_FAST;
+            }
+            *own &= (uint8_t)swept[lane];
             count += *own != 0;
         }
     }

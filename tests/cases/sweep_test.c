@@ -197,11 +197,44 @@ static void a_blade_that_turns_many_times_a_step_misses_nothing(void **state)
     }
 }
 
+/* Its turn brings its sideways speed round to face the body, which no straight look ahead sees. */
+static void a_sheet_that_slides_and_turns_passes_no_resting_body(void **state)
+{
+    (void)state;
+    const scree_vec3 corners[] = {{-3, 0, -3}, {-3, 0, 3}, {3, 0, 3}, {3, 0, -3}};
+    const uint32_t triangles[] = {0, 1, 2, 0, 2, 3};
+    test_random random = {1};
+    for (int trial = 0; trial < 1000; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create_weightless();
+        scree_body_def def = scene_body(scree_shape_create_mesh(world, corners, 4, triangles, 2));
+        def.type = SCREE_KINEMATIC;
+        def.linear_velocity = (scree_vec3){(float)random_uniform(&random, -15, 15),
+                                           (float)random_uniform(&random, -1, 2), 0};
+        def.angular_velocity.z = (float)random_uniform(&random, -20, 20);
+        scree_body sheet = scene_add(world, def, (vector){0, 0, 0});
+        double size = random_uniform(&random, 0.002f, 0.01f);
+        vector start = {random_uniform(&random, -0.1f, 0.1f),
+                        random_uniform(&random, 0.012f, 0.08f), 0};
+        scree_body body =
+            scene_add(world, scene_ball_or_cube(world, (scene_form)(trial % 2), size), start);
+        for (int step = 0; step < 3; step++) {
+            scene_step(world, 1);
+            body_state own = scene_read(world, sheet);
+            vector offset =
+                vector_add(scene_read(world, body).position, vector_scale(own.position, -1));
+            assert_above(vector_unrotate(own.rotation, offset).y, 0);
+        }
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blade_keeps_a_pencil_in_front),
         cmocka_unit_test(a_blade_that_turns_many_times_a_step_misses_nothing),
+        cmocka_unit_test(a_sheet_that_slides_and_turns_passes_no_resting_body),
         cmocka_unit_test(a_ring_stays_on_its_bar),
         cmocka_unit_test(a_rolling_wheel_is_never_put_back),
         cmocka_unit_test(the_statistics_count_a_bullet_that_is_put_back),
