@@ -68,6 +68,7 @@ typedef struct scree_sweep {
 typedef struct scree_pass {
     scree_motions motions;
     const scree_bodies *bodies;
+    const scree_joints *joints;
     const scree_step *step;
     uint8_t *watched;     /* by row: the sweep must check the body, however little it moves */
     float *split_weights; /* by row, in a world with joints; see joints/block_joints.h */

@@ -49,12 +49,12 @@ static scree_status reserve_rows(scree_solver *solver, scree_memory *memory, siz
 scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bodies *bodies,
                                             const scree_broadphase *broadphase,
                                             const scree_step *step, scree_pace pace,
-                                            bool has_joints)
+                                            const scree_joints *joints)
 {
     scree_arena *store = step->arenas->all.items;
     SCREE_TRY(reserve_rows(solver, step->memory, bodies->awake_count));
     float *split_weights = NULL;
-    if (has_joints) {
+    if (joints->count > 0) {
         SCREE_TAKE(store, split_weights, bodies->awake_count);
     }
     solver->block_count = broadphase_dynamic_blocks(broadphase);
@@ -66,6 +66,7 @@ scree_status SCREE_WIDE(scree_solver_begin)(scree_solver *solver, const scree_bo
         *tier = (scree_tier){.pass = pass_for(solver, bodies, step, pace, substeps),
                              .substeps = substeps,
                              .block_count = solver->block_count};
+        tier->pass.joints = joints;
         tier->pass.split_weights = split_weights;
         SCREE_TAKE(store, tier->blocks, solver->block_count);
     }

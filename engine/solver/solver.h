@@ -104,7 +104,7 @@ typedef struct scree_solver {
 SCREE_WIDE_ENTRY(scree_status, scree_solver_begin,
                  (scree_solver * solver, const scree_bodies *bodies,
                   const scree_broadphase *broadphase, const scree_step *step, scree_pace pace,
-                  bool has_joints));
+                  const scree_joints *joints));
 
 /* Inside the block's job: colours, batches and warm-starts its interior, and sets the rest aside.
  * It uses `constraints` up. It may be called again, for the same bodies on other levels. If a

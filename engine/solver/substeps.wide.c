@@ -61,6 +61,9 @@ static void accelerate_and_strike(void *context, scree_range active)
     const scree_tier *tier = context;
     scree_solver_block *block = &tier->blocks[tier->active[active.first]];
     accelerate(&tier->pass, block);
+    if (block->trees.count > 0) {
+        scree_solve_joint_trees(&block->trees, &tier->pass, &block->interior);
+    }
     if (block->fliers) {
         scree_time_free_flight(&tier->pass, block);
     }
@@ -72,6 +75,7 @@ static void solve_move_and_relax(const scree_tier *tier, scree_solver_block *blo
     (void)SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_SOLVE);
     if (block->trees.count > 0) {
         scree_solve_joint_trees(&block->trees, &tier->pass, &block->interior);
+        scree_close_joint_trees(&block->trees, &tier->pass);
     }
     move(&tier->pass, block);
     block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_RELAX);

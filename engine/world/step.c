@@ -110,7 +110,7 @@ static scree_status collide(scree_stepping *run)
     SCREE_TAKE(run->step.arenas->all.items, run->reports, blocks);
     SCREE_TAKE(run->step.arenas->all.items, run->untaken, blocks);
     SCREE_TRY(WIDE(scree_solver_begin)(run->solver, run->bodies, run->broadphase, &run->step,
-                                       run->pace, world->joints.count > 0));
+                                       run->pace, &world->joints));
     scree_ready_jointed_bodies(&run->scene);
     SCREE_TRY(scree_parallel_weighted(run->step.team, run->solver->block_count, collide_block,
                                       bodies_in_block, run));

@@ -180,6 +180,44 @@ static void swung_chain_gives_a_heavy_load_no_energy(void **state)
     }
 }
 
+typedef enum holder { BRAKES, BREAKABLE_WELD, CONTACT, HOLDER_COUNT } holder;
+
+/* A level arm of light links holds a heavy load, by something that the direct solve leaves out. */
+static void arm_that_is_no_plain_tree_gains_no_energy(void **state)
+{
+    (void)state;
+    enum { LINKS = 3 };
+    const double length = 0.4, heft = 300;
+    for (holder by = 0; by < HOLDER_COUNT; by++) {
+        test_context("holder %d", (int)by);
+        scree_world *world = scene_create();
+        scree_body_def def = scene_box(world, (vector){length / 2, 0.05, 0.1});
+        scree_body last = THE_WORLD;
+        vector start = {0};
+        for (int i = 0; i <= LINKS; i++) {
+            bool rests = i == LINKS && by == CONTACT;
+            def.mass_properties.mass = i < LINKS ? 1 : (float)heft;
+            start = (vector){(i + (rests ? -0.5 : 0.5)) * length, rests ? 0.1 : 0, 0};
+            scree_body next = scene_add(world, def, start);
+            scree_joint_def joint =
+                rig_def(world, by == BRAKES ? SCREE_JOINT_HINGE : SCREE_JOINT_WELD, last, next,
+                        (vector){i * length, 0, 0}, X_TO_Z);
+            joint.motor = (scree_joint_motor){by == BRAKES, 0, 1e5f};
+            joint.break_force = i == LINKS && by == BREAKABLE_WELD ? 1e12f : 0;
+            if (!rests)
+                rig_add(world, joint);
+            last = next;
+        }
+        for (int step = 0; step < 3 * STEPS_PER_SECOND; step++) {
+            scene_step(world, 1);
+            body_state load = scene_read(world, last);
+            assert_below(load.position.y - start.y + load.speed * load.speed / (2 * GRAVITY),
+                         LINKAGE_GAIN * length);
+        }
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +226,7 @@ int main(void)
         cmocka_unit_test(free_tree_keeps_its_momentum),
         cmocka_unit_test(chain_bears_a_million_times_its_weight),
         cmocka_unit_test(swung_chain_gives_a_heavy_load_no_energy),
+        cmocka_unit_test(arm_that_is_no_plain_tree_gains_no_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -331,8 +331,11 @@ static scree_mask hold_to_strength(full_batch *batch, scree_lanes *changes, scre
 static scree_wrench solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
                                 bool anchored, bool biased)
 {
-    const scree_manner how = {&batch->joints.softness, &batch->limit_softness, landing_rate(pass),
-                              biased, 1};
+    scree_mask overloaded = mask_from_bits(
+        biased && pass->refined ? SCREE_WIDE(scree_overloaded_lanes)(&batch->joints) : 0);
+    const scree_wide_softness locks = rigid_where(overloaded, batch->joints.softness);
+    const scree_wide_softness limits = rigid_where(overloaded, batch->limit_softness);
+    const scree_manner how = {&locks, &limits, landing_rate(pass), biased, 1};
     const scree_axis *axes = batch->set.axes;
     scree_lanes speeds[SCREE_MAX_AXES] = {0};
     scree_lanes changes[SCREE_MAX_AXES] = {0};
@@ -340,13 +343,14 @@ static scree_wrench solve_batch(const scree_pass *pass, full_batch *batch, scree
         speeds[i] = axis_speed(&axes[i], two);
         if (biased) {
             scree_lanes error = i < batch->counts.locks ? axes[i].position : lanes_zero();
-            speeds[i] += axes[i].drift + error * batch->closing_rate;
+            speeds[i] += lanes_keep(~overloaded, axes[i].drift + error * batch->closing_rate);
         } else {
             speeds[i] -= axes[i].drift;
         }
     }
     if (batch->rubs && biased) {
-        SCREE_WIDE(scree_soften_friction)(&batch->friction, &batch->set, &batch->joints, speeds);
+        SCREE_WIDE(scree_soften_friction)
+        (&batch->friction, &batch->set, &batch->joints, locks.mass_scale, speeds);
     }
     solve_axes(&batch->set, batch->counts, batch->drives, speeds, changes, &how);
     scree_wide3 rub = wide3_zero();
@@ -425,7 +429,7 @@ static uint32_t read_locks(const scree_pass *pass, scree_run *run)
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         const full_batch *batch = (full_batch *)run->batches + index;
-        if (!SCREE_WIDE(scree_any_overloaded)(&batch->joints)) {
+        if (!SCREE_WIDE(scree_overloaded_lanes)(&batch->joints)) {
             continue;
         }
         scree_joined two =
@@ -449,7 +453,7 @@ static uint32_t push_locks(const scree_pass *pass, scree_run *run)
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         full_batch *batch = (full_batch *)run->batches + index;
-        if (!SCREE_WIDE(scree_any_overloaded)(&batch->joints)) {
+        if (!SCREE_WIDE(scree_overloaded_lanes)(&batch->joints)) {
             continue;
         }
         scree_lanes changes[SCREE_MAX_AXES];

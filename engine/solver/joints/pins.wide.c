@@ -173,10 +173,11 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
 }
 
 SCREE_INLINE void solve_batch(const scree_pass *pass, pin_batch *batch, pin_sort sort,
-                              scree_joined *two, scree_wide3 bias, bool biased)
+                              scree_joined *two, scree_wide3 bias,
+                              const scree_wide_softness *softness)
 {
-    const scree_manner how = {.locks = &batch->joints.softness,
-                              .biased = biased,
+    const scree_manner how = {.locks = softness,
+                              .biased = softness != NULL,
                               .overshoot = sort.round ? SCREE_ROUND_PIN_OVERSHOOT : 1};
     scree_wide3 speed = gap_velocity(two, batch->arm_a, batch->arm_b);
     speed = wide3_add(speed, bias);
@@ -213,7 +214,10 @@ SCREE_INLINE void close_gaps(const scree_pass *pass, pin_batch *batch, pin_sort 
 {
     scree_joined two =
         gather_joined(pass, pass->motions.velocity, &batch->joints, sort.anchored, 1);
-    solve_batch(pass, batch, sort, &two, batch->bias, true);
+    scree_mask overloaded =
+        mask_from_bits(pass->refined ? SCREE_WIDE(scree_overloaded_lanes)(&batch->joints) : 0);
+    const scree_wide_softness softness = rigid_where(overloaded, batch->joints.softness);
+    solve_batch(pass, batch, sort, &two, wide3_keep(~overloaded, batch->bias), &softness);
 }
 
 static uint32_t solve(const scree_pass *shared, scree_run *run)
@@ -260,7 +264,7 @@ SCREE_INLINE void relax_batch(const scree_pass *pass, pin_batch *batch, pin_sort
         redirect_side(pass, batch, sort, 0, wide3_sub(old_a, batch->arm_a), impulse);
         redirect_side(pass, batch, sort, 1, wide3_sub(batch->arm_b, old_b), impulse);
     }
-    solve_batch(pass, batch, sort, &two, wide3_negate(drift), false);
+    solve_batch(pass, batch, sort, &two, wide3_negate(drift), NULL);
     joints->total = wide3_add(joints->total, whole_impulse(batch));
     if (pass->last) {
         gap.z = pass->step->settings.planar ? lanes_zero() : gap.z;
@@ -295,7 +299,7 @@ static uint32_t read_locks(const scree_pass *pass, scree_run *run)
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         const pin_batch *batch = (pin_batch *)run->batches + index;
         const scree_joint_batch *joints = &batch->joints;
-        if (!SCREE_WIDE(scree_any_overloaded)(joints)) {
+        if (!SCREE_WIDE(scree_overloaded_lanes)(joints)) {
             continue;
         }
         scree_joined two = gather_joined(pass, pass->motions.velocity, joints, run->anchored, 1);
@@ -325,7 +329,7 @@ static uint32_t push_locks(const scree_pass *pass, scree_run *run)
 {
     for (uint32_t index = 0; index < run_batch_count(run); index++) {
         pin_batch *batch = (pin_batch *)run->batches + index;
-        if (SCREE_WIDE(scree_any_overloaded)(&batch->joints)) {
+        if (SCREE_WIDE(scree_overloaded_lanes)(&batch->joints)) {
             scree_lanes changes[PIN_AXES];
             SCREE_WIDE(scree_read_lock_changes)(&batch->joints, changes, PIN_AXES);
             for (int i = 0; i < PIN_AXES; i++) {

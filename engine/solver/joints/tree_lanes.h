@@ -18,8 +18,17 @@ SCREE_INLINE void watch_for_overload(const scree_pass *pass, const scree_joint_b
     }
 }
 
-/* Whether any of its joints is in a tree that is overloaded. Only those are written and read. */
-bool SCREE_WIDE(scree_any_overloaded)(const scree_joint_batch *batch);
+/* The lanes whose joints are in trees that are overloaded. Only those are written and read. */
+uint32_t SCREE_WIDE(scree_overloaded_lanes)(const scree_joint_batch *batch);
+
+/* In the solving pass such a joint is rigid, and closes no gap. Its gap is too small to bear its
+ * load, so as a spring it would fling its light bodies about until the direct solve stopped them.
+ * Their contacts and motors would answer that, and keep the impulse. */
+SCREE_INLINE scree_wide_softness rigid_where(scree_mask overloaded, scree_wide_softness softness)
+{
+    return (scree_wide_softness){lanes_keep(~overloaded, softness.bias_rate),
+                                 lanes_select(overloaded, lanes_splat(1), softness.mass_scale)};
+}
 
 /* `inverse_inertias` are those of the joints' a and b. */
 void SCREE_WIDE(scree_write_sides)(const scree_joint_batch *batch, scree_axis_counts counts,

@@ -7,13 +7,13 @@ static scree_tree_joint *overloaded_at(const scree_joint_batch *batch, uint32_t 
     return joint && joint->tree->is_overloaded ? joint : NULL;
 }
 
-bool SCREE_WIDE(scree_any_overloaded)(const scree_joint_batch *batch)
+uint32_t SCREE_WIDE(scree_overloaded_lanes)(const scree_joint_batch *batch)
 {
-    bool any = false;
+    uint32_t bits = 0;
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
-        any |= overloaded_at(batch, lane) != NULL;
+        bits |= (uint32_t)(overloaded_at(batch, lane) != NULL) << lane;
     }
-    return any;
+    return bits;
 }
 
 static scree_tree_side side_at(const scree_wide_symmetric *m, float inverse_mass, float compliance,

@@ -71,10 +71,16 @@ void scree_solve_joint_trees(const scree_joint_trees *trees, const scree_pass *p
         }
     }
     (void)SCREE_WIDE(scree_schedule_run)(interior, pass, SCREE_PASS_PUSH_LOCKS);
-    for (const scree_joint_tree *tree = first; tree < end; tree++) {
-        if (tree->is_overloaded &&
-            pass->parity % SCREE_SUBSTEPS_PER_CLOSING == SCREE_SUBSTEPS_PER_CLOSING - 1) {
-            scree_close_tree_gaps(tree, pass);
+}
+
+void scree_close_joint_trees(const scree_joint_trees *trees, const scree_pass *pass)
+{
+    if (pass->parity % SCREE_SUBSTEPS_PER_CLOSING != SCREE_SUBSTEPS_PER_CLOSING - 1) {
+        return;
+    }
+    for (uint32_t i = 0; i < trees->count; i++) {
+        if (trees->items[i].is_overloaded) {
+            scree_close_tree_gaps(&trees->items[i], pass);
         }
     }
 }

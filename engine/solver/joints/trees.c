@@ -7,9 +7,11 @@
 typedef struct member {
     uint32_t above;
     /* Of a root. */
-    bool is_anchored, has_loop;
+    bool is_anchored;
+    bool is_bound; /* by something that is no edge of the tree */
     uint32_t edge_count;
     scree_joint_tree *tree;
+    uint32_t joint_count; /* in the block's interior */
     /* Its edges that are still to be ordered: their count, and the XOR of their numbers. */
     uint32_t degree, edges;
     scree_tree_body *body;
@@ -49,15 +51,47 @@ static scree_joint_record *record_of(const scree_constraint *edge)
     return edge->record;
 }
 
-static bool may_be_in_tree(const scree_constraint *constraint, const scree_pass *pass)
+static bool is_joint(const scree_constraint *constraint)
 {
-    if (constraint->kind < SCREE_FIRST_JOINT_KIND) {
-        return false;
-    }
-    const scree_joint_def *def = &record_of(constraint)->joint->def;
+    return constraint->kind >= SCREE_FIRST_JOINT_KIND;
+}
+
+/* Whether the direct solve can answer for all that the joint does. */
+static bool is_plain(const scree_constraint *edge, const scree_pass *pass)
+{
+    const scree_joint_def *def = &record_of(edge)->joint->def;
     const scree_tag *tags = pass->bodies->rows.tag;
-    return def->break_force == 0 && def->break_torque == 0 &&
-           !((tags[constraint->a].flags | tags[constraint->b].flags) & SCREE_HAS_LOCKS);
+    return def->break_force == 0 && def->break_torque == 0 && !def->motor.enabled &&
+           (def->type != SCREE_JOINT_BALL || def->friction == 0) &&
+           !((tags[edge->a].flags | tags[edge->b].flags) & SCREE_HAS_LOCKS);
+}
+
+static bool is_loaded(const scree_constraint *contact)
+{
+    if (contact->kind == SCREE_CONTACT_SPHERES) {
+        return !vec3_is_zero(((const scree_cached_spheres *)contact->record)->force);
+    }
+    const float *forces = ((const scree_cached_manifold *)contact->record)->forces;
+    return forces[0] + forces[1] + forces[2] + forces[3] > 0;
+}
+
+static void bind(const search *job, const scree_constraint *constraint)
+{
+    root_of(job, constraint->b)->is_bound = true;
+    root_of(job, is_anchored(constraint) ? constraint->b : constraint->a)->is_bound = true;
+}
+
+/* Such a joint is among the crossings, which another block may own. */
+static bool is_joined_across(const search *job, uint32_t row)
+{
+    const scree_bodies *bodies = job->pass->bodies;
+    const scree_joints *joints = job->pass->joints;
+    uint32_t count = 0;
+    for (uint32_t end = bodies_slot_of(bodies, row)->first_joint; end != SCREE_NONE;
+         end = joints_next_end(joints, end)) {
+        count++;
+    }
+    return count > member_at(job, row)->joint_count;
 }
 
 /* A second anchor would close a loop too. */
@@ -68,26 +102,46 @@ static void span(search *job, scree_constraint *const *constraints, size_t count
     }
     for (size_t i = 0; i < count; i++) {
         const scree_constraint *edge = constraints[i];
-        if (!may_be_in_tree(edge, job->pass)) {
+        if (!is_joint(edge)) {
             continue;
+        }
+        member_at(job, edge->b)->joint_count++;
+        if (!is_anchored(edge)) {
+            member_at(job, edge->a)->joint_count++;
         }
         member *root = root_of(job, edge->b);
         member *other = is_anchored(edge) ? NULL : root_of(job, edge->a);
         if (other ? other == root : root->is_anchored) {
-            root->has_loop = true;
+            root->is_bound = true;
             continue;
         }
         if (other) {
             other->above = root->above;
-            root->has_loop |= other->has_loop;
+            root->is_bound |= other->is_bound;
         }
         root->is_anchored = !other;
         job->edges[job->edge_count++] = edge;
     }
+}
+
+static void drop_bound_trees(search *job, scree_constraint *const *constraints, size_t count)
+{
+    for (size_t i = 0; job->edge_count > 0 && i < count; i++) {
+        if (!is_joint(constraints[i]) && is_loaded(constraints[i])) {
+            bind(job, constraints[i]);
+        }
+    }
+    for (uint32_t i = 0; i < job->edge_count; i++) {
+        const scree_constraint *edge = job->edges[i];
+        member *root = root_of(job, edge->b);
+        root->is_bound = root->is_bound || !is_plain(edge, job->pass) ||
+                         is_joined_across(job, edge->b) ||
+                         (!is_anchored(edge) && is_joined_across(job, edge->a));
+    }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < job->edge_count; i++) {
         member *root = root_of(job, job->edges[i]->b);
-        if (!root->has_loop) {
+        if (!root->is_bound) {
             job->edges[kept++] = job->edges[i];
             job->tree_count += root->edge_count++ == 0;
         }
@@ -181,6 +235,7 @@ scree_status scree_find_joint_trees(scree_joint_trees *trees, const scree_pass *
     SCREE_TAKE(scratch, job.members, rows.end - rows.first);
     SCREE_TAKE(scratch, job.edges, rows.end - rows.first);
     span(&job, constraints, count);
+    drop_bound_trees(&job, constraints, count);
     if (job.edge_count == 0) {
         return SCREE_OK;
     }

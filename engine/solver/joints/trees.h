@@ -7,8 +7,12 @@
  * only stops what the locks forbid, and so can give no energy.
  *
  * It follows the solving pass of a refined tier, for the trees that are overloaded: some joint is
- * out of tolerance, or would be under its load. Joints that close a loop make no tree. One that can
- * break, holds a locked body or crosses between blocks cuts its tree in two. */
+ * out of tolerance, or would be under its load. It also comes before that pass, since what it has
+ * stopped is in the warm start, and no contact must answer that.
+ *
+ * A tree must bear its load alone. Closing its gaps would throw what rests on it, and a soft
+ * neighbour would be left with a part of each blow. So it has no loop or loaded contact, and no
+ * joint that is driven, rubs, can break, holds a locked body or crosses between blocks. */
 #ifndef SCREE_SOLVER_JOINTS_TREES_H
 #define SCREE_SOLVER_JOINTS_TREES_H
 
@@ -63,5 +67,8 @@ scree_status scree_find_joint_trees(scree_joint_trees *trees, const scree_pass *
 /* After the solving pass. */
 void scree_solve_joint_trees(const scree_joint_trees *trees, const scree_pass *pass,
                              const scree_schedule *interior);
+
+/* Then, before the move. */
+void scree_close_joint_trees(const scree_joint_trees *trees, const scree_pass *pass);
 
 #endif
