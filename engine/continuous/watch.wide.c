@@ -64,16 +64,14 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
     return reasons | (fast & SCREE_IS_FAST);
 }
 
-/* A look ahead that has lost sight of a kinematic body leaves no contact with it. It may have ended
- * behind that body, which then passes one that has hardly moved. */
+/* Of a kinematic body, which may then have passed one that has hardly moved. */
 static bool has_lost_sight(const scree_bodies *bodies, uint32_t row)
 {
     const scree_history *history = &bodies->rows.history[row];
     for (uint32_t i = 0; i < history->link_count; i++) {
         const scree_link *link = &history->links[i];
-        if (code_kind(link->code) == SCREE_CONTACT_GAP &&
-            bodies->rows.tag[bodies_row(bodies, link->other)].flags & SCREE_IS_KINEMATIC &&
-            ((const scree_cached_manifold *)link_record(link))->distance <= SCREE_ONE_STEP) {
+        if (record_lost_sight(link->code, link_record(link)) &&
+            bodies->rows.tag[bodies_row(bodies, link->other)].flags & SCREE_IS_KINEMATIC) {
             return true;
         }
     }

@@ -95,34 +95,42 @@ SCREE_INLINE scree_gjk_result nearest_to_plane(const scree_triangle *t, const sc
     return (scree_gjk_result){normal, distance, lowest.point, {0, 0}, touch_at(lowest)};
 }
 
+/* Whether the line from B's centre to a point at this depth goes through the triangle. */
+SCREE_INLINE bool reaches_through(const scree_triangle *t, const scree_convex *b, scree_vec3 normal,
+                                  scree_vec3 point, float depth)
+{
+    scree_vec3 inward = vec3_sub(convex_centre(b), point);
+    return is_over(t, vec3_add_scaled(point, inward, depth / vec3_dot(inward, normal)), 0);
+}
+
 /* Whether the face is what B is nearest to, or must leave by. A point below the plane must be well
  * inside, and B must reach it through the face, not round the rim. */
 SCREE_INLINE bool rests_on_face(const scree_triangle *t, const scree_convex *b,
-                                const scree_gjk_result *face, float centre_height, float slop)
+                                const scree_gjk_result *face, float slop)
 {
     float depth = -(face->distance + b->radius);
     if (!is_over(t, face->point, depth > SCREE_RESTING_DEPTH * slop ? depth : 0)) {
         return false;
     }
-    if (depth <= 0) {
-        return true;
-    }
-    scree_vec3 inward = vec3_sub(convex_centre(b), face->point);
-    return is_over(t, vec3_add_scaled(face->point, inward, depth / (depth + centre_height)), 0);
+    return depth <= 0 || reaches_through(t, b, face->normal, face->point, depth);
 }
 
 /* The true normal must not push. The points of B over the face do instead, unless they are much
- * deeper than the pieces overlap: then B hangs over the edge, and is not resting on this face. */
+ * deeper than the pieces overlap: then B hangs over the edge, and is not resting on this face. But
+ * a thin B that has gone through the face would leave soonest over the edge, however deep it is. */
 static void push_by_face(const scree_convex *a, const scree_convex *b, const scree_gjk_result *face,
                          const scree_gjk_result *nearest, scree_manifold_limits limits,
                          scree_manifold *manifold)
 {
     SCREE_WIDE(scree_clip_faces)(a, b, face, false, limits, manifold);
     float deepest = SCREE_HUGE;
+    scree_vec3 point = face->point;
     for (int k = 0; k < manifold->count; k++) {
+        point = manifold->separations[k] < deepest ? manifold->points[k] : point;
         deepest = float_min(manifold->separations[k], deepest);
     }
-    if (manifold->count > 0 && deepest >= 2 * float_min(nearest->distance, 0) - limits.slop) {
+    if (manifold->count > 0 && (deepest >= 2 * float_min(nearest->distance, 0) - limits.slop ||
+                                reaches_through(&a->triangle, b, face->normal, point, -deepest))) {
         manifold->distance = float_min(nearest->distance, deepest);
         return;
     }
@@ -212,7 +220,7 @@ void SCREE_WIDE(scree_collide_triangle)(const scree_convex *a, const scree_conve
         manifold->normal = face.normal;
         return;
     }
-    if (rests_on_face(t, b, &face, fabsf(height), limits.slop)) {
+    if (rests_on_face(t, b, &face, limits.slop)) {
         manifold->distance = face.distance;
         SCREE_WIDE(scree_clip_faces)(a, b, &face, true, limits, manifold);
     } else {

@@ -98,15 +98,20 @@ SCREE_INLINE scree_wide3 witness_of(const scree_wide_triangle *t, const scree_wi
                          lanes_select(z, corner.z, opposite.z)};
 }
 
+/* Whether the line from the box's centre to a point at this depth goes through the triangle. */
+SCREE_INLINE scree_mask reaches_through(const scree_wide_triangle *t, scree_wide3 normal,
+                                        scree_wide3 point, scree_lanes depth)
+{
+    return wide_is_over(t, wide3_scale(point, 1 + depth / wide3_dot(point, normal)));
+}
+
 /* As rests_on_face in triangle.wide.c. Deeper overlaps are left to the separating axis. */
 SCREE_INLINE scree_mask rests_on_face(const scree_wide_triangle *t, const scree_wide_nearest *face,
                                       scree_lanes slop)
 {
     scree_lanes depth = lanes_max(-face->distance, lanes_zero());
-    scree_lanes reach_down = -wide3_dot(face->point, face->normal);
-    scree_wide3 at_surface = wide3_scale(face->point, 1 - depth / reach_down);
     return lanes_at_most(depth, SCREE_RESTING_DEPTH * slop) & wide_is_over(t, face->point) &
-           wide_is_over(t, at_surface);
+           reaches_through(t, face->normal, face->point, depth);
 }
 
 /* The face that looks most against `normal`. */
@@ -173,8 +178,13 @@ scree_mask SCREE_WIDE(scree_collide_triangle_box)(const scree_wide_triangle *tri
     scree_wide_facet b;
     facet_of_box(&b, *core, view.normal);
     scree_mask settled = SCREE_WIDE(scree_clip_facets)(&a, &b, &view, witnessed, limits, manifold);
-    mark_inactive_edges(
-        manifold, &nearest,
-        ~witnessed & ~face_may_stand_in(manifold->separations[0], nearest.distance, limits->slop));
+    scree_lanes deepest = manifold->separations[0];
+    scree_mask inactive = ~witnessed & ~face_may_stand_in(deepest, nearest.distance, limits->slop);
+    /* As push_by_face in triangle.wide.c. */
+    scree_mask sunk = inactive & lanes_less(deepest, lanes_zero());
+    if (mask_any(sunk)) {
+        inactive &= ~(sunk & reaches_through(triangle, face.normal, manifold->arms[0], -deepest));
+    }
+    mark_inactive_edges(manifold, &nearest, inactive);
     return settled | lanes_greater(nearest.distance, limits->reach);
 }

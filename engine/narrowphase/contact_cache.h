@@ -233,6 +233,13 @@ static inline bool link_lay_ahead(const scree_link *link)
            !vec3_is_zero(manifold->offset);
 }
 
+/* A look ahead that has lost sight of the other body leaves a gap, which proves nothing: it may
+ * have ended behind that body. */
+static inline bool record_lost_sight(uint32_t code, const scree_cached_manifold *record)
+{
+    return code_kind(code) == SCREE_CONTACT_GAP && record->distance <= SCREE_ONE_STEP;
+}
+
 static inline scree_rolling *link_rolling(const scree_link *link)
 {
     return record_rolling(link_record(link), code_kind(link->code));

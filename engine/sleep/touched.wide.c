@@ -30,14 +30,17 @@ static scree_status request_in_block(void *context, size_t index, int worker)
     scree_pairs pairs;
     SCREE_TRY(SCREE_WIDE(scree_find_pairs)(&pairs, scene->broadphase, scene->bodies, scene->step,
                                            block, SCREE_SLEEPERS, scratch));
-    if (index >= broadphase_dynamic_blocks(scene->broadphase)) {
+    bool is_kinematic = index >= broadphase_dynamic_blocks(scene->broadphase);
+    if (is_kinematic) {
         drop_idle_owners(&pairs, &scene->bodies->rows);
     }
     scree_pending_contacts contacts;
     SCREE_TRY(SCREE_WIDE(scree_collide_pairs)(&contacts, scene, &pairs, block, scratch, NULL));
     for (size_t i = 0; i < contacts.count; i++) {
-        if (code_kind(contacts.items[i].link.code) != SCREE_CONTACT_GAP) {
-            scree_request_wake(job->sleep, scene->bodies, contacts.items[i].link.other);
+        const scree_pending_contact *one = &contacts.items[i];
+        if (code_kind(one->link.code) != SCREE_CONTACT_GAP ||
+            (is_kinematic && record_lost_sight(one->link.code, one->record))) {
+            scree_request_wake(job->sleep, scene->bodies, one->link.other);
         }
     }
     return SCREE_OK;

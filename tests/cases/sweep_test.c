@@ -206,7 +206,9 @@ static void a_sheet_that_slides_and_turns_passes_no_resting_body(void **state)
     test_random random = {1};
     for (int trial = 0; trial < 1000; trial++) {
         test_context("trial %d", trial);
-        scree_world *world = scene_create_weightless();
+        scree_world_def settings = scene_weightless_def();
+        settings.sleeping = true;
+        scree_world *world = scene_create_from(settings);
         scree_body_def def = scene_body(scree_shape_create_mesh(world, corners, 4, triangles, 2));
         def.type = SCREE_KINEMATIC;
         def.linear_velocity = (scree_vec3){(float)random_uniform(&random, -15, 15),
@@ -218,6 +220,7 @@ static void a_sheet_that_slides_and_turns_passes_no_resting_body(void **state)
                         random_uniform(&random, 0.012f, 0.08f), 0};
         scree_body body =
             scene_add(world, scene_ball_or_cube(world, (scene_form)(trial % 2), size), start);
+        assert_ok(scree_bodies_set_awake(world, &body, 1, trial % 4 < 2));
         for (int step = 0; step < 3; step++) {
             scene_step(world, 1);
             body_state own = scene_read(world, sheet);
@@ -229,12 +232,46 @@ static void a_sheet_that_slides_and_turns_passes_no_resting_body(void **state)
     }
 }
 
+/* Near the wall's lower edge, the shortest way out of the wall is down through the floor. */
+static void a_thin_wedge_slides_through_no_wall_of_a_mesh(void **state)
+{
+    (void)state;
+    const scree_vec3 corners[] = {{-4, 0, -2}, {-4, 0, 2}, {0, 0, 2},
+                                  {0, 0, -2},  {0, 2, -2}, {0, 2, 2}};
+    const uint32_t triangles[] = {0, 1, 2, 0, 2, 3, 3, 2, 5, 3, 5, 4};
+    test_random random = {2};
+    for (int trial = 0; trial < 200; trial++) {
+        test_context("trial %d", trial);
+        scree_world_def settings = scene_def();
+        settings.gravity = (scree_vec3){7, -7, 0};
+        scree_world *world = scene_create_from(settings);
+        scene_add_static(world,
+                         scene_body(scree_shape_create_mesh(world, corners, 6, triangles, 4)),
+                         (vector){0, 0, 0});
+        float tip = random_uniform(&random, 0, 0.01f);
+        const scree_vec3 wedge[] = {
+            {-0.2f, 0, -0.1f}, {-0.2f, 0, 0.1f}, {0, 0, 0}, {-0.2f, 0.02f, 0}, {0.2f, tip, 0}};
+        scree_body_def def = scene_body(scree_shape_create_hull(world, wedge, 5));
+        def.rotation = rotation_about((vector){0, 1, 0}, random_uniform(&random, -1, 1));
+        def.linear_velocity.x = random_uniform(&random, 0, 5);
+        scree_body body = scene_add(world, def, (vector){-0.5, 0, 0});
+        for (int step = 0; step < STEPS_PER_SECOND / 2; step++) {
+            scene_step(world, 1);
+            body_state now = scene_read(world, body);
+            assert_below(now.position.x + vector_rotate(now.rotation, vector_from(wedge[4])).x,
+                         0.01);
+        }
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blade_keeps_a_pencil_in_front),
         cmocka_unit_test(a_blade_that_turns_many_times_a_step_misses_nothing),
         cmocka_unit_test(a_sheet_that_slides_and_turns_passes_no_resting_body),
+        cmocka_unit_test(a_thin_wedge_slides_through_no_wall_of_a_mesh),
         cmocka_unit_test(a_ring_stays_on_its_bar),
         cmocka_unit_test(a_rolling_wheel_is_never_put_back),
         cmocka_unit_test(the_statistics_count_a_bullet_that_is_put_back),
