@@ -21,14 +21,6 @@ static float sum_of(const float forces[SCREE_MAX_POINTS])
     return (forces[0] + forces[1]) + (forces[2] + forces[3]);
 }
 
-/* A one-step record is always fresh, and has room for every point. */
-static bool about_to_land(const scree_pending_contact *pending)
-{
-    const scree_cached_manifold *manifold = pending->record;
-    return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
-           manifold->distance <= SCREE_ONE_STEP && sum_of(manifold->forces) <= 0;
-}
-
 static scree_vec3 normal_of(const scree_cached_manifold *manifold)
 {
     return quat_unrotate(manifold->rotation, manifold->normal);
@@ -39,20 +31,13 @@ static float height_at(const landing *all, scree_cached_point point)
     return point.base - vec3_dot(all->normal, point.arm);
 }
 
-static float least_gap(const scree_cached_manifold *manifold)
-{
-    const scree_cached_point *points = manifold->points;
-    return float_min(float_min(points[0].base, points[1].base),
-                     float_min(points[2].base, points[3].base));
-}
-
 /* Returns false, and adds none, unless all its points lie in the plane, and it lands with the rest.
  * A table's top would else take the place of its feet. */
 static bool add_points(landing *all, scree_pending_contact *source)
 {
     const scree_cached_manifold *manifold = source->record;
     if (vec3_length(vec3_sub(normal_of(manifold), all->normal)) * all->radius > all->slop ||
-        fabsf(least_gap(manifold) - all->gap) > 2 * all->slop) {
+        fabsf(fresh_least_gap(manifold) - all->gap) > 2 * all->slop) {
         return false;
     }
     int count = all->count;
@@ -124,8 +109,7 @@ static bool are_alike(const scree_bodies *bodies, uint32_t a, uint32_t b)
     const scree_slot *of_b = bodies_slot_of(bodies, b);
     const scree_material *one = &of_a->material;
     const scree_material *two = &of_b->material;
-    return vec3_is_zero(rows->velocity[a].angular) && vec3_is_zero(rows->velocity[b].angular) &&
-           vec3_is_zero(vec3_sub(rows->velocity[a].linear, rows->velocity[b].linear)) &&
+    return slide_as_one(rows, a, b) &&
            vec3_is_zero(vec3_sub(quat_rotate(rows->rotation[a], of_a->surface_velocity),
                                  quat_rotate(rows->rotation[b], of_b->surface_velocity))) &&
            one->friction == two->friction && one->restitution == two->restitution &&
@@ -139,11 +123,6 @@ static bool is_anchored(const scree_bodies *bodies, uint32_t row)
     return bodies->rows.tag[row].flags & SCREE_IS_ANCHORED;
 }
 
-static void set_kind(scree_pending_contact *pending, uint32_t kind)
-{
-    pending->link.code = (pending->link.code & ~(uint32_t)SCREE_LINK_KIND_BITS) | kind;
-}
-
 /* Gathers the points of the first, and of those others that lie in its plane, and makes gaps of
  * them all. Returns false, and changes nothing, if there are no such others. */
 static bool gather_plane(landing *all, scree_pending_contact *first, scree_pending_contact *end,
@@ -152,7 +131,7 @@ static bool gather_plane(landing *all, scree_pending_contact *first, scree_pendi
     const scree_cached_manifold *manifold = first->record;
     all->normal = normal_of(manifold);
     all->height = height_at(all, manifold->points[0]);
-    all->gap = least_gap(manifold);
+    all->gap = fresh_least_gap(manifold);
     all->slop = slop_for(bodies->rows.surface[first->owner].size, bodies->fall);
     all->radius = bodies->rows.velocity[first->owner].radius;
     all->count = 0;
@@ -160,11 +139,11 @@ static bool gather_plane(landing *all, scree_pending_contact *first, scree_pendi
         return false;
     }
     for (scree_pending_contact *next = first + 1; next < end; next++) {
-        if (is_anchored(bodies, next->other) && about_to_land(next) &&
+        if (is_anchored(bodies, next->other) && pending_is_about_to_land(next) &&
             (next->other == first->other || are_alike(bodies, first->other, next->other)) &&
             add_points(all, next)) {
-            set_kind(next, SCREE_CONTACT_GAP);
-            set_kind(first, SCREE_CONTACT_GAP);
+            pending_set_kind(next, SCREE_CONTACT_GAP);
+            pending_set_kind(first, SCREE_CONTACT_GAP);
         }
         if (all->count > MOST_POINTS - SCREE_MAX_POINTS) {
             reduce(all);
@@ -186,7 +165,7 @@ static scree_landing lend_points(const landing *all, const scree_pending_contact
                 manifold->points[j].base = SCREE_UNUSED;
             }
         }
-        set_kind(source, SCREE_CONTACT_SPHERES + index_min((uint32_t)all->count, 3));
+        pending_set_kind(source, SCREE_CONTACT_SPHERES + index_min((uint32_t)all->count, 3));
         lent.links[k] = (uint32_t)(source - contacts);
     }
     return lent;
@@ -207,7 +186,7 @@ static scree_status merge_own(scree_landings *landings, const scree_pending_cont
     for (int planes = 0; first + 1 < end && planes < MOST_PLANES; first++) {
         if (!is_anchored(bodies, first->other) ||
             !((tags[first->owner].flags | tags[first->other].flags) & SCREE_HAS_BOUNCE) ||
-            !about_to_land(first)) {
+            !pending_is_about_to_land(first)) {
             continue;
         }
         planes++;

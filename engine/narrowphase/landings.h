@@ -16,6 +16,35 @@ typedef struct scree_landings {
     SCREE_ARRAY(scree_landing) all;
 } scree_landings;
 
+/* A one-step record is always fresh, and has room for every point. */
+static inline bool pending_is_about_to_land(const scree_pending_contact *pending)
+{
+    const scree_cached_manifold *manifold = pending->record;
+    const float *forces = manifold->forces;
+    return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
+           manifold->distance <= SCREE_ONE_STEP &&
+           (forces[0] + forces[1]) + (forces[2] + forces[3]) <= 0;
+}
+
+static inline float fresh_least_gap(const scree_cached_manifold *manifold)
+{
+    const scree_cached_point *points = manifold->points;
+    return float_min(float_min(points[0].base, points[1].base),
+                     float_min(points[2].base, points[3].base));
+}
+
+static inline void pending_set_kind(scree_pending_contact *pending, uint32_t kind)
+{
+    pending->link.code = (pending->link.code & ~(uint32_t)SCREE_LINK_KIND_BITS) | kind;
+}
+
+/* Whether two bodies have one velocity, and no spin. */
+static inline bool slide_as_one(const scree_rows *rows, uint32_t a, uint32_t b)
+{
+    return vec3_is_zero(rows->velocity[a].angular) && vec3_is_zero(rows->velocity[b].angular) &&
+           vec3_is_zero(vec3_sub(rows->velocity[a].linear, rows->velocity[b].linear));
+}
+
 /* Between colliding and caching. Manifolds with none of the outermost points become gaps. */
 scree_status scree_merge_landings(scree_landings *landings, const scree_pending_contacts *contacts,
                                   const scree_bodies *bodies);

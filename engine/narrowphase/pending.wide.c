@@ -1,6 +1,7 @@
 /* Sifts a block's pairs, and matches each with what it was in the last step. */
 #include "core/error.h"
 #include "narrowphase/candidates.h"
+#include "narrowphase/hidden.h"
 #include "narrowphase/landings.h"
 #include "narrowphase/one_way.h"
 
@@ -281,8 +282,9 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     if (kept.may_be_one_way) {
         scree_let_through(contacts, scene);
     }
-    if (landings && kept.may_bounce && work.candidates.count > 1) {
-        return scree_merge_landings(landings, contacts, scene->bodies);
+    if (!landings || work.candidates.count < 2) {
+        return SCREE_OK;
     }
-    return SCREE_OK;
+    scree_drop_hidden(contacts, scene);
+    return kept.may_bounce ? scree_merge_landings(landings, contacts, scene->bodies) : SCREE_OK;
 }

@@ -38,10 +38,36 @@ static void tile_seams(void **state)
             cross_tiles(form, scene_phase(trial, PHASES));
 }
 
+static void ball_bounces_straight_up_beside_a_seam(void **state)
+{
+    (void)state;
+    const double speeds[] = {3, 10, 50}, restitutions[] = {0, 0.5, 0.9}, radius = 0.1;
+    for (int trial = 0; trial < 9 * 7 * 11; trial++) {
+        test_context("trial %d", trial);
+        double speed = speeds[trial % 3], restitution = restitutions[trial / 3 % 3];
+        scree_world *world = scene_create_weightless();
+        for (int side = -1; side <= 1; side += 2)
+            scene_add_static(world, scene_cube(world, 1), (vector){side, -1, 0});
+        scree_body_def def = scene_ball(world, radius);
+        def.material.restitution = (float)restitution;
+        def.linear_velocity.y = (float)-speed;
+        scree_body ball =
+            scene_add(world, def,
+                      (vector){radius * scene_phase(trial % 11, 11),
+                               radius + (1 + scene_phase(trial % 7, 7)) * speed * TIME_STEP, 0});
+        scene_step(world, 3);
+        assert_below(
+            vector_distance(scene_read(world, ball).velocity, (vector){0, restitution * speed, 0}),
+            0.01 * speed);
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tile_seams),
+        cmocka_unit_test(ball_bounces_straight_up_beside_a_seam),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,106 @@
+#include "narrowphase/hidden.h"
+
+#include "bodies/state.h"
+#include "geometry/convex.h"
+#include "narrowphase/landings.h"
+
+/* Of one body. Each is tried against every other, and only rough ground has more. */
+enum { MOST_ARRIVALS = 16 };
+
+typedef struct arrival {
+    scree_pending_contact *pending;
+    scree_vec3 normal; /* in world axes */
+    float time;
+} arrival;
+
+/* Its time is SCREE_HUGE if the bodies' centres do not close along the normal. */
+static arrival arrival_of(scree_pending_contact *pending, const scree_rows *rows)
+{
+    const scree_cached_manifold *manifold = pending->record;
+    scree_vec3 normal = quat_rotate(rows->rotation[pending->other], manifold->normal);
+    float closing = vec3_dot(
+        vec3_sub(rows->velocity[pending->other].linear, rows->velocity[pending->owner].linear),
+        normal);
+    return (arrival){pending, normal,
+                     closing > 0 ? fresh_least_gap(manifold) / closing : SCREE_HUGE};
+}
+
+/* How far a contact's piece reaches along a direction, from the dynamic body's position. A plane is
+ * only asked about its own normal. */
+static float top_of(const scree_pending_contact *pending, const scree_bodies *bodies,
+                    scree_vec3 direction)
+{
+    uint32_t row = pending->other;
+    scree_pieces pieces = pending->link.code & SCREE_LINK_PIECES ? *record_pieces(pending->record)
+                                                                 : (scree_pieces){0};
+    scree_vec3 offset = rows_offset(&bodies->rows, pending->owner, row);
+    if (pieces.image != 0) {
+        offset = vec3_sub(offset, cell_image_shift(bodies->rows.cell, pieces.image));
+    }
+    scree_piece piece =
+        scree_form_piece(bodies_form(bodies, row), bodies_slot_of(bodies, row)->scale, pieces.a);
+    if (piece.kind == SCREE_PIECE_PLANE) {
+        return vec3_dot(offset, direction);
+    }
+    scree_convex convex;
+    convex_at(&convex, &piece, piece.transform);
+    scree_vec3 own = quat_unrotate(bodies->rows.rotation[row], direction);
+    return vec3_dot(offset, direction) + vec3_dot(convex_support(&convex, own).point, own) +
+           convex.radius;
+}
+
+/* Within one mesh its inactive edges see to this. */
+static bool hides(const arrival *first, const arrival *later, const scree_bodies *bodies)
+{
+    const scree_rows *rows = &bodies->rows;
+    uint32_t own = later->pending->owner;
+    uint32_t other = later->pending->other;
+    scree_form_kind kind = flags_kind(rows->tag[other].flags);
+    float slop = slop_for(rows->surface[own].size, bodies->fall);
+    return first->time < later->time && kind != SCREE_FORM_PLANE &&
+           (kind != SCREE_FORM_MESH || first->pending->other != other) &&
+           vec3_length(vec3_sub(first->normal, later->normal)) * rows->velocity[own].radius >
+               slop &&
+           slide_as_one(rows, first->pending->other, other) &&
+           top_of(later->pending, bodies, first->normal) <=
+               top_of(first->pending, bodies, first->normal) + slop;
+}
+
+static void drop_among(scree_pending_contact *const *landing, size_t count,
+                       const scree_bodies *bodies)
+{
+    arrival all[MOST_ARRIVALS];
+    for (size_t i = 0; i < count; i++) {
+        all[i] = arrival_of(landing[i], &bodies->rows);
+    }
+    for (const arrival *later = all; later < all + count; later++) {
+        for (const arrival *first = all; first < all + count; first++) {
+            if (hides(first, later, bodies)) {
+                pending_set_kind(later->pending, SCREE_CONTACT_GAP);
+                break;
+            }
+        }
+    }
+}
+
+void scree_drop_hidden(const scree_pending_contacts *contacts, const scree_colliding *scene)
+{
+    uint32_t first_anchored = broadphase_dynamic_rows(scene->broadphase);
+    scree_pending_contact *landing[MOST_ARRIVALS];
+    size_t count = 0;
+    for (size_t i = 0; i <= contacts->count; i++) {
+        scree_pending_contact *next = i < contacts->count ? &contacts->items[i] : NULL;
+        if (next && (next->other < first_anchored || !pending_is_about_to_land(next))) {
+            continue;
+        }
+        if (count > 0 && (!next || next->owner != landing[0]->owner)) {
+            if (count > 1) {
+                drop_among(landing, count, scene->bodies);
+            }
+            count = 0;
+        }
+        if (count < MOST_ARRIVALS) {
+            landing[count++] = next;
+        }
+    }
+}
