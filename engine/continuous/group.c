@@ -139,10 +139,13 @@ static void make_member(gathering *job, uint32_t row)
     job->box = box_union(job->box, scree_sweep_reach_box(job->scene, row));
 }
 
-/* Returns false if the body has too many partners to be a member. */
+/* Returns false if the body has too many partners to be a member. Those of one that was too coarse
+ * all were, and are members by themselves. As boundary it would crush them on their stiffer
+ * springs.
+ */
 static bool admit(gathering *job, uint32_t row)
 {
-    if (!find_partners(job, row)) {
+    if (!find_partners(job, row) && !(job->scene->watched[row] & SCREE_WAS_TOO_COARSE)) {
         return false;
     }
     make_member(job, row);

@@ -98,12 +98,25 @@ void scree_restore_joints(const scree_joint_tallies *tallies)
     }
 }
 
+/* A motor has no softness, so in slices it is stiffer by the square of their count. The force that
+ * it has gained there would hold as many times the energy in the whole step. */
+static void ease_motors(scree_joint_memory *now, const scree_joint_memory *before)
+{
+    for (int i = 0; i < SCREE_MAX_DRIVES; i++) {
+        now->drives[i].motor = handed_on(now->drives[i].motor, before->drives[i].motor);
+    }
+    now->friction = vec3(handed_on(now->friction.x, before->friction.x),
+                         handed_on(now->friction.y, before->friction.y),
+                         handed_on(now->friction.z, before->friction.z));
+}
+
 void scree_adopt_joints(const scree_joint_tallies *tallies)
 {
     for (uint32_t i = 0; i < tallies->count; i++) {
         const scree_joint_tally *tally = &tallies->items[i];
         if (tally->whole) {
             tally->whole->state = tally->record.state;
+            ease_motors(&tally->whole->state, &tally->before);
             tally->whole->broken = tally->record.broken;
         }
     }

@@ -203,6 +203,30 @@ static void one_refined_body_does_not_refine_the_heap_that_it_joins(void **state
     scree_world_destroy(world);
 }
 
+/* The slab has more partners than a group has places, and the island takes its step again. */
+static void slab_that_refines_a_bed_is_not_thrown(void **state)
+{
+    (void)state;
+    const double drop = 0.3;
+    for (int side = 8; side <= 12; side += 2) {
+        test_context("%d balls a side", side);
+        scree_world *world = scene_create();
+        scene_add_ground(world);
+        scree_body_def def = scene_ball(world, 0.1);
+        for (int row = 0; row < side; row++)
+            for (int column = 0; column < side; column++)
+                scene_add(world, def, (vector){0.2 * column + 0.1, 0.1, 0.2 * row + 0.1});
+        def = scene_box(world, (vector){0.1 * side, 0.1, 0.1 * side});
+        def.material.density *= 3;
+        scree_body slab = scene_add(world, def, (vector){0.1 * side, 0.3 + drop, 0.1 * side});
+        for (int step = 0; step < STEPS_PER_SECOND; step++) {
+            scene_step(world, 1);
+            assert_below(scene_read(world, slab).velocity.y, sqrt(2 * GRAVITY * drop));
+        }
+        scree_world_destroy(world);
+    }
+}
+
 static void easy_world_reports_no_refinement(void **state)
 {
     (void)state;
@@ -453,6 +477,7 @@ int main(void)
         cmocka_unit_test(tolerance_of_zero_is_the_default),
         cmocka_unit_test(hard_island_refines_and_its_easy_neighbour_does_not),
         cmocka_unit_test(one_refined_body_does_not_refine_the_heap_that_it_joins),
+        cmocka_unit_test(slab_that_refines_a_bed_is_not_thrown),
         cmocka_unit_test(easy_world_reports_no_refinement),
         cmocka_unit_test(overlap_statistics_agree_with_the_poses),
         cmocka_unit_test(cap_that_is_too_low_is_reported),
