@@ -142,20 +142,23 @@ scree_status scree_take_excerpts(const scree_slice *slice, uint32_t row, scree_a
 
 /* ---- After the last -------------------------------------------------------------------------- */
 
-/* A contact that has let go gives the next step no warm start. */
-static void cool(const scree_link *link)
+/* Scales the next step's warm start. */
+static void cool(const scree_link *link, float share)
 {
     void *record = link_record(link);
     if (code_kind(link->code) == SCREE_CONTACT_SPHERES) {
-        ((scree_cached_spheres *)record)->force = vec3_splat(0);
+        scree_cached_spheres *spheres = record;
+        spheres->force = vec3_scale(spheres->force, share);
     } else {
         scree_cached_manifold *manifold = record;
-        memset(manifold->forces, 0, sizeof manifold->forces);
-        manifold->friction = vec3_splat(0);
-        manifold->twist = 0;
+        for (int k = 0; k < SCREE_MAX_POINTS; k++) {
+            manifold->forces[k] *= share;
+        }
+        manifold->friction = vec3_scale(manifold->friction, share);
+        manifold->twist *= share;
     }
     if (code_suffix_size(link->code) > 0) {
-        record_rolling(record, code_kind(link->code))->torque = vec3_splat(0);
+        link_rolling(link)->torque = vec3_scale(link_rolling(link)->torque, share);
     }
 }
 
@@ -199,8 +202,12 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
     if (code_suffix_size(kept->link.code) > 0) {
         link_rolling(&kept->link)->mean_torque = torque;
     }
+    /* A contact that has let go gives no warm start. One that has only just landed bears the rest of
+     * a blow, which the whole step's longer sub-steps would multiply. */
     if (kept->keys[BY_SLICE] + 1 < SCREE_SLICES) {
-        cool(&kept->link);
+        cool(&kept->link, 0);
+    } else if (link_lay_ahead(&kept->link)) {
+        cool(&kept->link, 1.0F / SCREE_SLICES);
     }
     return &kept->link;
 }
