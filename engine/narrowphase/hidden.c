@@ -4,8 +4,14 @@
 #include "geometry/convex.h"
 #include "narrowphase/landings.h"
 
+#include <float.h>
+
 /* Of one body. Each is tried against every other, and only rough ground has more. */
 enum { MOST_ARRIVALS = 16 };
+
+/* In slops. Each piece of a smooth bend rises above the last by less than one, and is not hidden.
+ */
+#define FLUSH_SLOPS 0.01F
 
 typedef struct arrival {
     scree_pending_contact *pending;
@@ -57,13 +63,17 @@ static bool hides(const arrival *first, const arrival *later, const scree_bodies
     uint32_t other = later->pending->other;
     scree_form_kind kind = flags_kind(rows->tag[other].flags);
     float slop = slop_for(rows->surface[own].size, bodies->fall);
-    return first->time < later->time && kind != SCREE_FORM_PLANE &&
-           (kind != SCREE_FORM_MESH || first->pending->other != other) &&
-           vec3_length(vec3_sub(first->normal, later->normal)) * rows->velocity[own].radius >
-               slop &&
-           slide_as_one(rows, first->pending->other, other) &&
-           top_of(later->pending, bodies, first->normal) <=
-               top_of(first->pending, bodies, first->normal) + slop;
+    if (!(first->time < later->time) || kind == SCREE_FORM_PLANE ||
+        (kind == SCREE_FORM_MESH && first->pending->other == other) ||
+        vec3_length(vec3_sub(first->normal, later->normal)) * rows->velocity[own].radius <= slop ||
+        !slide_as_one(rows, first->pending->other, other)) {
+        return false;
+    }
+    float rounding = 4 * FLT_EPSILON *
+                     (vec3_length(rows_offset(rows, own, other)) +
+                      vec3_length(rows_offset(rows, own, first->pending->other)));
+    return top_of(later->pending, bodies, first->normal) <=
+           top_of(first->pending, bodies, first->normal) + FLUSH_SLOPS * slop + rounding;
 }
 
 static void drop_among(scree_pending_contact *const *landing, size_t count,

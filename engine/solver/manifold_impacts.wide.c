@@ -146,17 +146,41 @@ SCREE_INLINE scree_mask rattles(const scree_pass *pass, const scree_manifold_bat
     return lively & any_fast & ~any_rests;
 }
 
-/* A contact that is loaded and deep keeps its spring however it is shaken, or it would sink on for
- * as long as an avalanche lasts. */
+/* A contact that is `pressed` and deep keeps its spring however it is shaken, or it would sink on
+ * for as long as that lasts. */
 SCREE_INLINE scree_mask is_crushed(const scree_pass *pass, const scree_manifold_batch *batch,
-                                   size_t points, bool anchored)
+                                   size_t points, bool anchored, scree_mask pressed)
 {
-    scree_mask loaded = lanes_positive(total_impulse(batch, points));
-    if (!mask_any(loaded)) {
-        return loaded;
+    if (!mask_any(pressed)) {
+        return pressed;
     }
     scree_lanes size = gather_thinner(pass, batch->head.a, batch->head.b, anchored).size;
-    return loaded & lanes_positive(depth_past_margin(least_separation(batch, points), size));
+    return pressed & lanes_positive(depth_past_margin(least_separation(batch, points), size));
+}
+
+/* Returns the `lanes` that rattle. A spinning drum presses what it carries by a blow in each step,
+ * and so with no load. */
+SCREE_INLINE scree_mask find_rattling(const scree_pass *pass, const scree_run *run, uint32_t index,
+                                      size_t points, uint32_t lanes, const scree_two_bodies *before,
+                                      scree_mask hard)
+{
+    scree_manifold_batch *batch = manifold_batch(run, index, points);
+    scree_lanes load = total_impulse(batch, points);
+    scree_mask rattling = rattles(pass, batch, points, before);
+    if (run->states[index].struck) {
+        rattling |= has_bounced(pass, run_blows(run, index, points), batch->points[0].mass, load);
+    }
+    scree_mask carries = run->anchored
+                             ? lanes_positive(wide3_dot(before->a.angular, before->a.angular))
+                             : ints_splat(0);
+    scree_mask crushed =
+        is_crushed(pass, batch, points, run->anchored, carries | lanes_positive(load));
+    scree_lanes push_out = batch->push_out;
+    rattling = set_rattling(pass, &run->states[index], lanes,
+                            rattling & hard & ~(carries & crushed), &batch->push_out);
+    batch->push_out =
+        lanes_select(~rattling & ~lanes_positive(push_out) & crushed, push_out, batch->push_out);
+    return rattling;
 }
 
 SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint32_t index,
@@ -173,20 +197,9 @@ SCREE_INLINE uint32_t strike(const scree_pass *pass, const scree_run *run, uint3
     scree_mask hard = material ? ~yields(pass, material, least_separation(batch, points), x.x,
                                          centre_mass(batch, points))
                                : ~ints_splat(0);
-    scree_mask rattling = ints_splat(0);
-    if (run->states[index].bouncy != 0) {
-        rattling = rattles(pass, batch, points, &before);
-        if (run->states[index].struck) {
-            rattling |= has_bounced(pass, run_blows(run, index, points), batch->points[0].mass,
-                                    total_impulse(batch, points));
-        }
-        scree_lanes push_out = batch->push_out;
-        rattling =
-            set_rattling(pass, &run->states[index], lanes, rattling & hard, &batch->push_out);
-        batch->push_out = lanes_select(~rattling & ~lanes_positive(push_out) &
-                                           is_crushed(pass, batch, points, anchored),
-                                       push_out, batch->push_out);
-    }
+    scree_mask rattling = run->states[index].bouncy != 0
+                              ? find_rattling(pass, run, index, points, lanes, &before, hard)
+                              : ints_splat(0);
     scree_lanes was[SCREE_MAX_POINTS];
     scree_lanes moved[SCREE_MAX_POINTS];
     scree_mask live = mask_from_bits(lanes);

@@ -265,6 +265,37 @@ static void a_thin_wedge_slides_through_no_wall_of_a_mesh(void **state)
     }
 }
 
+/* In each step it leaves the wall's circle along the tangent, by half of spin^2 radius dt^2. What
+ * the next does not undo would add up. */
+static void a_bouncy_ball_does_not_creep_into_a_spinning_wall(void **state)
+{
+    (void)state;
+    const double radius = 0.02, arm = 1;
+    for (int spin = 5; spin <= 11; spin += 2) {
+        test_context("%d rad/s", spin);
+        scree_world *world = scene_create_weightless();
+        scree_compound_part part = {scene_box(world, (vector){0.1, 1, 1}).shape,
+                                    {{arm + 0.1, 0, 0}, {0, 0, 0, 1}}};
+        scree_body_def def = scene_body(scree_shape_create_compound(world, &part, 1));
+        def.type = SCREE_KINEMATIC;
+        def.angular_velocity.z = (float)spin;
+        scree_body wall = scene_add(world, def, (vector){0, 0, 0});
+        def = scene_ball(world, radius);
+        def.material.restitution = 0.3f;
+        def.material.rolling_resistance = 0.1f;
+        def.linear_velocity.y = (float)(spin * (arm - radius));
+        def.angular_velocity.z = (float)spin;
+        scree_body ball = scene_add(world, def, (vector){arm - radius, 0, 0});
+        for (int step = 0; step < STEPS_PER_SECOND / 2; step++) {
+            scene_step(world, 1);
+            vector place =
+                vector_unrotate(scene_read(world, wall).rotation, scene_read(world, ball).position);
+            assert_below(place.x, arm - radius / 2);
+        }
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -272,6 +303,7 @@ int main(void)
         cmocka_unit_test(a_blade_that_turns_many_times_a_step_misses_nothing),
         cmocka_unit_test(a_sheet_that_slides_and_turns_passes_no_resting_body),
         cmocka_unit_test(a_thin_wedge_slides_through_no_wall_of_a_mesh),
+        cmocka_unit_test(a_bouncy_ball_does_not_creep_into_a_spinning_wall),
         cmocka_unit_test(a_ring_stays_on_its_bar),
         cmocka_unit_test(a_rolling_wheel_is_never_put_back),
         cmocka_unit_test(the_statistics_count_a_bullet_that_is_put_back),
