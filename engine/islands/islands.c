@@ -86,10 +86,16 @@ static void connect_joints(const finding *job, uint32_t row)
     }
 }
 
+/* Only a dynamic body's links are renewed. One that is kinematic for a slice keeps those of the
+ * last step, to warm-start its contacts, and they may name bodies that have no row in the slice. */
 static void join_sets(void *context, scree_range range)
 {
     const finding *job = context;
     for (uint32_t row = range.first; row < range.end; row++) {
+        uint32_t flags = job->bodies->rows.tag[row].flags;
+        if (flags & SCREE_IS_ANCHORED) {
+            continue;
+        }
         const scree_history *history = &job->bodies->rows.history[row];
         for (uint32_t i = 0; i < history->link_count; i++) {
             if (code_kind(history->links[i].code) != SCREE_CONTACT_GAP) {
@@ -97,8 +103,7 @@ static void join_sets(void *context, scree_range range)
                 job->driven[row] |= conveys(job->bodies, row) || conveys(job->bodies, other);
             }
         }
-        uint32_t flags = job->bodies->rows.tag[row].flags;
-        if (flags & SCREE_HAS_JOINTS && !(flags & SCREE_IS_ANCHORED)) {
+        if (flags & SCREE_HAS_JOINTS) {
             connect_joints(job, row);
         }
     }
