@@ -1,5 +1,7 @@
 #include "mpi/frontier.h"
 
+#include "solver/joints/trees.h"
+
 #include <inttypes.h>
 
 static scree_frontier *frontier_of(const scree_stepping *run)
@@ -45,6 +47,37 @@ static scree_status set_aside(scree_stepping *run, size_t block, scree_constrain
     constraints->count = kept;
     scree_weigh_joints(frontier_of(run), block);
     return SCREE_OK;
+}
+
+static bool meets_border(const scree_domain *domain, const scree_joint_def *def)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t slot = joint_body(def, side);
+        if (slot != SCREE_NONE && domain->residents.items[slot].user_count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A tree of joints is solved directly only if it bears its load alone. Its block cannot tell that
+ * of one that a border touches, whose other joints and contacts may be on another rank. */
+static void drop_bordering_trees(void *context, scree_range blocks)
+{
+    const scree_frontier *frontier = context;
+    const scree_block_joints *joints = &frontier->run->reports[blocks.first].block_joints;
+    for (uint32_t i = 0; i < joints->count; i++) {
+        const scree_joint_record *record = &joints->records[i];
+        if (record->in_tree && meets_border(frontier->domain, &record->joint->def)) {
+            *record->in_tree->tree = (scree_joint_tree){0};
+        }
+    }
+    for (uint32_t i = 0; i < joints->count; i++) {
+        scree_joint_record *record = &joints->records[i];
+        if (record->in_tree && record->in_tree->tree->count == 0) {
+            record->in_tree = NULL;
+        }
+    }
 }
 
 /* ---- The stages ------------------------------------------------------------------------------ */
@@ -108,6 +141,10 @@ static scree_status meet(scree_stepping *run)
     }
     /* Only now, as a block that is taken again has new records for its joints. */
     gather_constraints(frontier);
+    if (frontier->bordering.count > 0 && run->scene.joints->count > 0) {
+        scree_parallel_ranges(run->step.team, run->solver->block_count, 1, drop_bordering_trees,
+                              frontier);
+    }
     run->solver->border = &frontier->border;
     return SCREE_OK;
 }

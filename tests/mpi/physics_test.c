@@ -437,6 +437,40 @@ static void a_chain_swings_through_the_borders(void **state)
     scree_domain_destroy(all.domain);
 }
 
+/* Its joints are overloaded, so the piece that one rank has must not be taken for a whole tree. */
+static void a_chain_with_a_heavy_end_gains_no_energy(void **state)
+{
+    (void)state;
+    enum { LINKS = 20 };
+    const double pitch = 0.25;
+    cluster all = cluster_create(scene_def());
+    scree_body_def link = scene_ball(all.world, 0.1);
+    scree_joint_def joint = scree_joint_def_default();
+    joint.frame_a.position.x = pitch / 2;
+    joint.frame_b.position.x = -pitch / 2;
+    for (int i = 1; i <= LINKS; i++) {
+        link.material.density *= i == LINKS ? 10 : 1;
+        joint.a = joint.b;
+        joint.b = cluster_add_together(&all, link, (vector){pitch * i, 0, 0});
+        assert_that(joint.b.id == 0 || scree_joint_create(all.world, &joint).id != 0);
+    }
+    double most_energy = 0, most_kinetic = 0;
+    for (int step = 0; step < 2 * STEPS_PER_SECOND; step++) {
+        test_context("step %d", step);
+        cluster_step(&all, 1);
+        totals now = cluster_totals(&all, GRAVITY);
+        most_energy = fmax(most_energy, now.energy);
+        most_kinetic = fmax(most_kinetic, now.kinetic_energy);
+        grain *grains = cluster_read(&all);
+        for (int i = 1; i < LINKS; i++)
+            assert_below(vector_distance(grains[i - 1].state.position, grains[i].state.position),
+                         1.08 * pitch);
+        free(grains);
+    }
+    assert_below(most_energy, 0.01 * most_kinetic);
+    scree_domain_destroy(all.domain);
+}
+
 /* The chain is longer than a group, so its slices hang from stand-ins, on both sides of borders. A
  * link's bound is that of tests/laws. */
 static void a_long_chain_holds_as_shots_drive_it_into_a_wall(void **state)
@@ -629,6 +663,7 @@ int main(void)
         cmocka_unit_test(a_blow_passes_down_a_row_across_the_borders),
         cmocka_unit_test(nothing_gets_out_of_a_turning_mesh),
         cmocka_unit_test(a_chain_swings_through_the_borders),
+        cmocka_unit_test(a_chain_with_a_heavy_end_gains_no_energy),
         cmocka_unit_test(a_long_chain_holds_as_shots_drive_it_into_a_wall),
         cmocka_unit_test(a_long_rod_holds_and_breaks_once),
         cmocka_unit_test(stacks_keep_their_loads_and_touches_as_they_cross),
