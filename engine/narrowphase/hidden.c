@@ -31,14 +31,19 @@ static arrival arrival_of(scree_pending_contact *pending, const scree_rows *rows
                      closing > 0 ? fresh_least_gap(manifold) / closing : SCREE_HUGE};
 }
 
+static scree_pieces pieces_in(const scree_pending_contact *pending)
+{
+    return pending->link.code & SCREE_LINK_PIECES ? *record_pieces(pending->record)
+                                                  : (scree_pieces){0};
+}
+
 /* How far a contact's piece reaches along a direction, from the dynamic body's position. A plane is
  * only asked about its own normal. */
 static float top_of(const scree_pending_contact *pending, const scree_bodies *bodies,
                     scree_vec3 direction)
 {
     uint32_t row = pending->other;
-    scree_pieces pieces = pending->link.code & SCREE_LINK_PIECES ? *record_pieces(pending->record)
-                                                                 : (scree_pieces){0};
+    scree_pieces pieces = pieces_in(pending);
     scree_vec3 offset = rows_offset(&bodies->rows, pending->owner, row);
     if (pieces.image != 0) {
         offset = vec3_sub(offset, cell_image_shift(bodies->rows.cell, pieces.image));
@@ -55,7 +60,8 @@ static float top_of(const scree_pending_contact *pending, const scree_bodies *bo
            convex.radius;
 }
 
-/* Within one mesh its inactive edges see to this. */
+/* A surface keeps only the part that has landed on it in front. Within one mesh its inactive edges
+ * see to this. */
 static bool hides(const arrival *first, const arrival *later, const scree_bodies *bodies)
 {
     const scree_rows *rows = &bodies->rows;
@@ -64,6 +70,7 @@ static bool hides(const arrival *first, const arrival *later, const scree_bodies
     scree_form_kind kind = flags_kind(rows->tag[other].flags);
     float slop = slop_for(rows->surface[own].size, bodies->fall);
     if (!(first->time < later->time) || kind == SCREE_FORM_PLANE ||
+        pieces_in(first->pending).b != pieces_in(later->pending).b ||
         (kind == SCREE_FORM_MESH && first->pending->other == other) ||
         vec3_length(vec3_sub(first->normal, later->normal)) * rows->velocity[own].radius <= slop ||
         !slide_as_one(rows, first->pending->other, other)) {
