@@ -4,8 +4,8 @@
  * momentum and energy are kept as in any step. Bystanders, which the new paths may reach, join with
  * their partners too. A partner that does not fit is left out, and goes on pushing as it did, which
  * keeps momentum still. But a joint must stay shut, and a heavy body's push would throw a light one
- * that had slipped from under it. So those partners become boundary, unless a heavy one finds a
- * spare place. */
+ * that had slipped from under it. So a joined partner becomes a holder, and a heavy one boundary
+ * unless it finds a spare place. */
 #include "continuous/group.h"
 
 #include "continuous/bends.h"
@@ -72,10 +72,11 @@ typedef enum tie { LOOSE, JOINED, HEAVY } tie;
 static void invite(gathering *job, uint32_t row, tie bond)
 {
     uint32_t room = SCREE_MOST_MEMBERS + (bond == HEAVY ? HEAVY_PLACES : 0);
-    if (job->scene->bodies->rows.tag[row].flags & (SCREE_IS_KINEMATIC | SCREE_IS_FROZEN) ||
-        ((is_unclaimed(job->scene->bodies, row) || !set_add(&job->queue, row, room)) &&
-         bond != LOOSE)) {
+    if (job->scene->bodies->rows.tag[row].flags & (SCREE_IS_KINEMATIC | SCREE_IS_FROZEN)) {
         give_role(job, row, SCREE_BOUNDARY);
+    } else if ((is_unclaimed(job->scene->bodies, row) || !set_add(&job->queue, row, room)) &&
+               bond != LOOSE) {
+        give_role(job, row, bond == JOINED ? SCREE_HOLDER : SCREE_BOUNDARY);
     }
 }
 
@@ -296,7 +297,8 @@ static void add_push(pushing *job, const scree_link *link, uint32_t row_a, uint3
 static bool add_pushes_of(void *context, uint32_t row)
 {
     pushing *job = context;
-    if (atomic_load_explicit(&job->group->roles[row], memory_order_relaxed) != 0) {
+    if (atomic_load_explicit(&job->group->roles[row], memory_order_relaxed) &
+        (SCREE_MEMBER | SCREE_BOUNDARY)) {
         return true;
     }
     const scree_rows *rows = &job->scene->bodies->rows;

@@ -13,9 +13,12 @@ enum { SCREE_MOST_MEMBERS = 64 };
 enum scree_role {
     SCREE_MEMBER = 1,   /* it is solved again */
     SCREE_BOUNDARY = 2, /* it follows the path that it has, as a kinematic body */
+    /* The same for its joints alone. Its contacts go on pushing as they did, since as a kinematic
+     * body it would crush a member against a wall. */
+    SCREE_HOLDER = 4,
     /* For the parts of a larger world. */
-    SCREE_HAS_ROOM = 4, /* the gathering that took it could have taken more */
-    SCREE_IS_PUSHED = 8 /* it has an entry in `foreign_pushes` */
+    SCREE_HAS_ROOM = 8,  /* the gathering that took it could have taken more */
+    SCREE_IS_PUSHED = 16 /* it has an entry in `foreign_pushes` */
 };
 
 /* All of a step's groups together. */
@@ -39,8 +42,8 @@ void scree_extend_group(scree_group *group, const scree_sweeping *scene, uint32_
 /* Once all have their roles: fills `rows` and the counts. */
 scree_status scree_list_group(scree_group *group, const scree_sweeping *scene);
 
-/* Adds to `push` the mean forces on a member of the bodies that have no role. Returns whether there
- * are any. */
+/* Adds to `push` the mean forces on a member of the bodies that are neither members nor boundary.
+ * Returns whether there are any. */
 bool scree_push_from_outside(const scree_group *group, const scree_sweeping *scene, uint32_t row,
                              scree_push *push);
 
