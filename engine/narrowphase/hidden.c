@@ -19,16 +19,19 @@ typedef struct arrival {
     float time;
 } arrival;
 
-/* Its time is SCREE_HUGE if the bodies' centres do not close along the normal. */
+/* Its time is zero if its plane holds the body from the start, and SCREE_HUGE if the bodies' centres
+ * do not close along the normal. */
 static arrival arrival_of(scree_pending_contact *pending, const scree_rows *rows)
 {
     const scree_cached_manifold *manifold = pending->record;
-    scree_vec3 normal = quat_rotate(rows->rotation[pending->other], manifold->normal);
-    float closing = vec3_dot(
-        vec3_sub(rows->velocity[pending->other].linear, rows->velocity[pending->owner].linear),
-        normal);
-    return (arrival){pending, normal,
-                     closing > 0 ? fresh_least_gap(manifold) / closing : SCREE_HUGE};
+    arrival own = {pending, quat_rotate(rows->rotation[pending->other], manifold->normal), 0};
+    if (pending_is_about_to_land(pending) && fresh_least_gap(manifold) > 0) {
+        float closing = vec3_dot(
+            vec3_sub(rows->velocity[pending->other].linear, rows->velocity[pending->owner].linear),
+            own.normal);
+        own.time = closing > 0 ? fresh_least_gap(manifold) / closing : SCREE_HUGE;
+    }
+    return own;
 }
 
 static scree_pieces pieces_in(const scree_pending_contact *pending)
@@ -69,7 +72,7 @@ static bool hides(const arrival *first, const arrival *later, const scree_bodies
     uint32_t other = later->pending->other;
     scree_form_kind kind = flags_kind(rows->tag[other].flags);
     float slop = slop_for(rows->surface[own].size, bodies->fall);
-    if (!(first->time < later->time) || kind == SCREE_FORM_PLANE ||
+    if (first->time > later->time || first->time == SCREE_HUGE || code_kind(first->pending->link.code) == SCREE_CONTACT_GAP || kind == SCREE_FORM_PLANE ||
         pieces_in(first->pending).b != pieces_in(later->pending).b ||
         (kind == SCREE_FORM_MESH && first->pending->other == other) ||
         vec3_length(vec3_sub(first->normal, later->normal)) * rows->velocity[own].radius <= slop ||
@@ -79,16 +82,22 @@ static bool hides(const arrival *first, const arrival *later, const scree_bodies
     float rounding = 4 * FLT_EPSILON *
                      (vec3_length(rows_offset(rows, own, other)) +
                       vec3_length(rows_offset(rows, own, first->pending->other)));
-    return top_of(later->pending, bodies, first->normal) <=
-           top_of(first->pending, bodies, first->normal) + FLUSH_SLOPS * slop + rounding;
+    float rise = top_of(later->pending, bodies, first->normal) -
+                 top_of(first->pending, bodies, first->normal);
+    /* A body may tip over the edge of what it rests on, and on to something lower. */
+    return (first->time > 0 ? rise : fabsf(rise)) <= FLUSH_SLOPS * slop + rounding;
 }
 
-static void drop_among(scree_pending_contact *const *landing, size_t count,
-                       const scree_bodies *bodies)
+static void drop_among(scree_pending_contact *const *own, size_t count, const scree_bodies *bodies)
 {
+    bool of_one_mesh = flags_kind(bodies->rows.tag[own[0]->other].flags) == SCREE_FORM_MESH &&
+                       own[0]->other == own[count - 1]->other;
+    if (count < 2 || of_one_mesh) {
+        return;
+    }
     arrival all[MOST_ARRIVALS];
     for (size_t i = 0; i < count; i++) {
-        all[i] = arrival_of(landing[i], &bodies->rows);
+        all[i] = arrival_of(own[i], &bodies->rows);
     }
     for (const arrival *later = all; later < all + count; later++) {
         for (const arrival *first = all; first < all + count; first++) {
@@ -103,21 +112,22 @@ static void drop_among(scree_pending_contact *const *landing, size_t count,
 void scree_drop_hidden(const scree_pending_contacts *contacts, const scree_colliding *scene)
 {
     uint32_t first_anchored = broadphase_dynamic_rows(scene->broadphase);
-    scree_pending_contact *landing[MOST_ARRIVALS];
+    scree_pending_contact *own[MOST_ARRIVALS];
     size_t count = 0;
-    for (size_t i = 0; i <= contacts->count; i++) {
-        scree_pending_contact *next = i < contacts->count ? &contacts->items[i] : NULL;
-        if (next && (next->other < first_anchored || !pending_is_about_to_land(next))) {
+    for (size_t i = 0; i < contacts->count; i++) {
+        scree_pending_contact *next = &contacts->items[i];
+        if (next->other < first_anchored || code_kind(next->link.code) == SCREE_CONTACT_GAP) {
             continue;
         }
-        if (count > 0 && (!next || next->owner != landing[0]->owner)) {
-            if (count > 1) {
-                drop_among(landing, count, scene->bodies);
-            }
+        if (count > 0 && next->owner != own[0]->owner) {
+            drop_among(own, count, scene->bodies);
             count = 0;
         }
         if (count < MOST_ARRIVALS) {
-            landing[count++] = next;
+            own[count++] = next;
         }
+    }
+    if (count > 0) {
+        drop_among(own, count, scene->bodies);
     }
 }

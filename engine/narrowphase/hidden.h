@@ -1,6 +1,6 @@
-/* A body's straight path goes on through the first surface that it lands on, and may then meet the
- * edge of the next tile. That contact is a slanted plane, which would throw the body sideways if it
- * were struck first. But the tile is hidden: all of it lies behind the surface. */
+/* A body's straight path goes on through the surface that it lands on, and a loaded one lies a
+ * little below it. Either may meet the edge or side of the next tile, which would throw it sideways
+ * or stop it dead. But that tile is hidden: all of it lies behind the surface. */
 #ifndef SCREE_NARROWPHASE_HIDDEN_H
 #define SCREE_NARROWPHASE_HIDDEN_H
 
