@@ -63,10 +63,38 @@ static void ball_bounces_straight_up_beside_a_seam(void **state)
     }
 }
 
+/* Its load presses it below the surface, where the next tile's side is. */
+static void loaded_box_slides_over_seams(void **state)
+{
+    (void)state;
+    const double speed = 4, friction = 0.2;
+    for (int trial = 0; trial < 20; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = scene_create();
+        scree_body_def def = scene_cube(world, 0.25);
+        def.material.friction = (float)friction;
+        for (int i = -1; i < 12; i++)
+            scene_add_static(world, def, (vector){0.5 * i, -0.25, 0});
+        def = scene_box(world, (vector){0.2, 0.1, 0.2});
+        def.material.friction = (float)friction;
+        def.linear_velocity.x = (float)speed;
+        double start = -0.2 * scene_phase(trial, 20);
+        scree_body box = scene_add(world, def, (vector){start, 0.1, 0});
+        def.material.density *= 6;
+        def.material.friction = 2;
+        scene_add(world, def, (vector){start, 0.3, 0});
+        scene_step(world, 3 * STEPS_PER_SECOND);
+        double travel = speed * speed / (2 * friction * GRAVITY);
+        assert_near(scene_read(world, box).position.x - start, travel, 0.02 * travel);
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tile_seams),
+        cmocka_unit_test(loaded_box_slides_over_seams),
         cmocka_unit_test(ball_bounces_straight_up_beside_a_seam),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
