@@ -89,4 +89,9 @@ void SCREE_WIDE(scree_schedule_repack)(const scree_schedule *schedule, uint32_t 
 uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const scree_pass *pass,
                                         scree_pass_kind kind);
 
+/* The same for a block's relaxing pass, which takes the colours of faces backward. In one order
+ * alone, Gauss-Seidel makes a body's neighbours answer each other unequally, and heavy stacks on a
+ * light pallet flutter. Other contacts keep their order, which is what damps a deep bed. */
+uint32_t SCREE_WIDE(scree_schedule_relax)(const scree_schedule *schedule, const scree_pass *pass);
+
 #endif

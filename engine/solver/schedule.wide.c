@@ -224,3 +224,28 @@ uint32_t SCREE_WIDE(scree_schedule_run)(const scree_schedule *schedule, const sc
     }
     return result;
 }
+
+static bool joins_faces(const scree_run *run)
+{
+    return run->kind == SCREE_CONTACT_FOUR_POINTS && !run->anchored;
+}
+
+/* Colours are stiffer in one order. So the first keeps its place, which leaves a column's two as
+ * they are, and so do all at SCREE_DAMPED_SUBSTEPS or fewer, where a load that would flutter is
+ * refined. */
+uint32_t SCREE_WIDE(scree_schedule_relax)(const scree_schedule *schedule, const scree_pass *pass)
+{
+    uint32_t due = 0;
+    uint32_t faces = 0;
+    bool is_fine = pass->damping > 1;
+    for (uint32_t i = 0, back = schedule->run_count; i < schedule->run_count; i++) {
+        scree_run *run = &schedule->runs[i];
+        if (is_fine && joins_faces(run) && faces++ > 0) {
+            do {
+                run = &schedule->runs[--back];
+            } while (!joins_faces(run));
+        }
+        due += run->kernels->passes[SCREE_PASS_RELAX](pass, run) != 0;
+    }
+    return due;
+}

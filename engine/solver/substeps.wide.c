@@ -78,7 +78,7 @@ static void solve_move_and_relax(const scree_tier *tier, scree_solver_block *blo
         scree_close_joint_trees(&block->trees, &tier->pass);
     }
     move(&tier->pass, block);
-    block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_RELAX);
+    block->due = SCREE_WIDE(scree_schedule_relax)(&block->interior, &tier->pass);
     if (tier->pass.last) {
         schedule_sum_overlaps(&block->interior);
     }

@@ -247,6 +247,39 @@ static void column_of_hulls_stands_and_sleeps(void **state)
     stand_column(hull_piece, 10, 0.1);
 }
 
+/* Four columns, each of eleven times its mass, are coupled through it. */
+static void crates_on_a_light_pallet_sleep_where_they_were_put(void **state)
+{
+    (void)state;
+    enum { CRATES = 12 };
+    const vector half = {0.27, 0.15, 0.17};
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        test_context("seed %d", (int)seed);
+        test_random random = {seed};
+        scree_world *world = scene_create_from(scree_world_def_default());
+        scene_add_ground(world);
+        scree_body_def def = scene_box(world, (vector){0.6, 0.06, 0.4});
+        def.material.density = 160;
+        scene_add(world, def, (vector){0, 0.06, 0});
+        def = scene_box(world, half);
+        def.material.density = 1200;
+        scree_body top = {0};
+        vector place = {0};
+        for (int i = 0; i < CRATES; i++) {
+            int layer = i / 4;
+            scree_vec3 off = random_in_cube(&random, 0.01f);
+            place = (vector){(i & 1 ? 0.29 : -0.29) + off.x, 0.12 + (2 * layer + 1) * half.y,
+                             (i & 2 ? 0.19 : -0.19) + off.z};
+            top = scene_add(world, def, place);
+        }
+        scene_step(world, 5 * STEPS_PER_SECOND);
+        assert_int_equal(scree_world_stats(world).awake_count, 0);
+        assert_below(vector_distance(scene_read(world, top).position, place),
+                     0.01 * (place.y + half.y));
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +290,7 @@ int main(void)
         cmocka_unit_test(arches_stand_and_sleep),
         cmocka_unit_test(corbel_stands_and_sleeps),
         cmocka_unit_test(loaded_beam_on_a_cube_comes_to_rest),
+        cmocka_unit_test(crates_on_a_light_pallet_sleep_where_they_were_put),
         cmocka_unit_test(column_of_cubes_stands_and_sleeps),
         cmocka_unit_test(column_of_compounds_stands_and_sleeps),
         cmocka_unit_test(column_of_hulls_stands_and_sleeps),
