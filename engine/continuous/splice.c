@@ -202,8 +202,8 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
     if (code_suffix_size(kept->link.code) > 0) {
         link_rolling(&kept->link)->mean_torque = torque;
     }
-    /* A contact that has let go gives no warm start. One that has only just landed bears the rest of
-     * a blow, which the whole step's longer sub-steps would multiply. */
+    /* A contact that has let go gives no warm start. One that has only just landed bears the rest
+     * of a blow, which the whole step's longer sub-steps would multiply. */
     if (kept->keys[BY_SLICE] + 1 < SCREE_SLICES) {
         cool(&kept->link, 0);
     } else if (link_lay_ahead(&kept->link)) {

@@ -19,8 +19,8 @@ typedef struct arrival {
     float time;
 } arrival;
 
-/* Its time is zero if its plane holds the body from the start, and SCREE_HUGE if the bodies' centres
- * do not close along the normal. */
+/* Its time is zero if its plane holds the body from the start, and SCREE_HUGE if the bodies'
+ * centres do not close along the normal. */
 static arrival arrival_of(scree_pending_contact *pending, const scree_rows *rows)
 {
     const scree_cached_manifold *manifold = pending->record;
@@ -72,7 +72,8 @@ static bool hides(const arrival *first, const arrival *later, const scree_bodies
     uint32_t other = later->pending->other;
     scree_form_kind kind = flags_kind(rows->tag[other].flags);
     float slop = slop_for(rows->surface[own].size, bodies->fall);
-    if (first->time > later->time || first->time == SCREE_HUGE || code_kind(first->pending->link.code) == SCREE_CONTACT_GAP || kind == SCREE_FORM_PLANE ||
+    if (first->time > later->time || first->time == SCREE_HUGE ||
+        code_kind(first->pending->link.code) == SCREE_CONTACT_GAP || kind == SCREE_FORM_PLANE ||
         pieces_in(first->pending).b != pieces_in(later->pending).b ||
         (kind == SCREE_FORM_MESH && first->pending->other == other) ||
         vec3_length(vec3_sub(first->normal, later->normal)) * rows->velocity[own].radius <= slop ||
