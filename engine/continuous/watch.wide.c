@@ -64,14 +64,19 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
     return reasons | (fast & SCREE_IS_FAST);
 }
 
-/* Of a kinematic body, which may then have passed one that has hardly moved. */
-static bool has_lost_sight(const scree_bodies *bodies, uint32_t row)
+/* Of a kinematic body, which may then have passed one that has hardly moved. Its row tells what it
+ * is, since another job may be writing its flags. */
+static bool has_lost_sight(const scree_colliding *scene, uint32_t row)
 {
+    const scree_bodies *bodies = scene->bodies;
     const scree_history *history = &bodies->rows.history[row];
     for (uint32_t i = 0; i < history->link_count; i++) {
         const scree_link *link = &history->links[i];
-        if (record_lost_sight(link->code, link_record(link)) &&
-            bodies->rows.tag[bodies_row(bodies, link->other)].flags & SCREE_IS_KINEMATIC) {
+        if (!record_lost_sight(link->code, link_record(link))) {
+            continue;
+        }
+        uint32_t other = bodies_row(bodies, link->other);
+        if (other >= broadphase_dynamic_rows(scene->broadphase) && other < bodies->awake_count) {
             return true;
         }
     }
@@ -92,8 +97,7 @@ uint32_t SCREE_WIDE(scree_watch_block)(const scree_colliding *scene, const scree
         for (uint32_t lane = 0; lane < index_min(SCREE_LANES, block.end - first); lane++) {
             uint8_t *own = &watched[first + lane];
             *own |= (uint8_t)reasons[lane];
-            if (has_kinematic && !(*own & SCREE_IS_FAST) &&
-                has_lost_sight(scene->bodies, first + lane)) {
+            if (has_kinematic && !(*own & SCREE_IS_FAST) && has_lost_sight(scene, first + lane)) {
                 *own |= SCREE_IS_FAST;
             }
             *own &= (uint8_t)swept[lane];
