@@ -38,6 +38,13 @@ static void a_blow_on_a_limit_gives_no_energy(void **state)
     assert_true(holds("linkages", 50611));
 }
 
+/* A heavy limb strikes its own root, through a thin link. */
+static void a_linkage_that_strikes_itself_is_not_thrown(void **state)
+{
+    (void)state;
+    assert_true(holds("linkages", 700512));
+}
+
 static void heaps_come_to_rest(void **state)
 {
     (void)state;
@@ -156,6 +163,7 @@ int main(void)
         cmocka_unit_test(the_judge_finds_the_work_of_an_impulse_in_any_solid),
         cmocka_unit_test(linkages_gain_no_energy_and_stay_shut),
         cmocka_unit_test(a_blow_on_a_limit_gives_no_energy),
+        cmocka_unit_test(a_linkage_that_strikes_itself_is_not_thrown),
         cmocka_unit_test(heaps_come_to_rest),
         cmocka_unit_test(a_bullet_at_rest_lets_its_heap_sleep),
         cmocka_unit_test(the_hardest_bends_keep_their_speed),

@@ -5,14 +5,16 @@
 #include "solver/joints/axes.h"
 #include "solver/joints/trees.h"
 
-/* A load that comes within a step shows in its `gap`, and so does one that a coarser level bore. */
+/* A load that comes within a step shows in its `gap`, and so does one that a coarser level bore.
+ * But a gap may also be a contact's blow. Solved rigidly, that would leave a warm start that the
+ * next step's springs cannot take back. */
 SCREE_INLINE void watch_for_overload(const scree_pass *pass, const scree_joint_batch *batch,
                                      scree_lanes gap)
 {
     scree_mask over = lanes_greater(gap, 2 * pass->step->settings.tolerance * batch->size);
     for (uint32_t bits = mask_bits(over); bits != 0; bits &= bits - 1) {
         const scree_tree_joint *joint = batch->records[lowest_bit(bits)]->in_tree;
-        if (joint) {
+        if (joint && !joint->tree->has_contact) {
             joint->tree->is_overloaded = true;
         }
     }

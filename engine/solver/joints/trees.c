@@ -9,6 +9,7 @@ typedef struct member {
     /* Of a root. */
     bool is_anchored;
     bool is_bound; /* by something that is no edge of the tree */
+    bool has_contact;
     uint32_t edge_count;
     scree_joint_tree *tree;
     uint32_t joint_count; /* in the block's interior */
@@ -75,10 +76,10 @@ static bool is_loaded(const scree_constraint *contact)
     return forces[0] + forces[1] + forces[2] + forces[3] > 0;
 }
 
-static void bind(const search *job, const scree_constraint *constraint)
+static void note_contact(member *root, const scree_constraint *contact)
 {
-    root_of(job, constraint->b)->is_bound = true;
-    root_of(job, is_anchored(constraint) ? constraint->b : constraint->a)->is_bound = true;
+    root->has_contact = true;
+    root->is_bound |= is_loaded(contact);
 }
 
 /* Such a joint is among the crossings, which another block may own. */
@@ -127,8 +128,10 @@ static void span(search *job, scree_constraint *const *constraints, size_t count
 static void drop_bound_trees(search *job, scree_constraint *const *constraints, size_t count)
 {
     for (size_t i = 0; job->edge_count > 0 && i < count; i++) {
-        if (!is_joint(constraints[i]) && is_loaded(constraints[i])) {
-            bind(job, constraints[i]);
+        const scree_constraint *one = constraints[i];
+        if (!is_joint(one)) {
+            note_contact(root_of(job, one->b), one);
+            note_contact(root_of(job, is_anchored(one) ? one->b : one->a), one);
         }
     }
     for (uint32_t i = 0; i < job->edge_count; i++) {
@@ -247,7 +250,8 @@ scree_status scree_find_joint_trees(scree_joint_trees *trees, const scree_pass *
         if (root->edge_count > 0) {
             root->tree = &trees->items[trees->count++];
             /* Only those that are overloaded are read. */
-            *root->tree = (scree_joint_tree){branches, .is_overloaded = true};
+            *root->tree = (scree_joint_tree){branches, .has_contact = root->has_contact,
+                                             .is_overloaded = true};
             branches += root->edge_count;
         }
     }

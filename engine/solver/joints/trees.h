@@ -49,6 +49,7 @@ typedef struct scree_joint_tree {
     struct scree_branch *branches; /* each before its parent's own */
     uint32_t count;
     float mass, radius; /* of all its dynamic bodies, and of the largest */
+    bool has_contact;   /* which bore no load as the step began */
     bool is_overloaded; /* once set, it is solved for the rest of the step */
 } scree_joint_tree;
 
