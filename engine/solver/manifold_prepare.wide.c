@@ -452,15 +452,14 @@ SCREE_INLINE void fill_batch(const scree_pass *pass, scree_manifold_batch *batch
     }
 }
 
-/* One scalar, safely below the rolling mass about every axis, and exact for spheres. */
-SCREE_INLINE scree_lanes rolling_mass(const scree_manifold_batch *batch)
+/* One scalar, safely above the response about every axis, and exact for spheres. */
+SCREE_INLINE scree_lanes rolling_response(const scree_manifold_batch *batch)
 {
     scree_wide_symmetric m = both_inertias(batch);
     scree_lanes x = m.xx + lanes_abs(m.xy) + lanes_abs(m.xz);
     scree_lanes y = m.yy + lanes_abs(m.xy) + lanes_abs(m.yz);
     scree_lanes z = m.zz + lanes_abs(m.xz) + lanes_abs(m.yz);
-    scree_lanes most = lanes_max(x, lanes_max(y, z));
-    return lanes_keep(lanes_positive(most), 1.0F / most);
+    return lanes_max(x, lanes_max(y, z));
 }
 
 SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint32_t index,
@@ -477,8 +476,7 @@ SCREE_INLINE void warm_start(const scree_pass *pass, const scree_run *run, uint3
              points > 1 ? batch_spread(batch, points)->twist : lanes_zero());
     if (run->rolling) {
         scree_wide_rolling *rolling = &run->rolling[index];
-        load_rolling(rolling, pass, run, &batch->head, batch->records);
-        rolling->mass = rolling_mass(batch);
+        load_rolling(rolling, pass, run, &batch->head, batch->records, rolling_response(batch));
         turn_two(&two, batch, rolling->impulse);
     }
     scatter_two(pass->motions.velocity, batch, &two, run->anchored);

@@ -6,9 +6,10 @@
 #include "solver/contact_law.h"
 
 typedef struct scree_wide_rolling {
-    scree_lanes arm, mass;
-    scree_wide3 impulse; /* on B */
-    scree_wide3 total;   /* of the step's impulses */
+    scree_lanes arm;
+    scree_lanes response, mass; /* the spin that a unit impulse gives, and its inverse or zero */
+    scree_wide3 impulse;        /* on B */
+    scree_wide3 total;          /* of the step's impulses */
 } scree_wide_rolling;
 
 /* Of the bounding radii: r1 r2 / (r1 + r2), or B's own against an anchored body. */
@@ -20,10 +21,9 @@ SCREE_INLINE scree_lanes pair_radius(const scree_rows *rows, const scree_contact
     return anchored ? b : a * b / (a + b);
 }
 
-/* Fills in all but the mass. */
 SCREE_INLINE void load_rolling(scree_wide_rolling *rolling, const scree_pass *pass,
                                const scree_run *run, const scree_contact_head *head,
-                               void *const *records)
+                               void *const *records, scree_lanes response)
 {
     const scree_bodies *bodies = pass->bodies;
     float resistances[SCREE_LANES];
@@ -33,9 +33,12 @@ SCREE_INLINE void load_rolling(scree_wide_rolling *rolling, const scree_pass *pa
                       bodies_slot_of(bodies, head->b[lane])->material.rolling_resistance);
     }
     rolling->arm = lanes_load(resistances) * pair_radius(&bodies->rows, head, run->anchored);
+    rolling->response = response;
+    rolling->mass = lanes_keep(lanes_positive(response), 1.0F / response);
     rolling->total = wide3_zero();
     scree_wide4 torque = wide4_read((const void *const *)records, code_record_size(run->kind));
-    rolling->impulse = wide3_scale(wide3_of(torque), lanes_splat(pass->warm_time));
+    rolling->impulse = wide3_scale(
+        wide3_of(torque), lanes_keep(lanes_positive(response), lanes_splat(pass->warm_time)));
 }
 
 SCREE_INLINE scree_mask stored_bonds(const scree_run *run, void *const *records)
@@ -54,12 +57,15 @@ SCREE_INLINE void store_rolling(const scree_wide_rolling *rolling, scree_mask bo
                 wide4_of(mean, lanes_zero()));
 }
 
-/* Returns the change of the impulse. */
+/* Returns the change of the impulse. That is limited as a spin, since the square of a fine grain's
+ * angular impulse is too small for a float. */
 SCREE_INLINE scree_wide3 resist_rolling(scree_wide_rolling *rolling, scree_wide3 relative_spin,
                                         scree_lanes pressed)
 {
     scree_wide3 wanted = wide3_sub_scaled(rolling->impulse, relative_spin, rolling->mass);
-    wanted = wide3_scale(wanted, within_limit(wide3_dot(wanted, wanted), rolling->arm * pressed));
+    scree_wide3 spin = wide3_scale(wanted, rolling->response);
+    scree_lanes most = rolling->arm * pressed * rolling->response;
+    wanted = wide3_scale(wanted, within_limit(wide3_dot(spin, spin), most));
     scree_wide3 change = wide3_sub(wanted, rolling->impulse);
     rolling->impulse = wanted;
     rolling->total = wide3_add(rolling->total, wanted);

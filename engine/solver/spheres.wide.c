@@ -170,8 +170,8 @@ static uint32_t prepare(const scree_pass *pass, scree_run *run)
         scree_lanes impulse = batch->impulse;
         if (run->rolling) {
             scree_wide_rolling *rolling = &run->rolling[index];
-            load_rolling(rolling, pass, run, &batch->head, batch->records);
-            rolling->mass = 1.0F / (inverse_inertia(&spheres.a) + inverse_inertia(&spheres.b));
+            load_rolling(rolling, pass, run, &batch->head, batch->records,
+                         inverse_inertia(&spheres.a) + inverse_inertia(&spheres.b));
             turn(&spheres, rolling->impulse);
         }
         if (run_material(run, index)) {

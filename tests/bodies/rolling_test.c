@@ -39,21 +39,31 @@ static void a_rolling_body_stops_where_theory_says(void **state)
     roll_out(true, 0.5, 0.05, false);
 }
 
+/* Lengths are `scale` times those of a ball of 0.2 m, and times go by its root. */
+static void roll_down(double slope, double scale)
+{
+    test_context("a slope of %g, at a scale of %g", slope, scale);
+    scree_world_def settings = scene_def();
+    settings.gravity = (scree_vec3){(float)(10 * slope), -10, 0};
+    scree_world *world = scene_create_from(settings);
+    scene_add_static(world, scene_cube(world, 50 * scale), (vector){0, -50 * scale, 0});
+    scree_body_def def = scene_ball(world, 0.2 * scale);
+    def.material.rolling_resistance = 0.1F;
+    scree_body ball = scene_add(world, def, (vector){0, 0.2 * scale, 0});
+    for (int step = 0; step < 2 * STEPS_PER_SECOND; step++)
+        assert_ok(scree_world_step(world, (float)(TIME_STEP * sqrt(scale))));
+    assert_near(scene_read(world, ball).velocity.x / sqrt(scale),
+                2 * 10 * fmax(0, slope - 0.1) / 1.4, 0.01);
+    scree_world_destroy(world);
+}
+
 static void a_ball_holds_on_a_slope_below_its_resistance(void **state)
 {
     (void)state;
-    for (int steep = 0; steep < 2; steep++) {
-        double slope = steep ? 0.15 : 0.08;
-        scree_world_def settings = scene_def();
-        settings.gravity = (scree_vec3){(float)(10 * slope), -10, 0};
-        scree_world *world = scene_create_from(settings);
-        scene_add_ground(world);
-        scree_body_def def = scene_ball(world, 0.2);
-        def.material.rolling_resistance = 0.1F;
-        scree_body ball = scene_add(world, def, (vector){0, 0.2, 0});
-        scene_step(world, 2 * STEPS_PER_SECOND);
-        assert_near(scene_read(world, ball).velocity.x, 2 * 10 * fmax(0, slope - 0.1) / 1.4, 0.01);
-        scree_world_destroy(world);
+    const double scales[] = {1, 1e-3, 1e-5};
+    for (int i = 0; i < 3; i++) {
+        roll_down(0.08, scales[i]);
+        roll_down(0.15, scales[i]);
     }
 }
 
