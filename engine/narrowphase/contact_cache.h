@@ -171,6 +171,11 @@ static inline scree_rolling *record_rolling(const void *record, scree_contact_ki
     return (scree_rolling *)((char *)record + code_record_size(kind));
 }
 
+static inline float total_force(const float forces[SCREE_MAX_POINTS])
+{
+    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
+}
+
 /* How hard the bodies pushed each other in the last step that moved them, in newtons. */
 static inline float link_load(const scree_link *link)
 {
@@ -178,8 +183,7 @@ static inline float link_load(const scree_link *link)
         const scree_cached_spheres *record = link_record(link);
         return vec3_largest(vec3_abs(record->mean_force));
     }
-    const float *forces = ((const scree_cached_manifold *)link_record(link))->mean_forces;
-    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
+    return total_force(((const scree_cached_manifold *)link_record(link))->mean_forces);
 }
 
 /* Of a manifold that bore a load: from B's position to the centre of that, in B's axes. */

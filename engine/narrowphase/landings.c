@@ -16,11 +16,6 @@ typedef struct landing {
     int count;
 } landing;
 
-static float sum_of(const float forces[SCREE_MAX_POINTS])
-{
-    return (forces[0] + forces[1]) + (forces[2] + forces[3]);
-}
-
 static scree_vec3 normal_of(const scree_cached_manifold *manifold)
 {
     return quat_unrotate(manifold->rotation, manifold->normal);
@@ -227,8 +222,9 @@ static void move_share(scree_vec3 *to, scree_vec3 *from, float part, float whole
 
 static void return_point(scree_cached_manifold *to, scree_cached_manifold *from, int k)
 {
-    move_share(&to->friction, &from->friction, from->forces[k], sum_of(from->forces));
-    move_share(&to->mean_force, &from->mean_force, from->mean_forces[k], sum_of(from->mean_forces));
+    move_share(&to->friction, &from->friction, from->forces[k], total_force(from->forces));
+    move_share(&to->mean_force, &from->mean_force, from->mean_forces[k],
+               total_force(from->mean_forces));
     to->points[k] = from->points[k];
     to->forces[k] = from->forces[k];
     to->mean_forces[k] = from->mean_forces[k];

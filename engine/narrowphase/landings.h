@@ -20,10 +20,8 @@ typedef struct scree_landings {
 static inline bool pending_is_about_to_land(const scree_pending_contact *pending)
 {
     const scree_cached_manifold *manifold = pending->record;
-    const float *forces = manifold->forces;
     return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
-           manifold->distance <= SCREE_ONE_STEP &&
-           (forces[0] + forces[1]) + (forces[2] + forces[3]) <= 0;
+           manifold->distance <= SCREE_ONE_STEP && total_force(manifold->forces) <= 0;
 }
 
 static inline float fresh_least_gap(const scree_cached_manifold *manifold)

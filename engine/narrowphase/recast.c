@@ -101,8 +101,7 @@ static void write_load(load *own, const scree_rows *rows, scree_vec3 shift, uint
 {
     scree_cached_manifold *manifold = &own->manifold;
     if (code_kind(code) == SCREE_CONTACT_SPHERES) {
-        const float *forces = manifold->forces;
-        float force = (forces[0] + forces[1]) + (forces[2] + forces[3]);
+        float force = total_force(manifold->forces);
         *(scree_cached_spheres *)record = (scree_cached_spheres){
             vec3_add_scaled(manifold->friction, manifold->normal, force), manifold->mean_force};
     } else {

@@ -72,8 +72,7 @@ static bool is_loaded(const scree_constraint *contact)
     if (contact->kind == SCREE_CONTACT_SPHERES) {
         return !vec3_is_zero(((const scree_cached_spheres *)contact->record)->force);
     }
-    const float *forces = ((const scree_cached_manifold *)contact->record)->forces;
-    return forces[0] + forces[1] + forces[2] + forces[3] > 0;
+    return total_force(((const scree_cached_manifold *)contact->record)->forces) > 0;
 }
 
 static void note_contact(member *root, const scree_constraint *contact)
