@@ -2,8 +2,8 @@
  * of them in that rank's turn. Neighbours have different turns, so each has the body's whole mass
  * and its latest motion. All other bodies are lent at once, in the common turn.
  *
- * Only a large body, among many ranks, can meet several in one. They share its
- * mass, and its owner takes their mean, as for a hub. */
+ * Only a large body, among many ranks, can meet several in one. They share its mass, and its owner
+ * takes their mean, as for a hub. */
 #ifndef SCREE_MPI_TURNS_H
 #define SCREE_MPI_TURNS_H
 

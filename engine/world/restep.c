@@ -97,6 +97,7 @@ static scree_status note_starts(void *context, size_t index, int worker)
         job->is_stand_in[place] = !is_member(job, place) && !(flags & SCREE_IS_KINEMATIC);
         job->starts[place] =
             job->is_stand_in[place] ? stand_in_for(&job->scene, row, &start) : start;
+        /* A holder keeps its joints, and as a sensor has no contacts. */
         if (job->is_stand_in[place] && !(job->group.roles[row] & SCREE_BOUNDARY)) {
             job->starts[place].tag.flags |= SCREE_IS_SENSOR;
         }

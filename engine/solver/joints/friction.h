@@ -12,8 +12,7 @@ typedef struct scree_joint_friction {
 
 /* Before solve_axes() in a biased pass: makes the locks' softness allow for the friction's load. */
 void SCREE_WIDE(scree_soften_friction)(const scree_joint_friction *friction, const scree_axes *set,
-                                       const scree_joint_batch *batch, scree_lanes mass_scale,
-                                       scree_lanes *speeds);
+                                       const scree_joint_batch *batch, scree_lanes *speeds);
 
 /* After it, with its `changes`, to which it adds the locks' answer. Returns the friction's own. */
 scree_wide3 SCREE_WIDE(scree_solve_friction)(scree_joint_friction *friction, scree_axes *set,

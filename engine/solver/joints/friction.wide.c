@@ -16,10 +16,9 @@ static scree_wide3 spin_by(const scree_axis *axis, const scree_joint_batch *batc
 }
 
 void SCREE_WIDE(scree_soften_friction)(const scree_joint_friction *friction, const scree_axes *set,
-                                       const scree_joint_batch *batch, scree_lanes mass_scale,
-                                       scree_lanes *speeds)
+                                       const scree_joint_batch *batch, scree_lanes *speeds)
 {
-    scree_lanes leak = 1 / mass_scale - 1;
+    scree_lanes leak = 1 / batch->softness.mass_scale - 1;
     for (uint32_t i = 0; i < BALL_LOCKS; i++) {
         scree_lanes more = leak * wide3_dot(spin_by(&set->axes[i], batch), friction->impulse);
         speeds[i] = lanes_select(lanes_positive(friction->most), speeds[i] + more, speeds[i]);

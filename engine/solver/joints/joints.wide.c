@@ -350,7 +350,7 @@ static scree_wrench solve_batch(const scree_pass *pass, full_batch *batch, scree
     }
     if (batch->rubs && biased) {
         SCREE_WIDE(scree_soften_friction)
-        (&batch->friction, &batch->set, &batch->joints, locks.mass_scale, speeds);
+        (&batch->friction, &batch->set, &batch->joints, speeds);
     }
     solve_axes(&batch->set, batch->counts, batch->drives, speeds, changes, &how);
     scree_wide3 rub = wide3_zero();
