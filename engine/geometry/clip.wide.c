@@ -3,9 +3,7 @@
  * edges are clipped at once, with no branch. */
 #include "geometry/clip.h"
 
-#include "geometry/outline.h"
-
-enum { MOST_CANDIDATES = 2 * (SCREE_MAX_FACE_CORNERS + SCREE_MAX_HULL_VERTICES + SCREE_LANES) };
+#include "geometry/reduction.h"
 
 /* Segments are side by side while the sine of their angle is below this. */
 #define PARALLEL_SINE 0.1F
@@ -20,29 +18,9 @@ enum { MOST_CANDIDATES = 2 * (SCREE_MAX_FACE_CORNERS + SCREE_MAX_HULL_VERTICES +
 /* Of the rim's drop: it bulges no further below a triangle within it. The far side, were it lowered
  * more, would hold a disc up that is lying down. */
 #define MOST_FLATTENING 0.5F
-/* In slops: heights that differ by less are level. */
-#define LEVEL_HEIGHT 0.02F
 
-/* What the candidates lie on, which decides how four are chosen. */
-typedef enum surface_kind {
-    ON_FACES,    /* flat ones, over which the points should spread */
-    ON_VERTICES, /* a hull's, of which the lowest bear the weight however close they are */
-    ON_RIM       /* a tilted circle */
-} surface_kind;
-
-/* Points on B's core, in the view, with the gap between the cores there. */
-typedef struct candidates {
-    float x[MOST_CANDIDATES], y[MOST_CANDIDATES], z[MOST_CANDIDATES], gap[MOST_CANDIDATES];
-    uint32_t count;
-    float reach;   /* between the cores */
-    float deepest; /* the least gap */
-    float slop;
-    float drop; /* see scree_outline */
-    surface_kind surface;
-    const scree_manifold_load *load;
-} candidates;
-
-SCREE_INLINE void add_lanes(candidates *c, scree_wide3 points, scree_lanes gaps, uint32_t bits)
+SCREE_INLINE void add_lanes(scree_clip_points *c, scree_wide3 points, scree_lanes gaps,
+                            uint32_t bits)
 {
     bits &= mask_bits(lanes_at_most(gaps, lanes_splat(c->reach)));
     scree_lanes kept = lanes_select(mask_from_bits(bits), gaps, lanes_splat(SCREE_HUGE));
@@ -53,7 +31,7 @@ SCREE_INLINE void add_lanes(candidates *c, scree_wide3 points, scree_lanes gaps,
     c->count += ints_append(&c->gap[c->count], (scree_ints)gaps, bits);
 }
 
-SCREE_INLINE void add_point(candidates *c, scree_vec3 point, float gap)
+SCREE_INLINE void add_point(scree_clip_points *c, scree_vec3 point, float gap)
 {
     c->x[c->count] = point.x;
     c->y[c->count] = point.y;
@@ -95,8 +73,8 @@ SCREE_INLINE span span_over(scree_wide3 from, scree_wide3 to, const scree_outlin
     return s;
 }
 
-SCREE_INLINE void add_over_window(candidates *c, scree_wide3 points, const scree_outline *window,
-                                  bool window_is_b, uint32_t bits)
+SCREE_INLINE void add_over_window(scree_clip_points *c, scree_wide3 points,
+                                  const scree_outline *window, bool window_is_b, uint32_t bits)
 {
     scree_vec3 base = wide3_lane(&window->starts[0], 0);
     scree_vec3 slope = vec3_scale(window->normal, 1 / window->normal.z);
@@ -109,8 +87,8 @@ SCREE_INLINE void add_over_window(candidates *c, scree_wide3 points, const scree
 }
 
 /* If `edges` is no window itself, nothing else gives the points where they leave. */
-SCREE_INLINE void clip_edges(candidates *c, const scree_outline *edges, const scree_outline *window,
-                             bool window_is_b, float overhang)
+SCREE_INLINE void clip_edges(scree_clip_points *c, const scree_outline *edges,
+                             const scree_outline *window, bool window_is_b, float overhang)
 {
     for (uint32_t group = 0; group * SCREE_LANES < edges->count; group++) {
         scree_wide3 from = edges->starts[group];
@@ -127,7 +105,7 @@ SCREE_INLINE void clip_edges(candidates *c, const scree_outline *edges, const sc
 
 /* Both ends of the stretch along which two round sides lie together. `curvature` is the sum of
  * their radii: a point that is off to the side is that much further away. */
-static void clip_segments(candidates *c, const scree_outline *a, const scree_outline *b,
+static void clip_segments(scree_clip_points *c, const scree_outline *a, const scree_outline *b,
                           float curvature)
 {
     scree_vec3 start_a = wide3_lane(&a->starts[0], 0);
@@ -154,7 +132,7 @@ static void clip_segments(candidates *c, const scree_outline *a, const scree_out
 }
 
 /* `level` is the plane's height in the view. */
-static void add_over_plane(candidates *c, const scree_outline *b, float level)
+static void add_over_plane(scree_clip_points *c, const scree_outline *b, float level)
 {
     for (uint32_t group = 0; group * SCREE_LANES < b->count; group++) {
         add_lanes(c, b->starts[group], b->starts[group].z - level,
@@ -180,7 +158,7 @@ SCREE_INLINE uint32_t lie_over(scree_wide3 points, const scree_outline *window)
 
 /* A hull's faces may be small, or meet at shallow angles, so that the least turn brings down a
  * vertex of another. Every vertex over the other piece's face is therefore a candidate. */
-static void add_vertices(candidates *c, const scree_convex *convex, const scree_view *view,
+static void add_vertices(scree_clip_points *c, const scree_convex *convex, const scree_view *view,
                          const scree_outline *window, bool window_is_b)
 {
     const scree_hull *hull = convex->hull;
@@ -217,8 +195,8 @@ SCREE_INLINE scree_lanes share_along(const round_side *side, scree_wide3 points)
 }
 
 /* Adds those of the polyhedron's points that the side's surface passes over. */
-static void add_beside(candidates *c, const round_side *side, scree_wide3 points, scree_lanes share,
-                       uint32_t bits)
+static void add_beside(scree_clip_points *c, const round_side *side, scree_wide3 points,
+                       scree_lanes share, uint32_t bits)
 {
     scree_wide3 apart = wide3_sub(wide3_add_scaled(side->start, side->along, share), points);
     scree_lanes square = side->radius * side->radius - (apart.x * apart.x + apart.y * apart.y);
@@ -235,9 +213,9 @@ static void add_beside(candidates *c, const round_side *side, scree_wide3 points
 /* A side that lies along an edge is over the very border of a face, where clipping would keep any
  * part of it, or none. So the vertices beside it are candidates, and so are the points at which the
  * face's edges pass its ends. */
-static void add_along_side(candidates *c, const scree_convex *round, const scree_outline *line,
-                           const scree_convex *solid, const scree_outline *face,
-                           const scree_view *view, bool round_is_b)
+static void add_along_side(scree_clip_points *c, const scree_convex *round,
+                           const scree_outline *line, const scree_convex *solid,
+                           const scree_outline *face, const scree_view *view, bool round_is_b)
 {
     round_side side = {wide3_splat(wide3_lane(&line->starts[0], 0)), .radius = side_radius(round),
                        .rounding = round->radius, .is_b = round_is_b};
@@ -275,218 +253,10 @@ static void add_along_side(candidates *c, const scree_convex *round, const scree
     }
 }
 
-/* ---- Choosing four ---- */
-
-/* Twice the area of the triangle, positive if it runs anticlockwise. */
-SCREE_INLINE float area_of(const candidates *c, uint32_t p, uint32_t q, uint32_t r)
-{
-    return (c->x[q] - c->x[p]) * (c->y[r] - c->y[p]) - (c->y[q] - c->y[p]) * (c->x[r] - c->x[p]);
-}
-
-/* The deepest point. Among points that are about as deep it is the last along a fixed direction,
- * which rounding does not change from step to step. */
-SCREE_INLINE uint32_t first_point(const candidates *c, scree_vec3 direction, float margin)
-{
-    uint32_t chosen = 0;
-    float best = -SCREE_HUGE;
-    for (uint32_t i = 0; i < c->count; i++) {
-        float score = c->x[i] * direction.x + c->y[i] * direction.y;
-        score = c->gap[i] <= c->deepest + margin ? score : -SCREE_HUGE;
-        chosen = score > best ? i : chosen;
-        best = float_max(score, best);
-    }
-    return chosen;
-}
-
-SCREE_INLINE float square_between(const candidates *c, uint32_t p, uint32_t q)
-{
-    float x = c->x[q] - c->x[p];
-    float y = c->y[q] - c->y[p];
-    return x * x + y * y;
-}
-
-/* The factor on a point's score. On faces it is `bonus` for one that bears weight. Among vertices
- * it falls with height, so that the best is the one that the least turn would bring down. */
-SCREE_INLINE float favour(const candidates *c, uint32_t p, float bonus)
-{
-    float height = c->gap[p] - c->deepest;
-    if (c->surface == ON_VERTICES) {
-        float level = SCREE_FIRST_POINT_BIAS * c->slop;
-        return height > level ? level / height : 1;
-    }
-    return c->surface == ON_FACES && c->gap[p] <= c->deepest + SCREE_TOUCHING * c->slop ? bonus : 1;
-}
-
-/* The furthest point that bears weight, or else the furthest of all. */
-SCREE_INLINE uint32_t second_point(const candidates *c, uint32_t first, float spacing)
-{
-    uint32_t chosen = SCREE_NONE;
-    float best = 0;
-    for (uint32_t i = 0; i < c->count; i++) {
-        float square = square_between(c, first, i);
-        float score = square > spacing * spacing ? square : 0;
-        score *= favour(c, i, 1e3F) * favour(c, i, 1e3F);
-        chosen = score > best ? i : chosen;
-        best = float_max(score, best);
-    }
-    return chosen;
-}
-
-/* The point that adds most area to the chosen ones, which run anticlockwise; one that bears weight
- * counts for more. */
-SCREE_INLINE uint32_t widest_point(const candidates *c, const uint32_t *p, int count,
-                                   float least_area)
-{
-    uint32_t chosen = SCREE_NONE;
-    float best = 0;
-    for (uint32_t i = 0; i < c->count; i++) {
-        float area = area_of(c, p[1], p[0], i);
-        area =
-            count == 2
-                ? fabsf(area) * (area > 0 ? 1 : 0.99F) /* the sides must not tie */
-                : float_max(area, float_max(area_of(c, p[2], p[1], i), area_of(c, p[0], p[2], i)));
-        float score = area > least_area ? area : 0;
-        score *= favour(c, i, 8);
-        chosen = score > best ? i : chosen;
-        best = float_max(score, best);
-    }
-    return chosen;
-}
-
-/* Of points in a line, whose deepest lies between its ends: the end that is not the second. */
-static uint32_t point_beyond(const candidates *c, const uint32_t *p, float spacing)
-{
-    float least = sqrtf(square_between(c, p[0], p[1])) + spacing;
-    uint32_t chosen = SCREE_NONE;
-    float best = least * least;
-    for (uint32_t i = 0; i < c->count; i++) {
-        float square = square_between(c, p[1], i);
-        chosen = square > best ? i : chosen;
-        best = float_max(square, best);
-    }
-    return chosen;
-}
-
-/* The point that the least turn about the first would bring down. */
-static uint32_t next_to_touch(const candidates *c, const uint32_t *p)
-{
-    float slop = c->slop;
-    uint32_t chosen = SCREE_NONE;
-    float best = 0;
-    for (uint32_t i = 0; i < c->count; i++) {
-        float distance = sqrtf(square_between(c, p[0], i));
-        float nearest = float_min(square_between(c, p[1], i), square_between(c, p[2], i));
-        float score = distance / (c->gap[i] - c->deepest + LEVEL_HEIGHT * slop + SCREE_TINY);
-        score = float_min(distance * distance, nearest) > slop * slop ? score : 0;
-        chosen = score > best ? i : chosen;
-        best = float_max(score, best);
-    }
-    return chosen;
-}
-
-/* A loaded rim rests on the deepest point and its neighbour. That leaves two for every other way
- * that it may tip, so they are moved to make the widest triangle with the deepest. */
-static uint32_t choose_on_rim(const candidates *c, uint32_t p[SCREE_MAX_POINTS])
-{
-    for (int pass = 0; pass < 2; pass++) {
-        p[1] = p[2];
-        p[2] = widest_point(c, p, 2, -1);
-    }
-    p[3] = next_to_touch(c, p);
-    return p[3] == SCREE_NONE ? 3 : 4;
-}
-
-/* Returns how many of `p` it has chosen. */
-static uint32_t choose(const candidates *c, const scree_view *view, uint32_t p[SCREE_MAX_POINTS])
-{
-    float slop = c->slop;
-    scree_vec3 direction = basis_unapply(&view->axes, tie_breaking_direction());
-    p[0] = first_point(c, direction, c->surface == ON_RIM ? 0 : SCREE_FIRST_POINT_BIAS * slop);
-    p[1] = second_point(c, p[0], SCREE_SPACING * slop);
-    if (p[1] == SCREE_NONE) {
-        return 1;
-    }
-    float least_area = SCREE_SPACING * slop * sqrtf(square_between(c, p[0], p[1]));
-    uint32_t third = widest_point(c, p, 2, least_area);
-    if (third == SCREE_NONE) {
-        p[2] = point_beyond(c, p, SCREE_SPACING * slop);
-        return p[2] == SCREE_NONE ? 2 : 3;
-    }
-    if (c->surface == ON_RIM && c->load) {
-        p[2] = third;
-        return choose_on_rim(c, p);
-    }
-    bool anticlockwise = area_of(c, p[0], p[1], third) >= 0;
-    p[2] = anticlockwise ? third : p[1];
-    p[1] = anticlockwise ? p[1] : third;
-    p[3] = widest_point(c, p, 3, least_area);
-    return p[3] == SCREE_NONE ? 3 : 4;
-}
-
-/* The square of a candidate's distance from the nearest of `p`. */
-static float square_from_all(const candidates *c, const uint32_t *p, uint32_t count, uint32_t point)
-{
-    float least = SCREE_HUGE;
-    for (uint32_t k = 0; k < count; k++) {
-        least = float_min(square_between(c, p[k], point), least);
-    }
-    return least;
-}
-
-static uint32_t nearest_candidate(const candidates *c, scree_vec3 point)
-{
-    uint32_t chosen = 0;
-    float least = SCREE_HUGE;
-    for (uint32_t i = 0; i < c->count; i++) {
-        float square =
-            (c->x[i] - point.x) * (c->x[i] - point.x) + (c->y[i] - point.y) * (c->y[i] - point.y);
-        chosen = square < least ? i : chosen;
-        least = float_min(square, least);
-    }
-    return chosen;
-}
-
-/* Among the many corners of a cap, the least turn changes which four are best. A body that had its
- * supports moved at every step would rock for ever. So those that bore the load stay, beside the
- * deepest, and the rest of `p` only fill up. Returns the new count. */
-static uint32_t keep_supports(const candidates *c, const scree_view *view,
-                              uint32_t p[SCREE_MAX_POINTS], uint32_t count)
-{
-    float apart = SCREE_SPACING * c->slop * SCREE_SPACING * c->slop;
-    uint32_t kept[SCREE_MAX_POINTS];
-    uint32_t kept_count = 0;
-    bool has_deepest = false;
-    for (int k = 0; k < c->load->count; k++) {
-        uint32_t point = nearest_candidate(
-            c, basis_unapply(&view->axes, vec3_sub(c->load->points[k], view->origin)));
-        if (square_from_all(c, kept, kept_count, point) > apart) {
-            kept[kept_count++] = point;
-            has_deepest |= c->gap[point] <= c->deepest + SCREE_FIRST_POINT_BIAS * c->slop;
-        }
-    }
-    if (!has_deepest) {
-        kept_count = index_min(kept_count, SCREE_MAX_POINTS - 1);
-        kept[kept_count++] = p[0];
-    }
-    while (kept_count < SCREE_MAX_POINTS) {
-        uint32_t chosen = SCREE_NONE;
-        float best = apart;
-        for (uint32_t k = 0; k < count; k++) {
-            float square = square_from_all(c, kept, kept_count, p[k]);
-            chosen = square > best ? p[k] : chosen;
-            best = float_max(square, best);
-        }
-        if (chosen == SCREE_NONE) {
-            break;
-        }
-        kept[kept_count++] = chosen;
-    }
-    memcpy(p, kept, kept_count * sizeof *p);
-    return kept_count;
-}
+/* ---- The manifold ---- */
 
 /* The first candidates, and zero in the lanes after them. */
-SCREE_INLINE scree_wide4 leading_points(const candidates *c)
+SCREE_INLINE scree_wide4 leading_points(const scree_clip_points *c)
 {
     scree_mask used = mask_first(c->count);
     return (scree_wide4){lanes_keep(used, lanes_load(c->x)), lanes_keep(used, lanes_load(c->y)),
@@ -507,28 +277,7 @@ SCREE_INLINE bool all_are_needed(scree_wide4 points, uint32_t count, float spaci
     return count <= SCREE_MAX_POINTS && (crowded & bits_first(count)) == 0;
 }
 
-/* Leaves four candidates at most. */
-static void thin_out(candidates *c, const scree_view *view)
-{
-    uint32_t chosen[SCREE_MAX_POINTS];
-    uint32_t count = choose(c, view, chosen);
-    if (c->load && c->load->count > 1) {
-        count = keep_supports(c, view, chosen, count);
-    }
-    float *const columns[4] = {c->x, c->y, c->z, c->gap};
-    for (int column = 0; column < 4; column++) {
-        float kept[SCREE_MAX_POINTS] = {0};
-        for (uint32_t k = 0; k < count; k++) {
-            kept[k] = columns[column][chosen[k]];
-        }
-        memcpy(columns[column], kept, sizeof kept);
-    }
-    c->count = count;
-}
-
-/* ---- The manifold ---- */
-
-SCREE_INLINE void gather(candidates *c, const scree_convex *a, const scree_convex *b,
+SCREE_INLINE void gather(scree_clip_points *c, const scree_convex *a, const scree_convex *b,
                          const scree_gjk_result *nearest, const scree_view *view, float slop,
                          float overhang)
 {
@@ -571,7 +320,7 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     scree_vec3 across = perpendicular_to(normal);
     scree_view view = {{across, vec3_cross(normal, across), normal}, nearest->point};
     float radii = a->radius + b->radius;
-    candidates c;
+    scree_clip_points c;
     c.count = 0;
     c.slop = limits.slop;
     c.load = limits.load;
@@ -579,14 +328,14 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     c.deepest = SCREE_HUGE;
     gather(&c, a, b, nearest, &view, limits.slop, witnessed ? SCREE_OVERHANG * limits.slop : 0);
     bool hulls = a->kind == SCREE_PIECE_HULL || b->kind == SCREE_PIECE_HULL;
-    c.surface = c.drop > 0 ? ON_RIM : hulls ? ON_VERTICES : ON_FACES;
+    c.surface = c.drop > 0 ? SCREE_ON_RIM : hulls ? SCREE_ON_VERTICES : SCREE_ON_FACES;
     float least = nearest->distance + radii;
     if (witnessed && !(c.deepest <= least + SCREE_WITNESS_MARGIN * limits.slop)) {
         add_point(&c, vec3_splat(0), least);
     }
     scree_wide4 points = leading_points(&c);
     if (!all_are_needed(points, c.count, SCREE_SPACING * limits.slop)) {
-        thin_out(&c, &view);
+        SCREE_WIDE(scree_reduce_points)(&c, &view);
         points = leading_points(&c);
     }
 
@@ -595,7 +344,7 @@ void SCREE_WIDE(scree_clip_faces)(const scree_convex *a, const scree_convex *b,
     scree_wide3 on_b = axes_apply(&axes, (scree_wide3){points.x, points.y, points.z - b->radius});
     on_b = wide3_add(on_b, wide3_splat(view.origin));
     scree_lanes separations = lanes_max(points.w - radii, lanes_splat(nearest->distance));
-    if (c.surface == ON_RIM && c.load) {
+    if (c.surface == SCREE_ON_RIM && c.load) {
         scree_lanes rise = lanes_max(separations - (c.deepest - radii), lanes_zero());
         separations -= lanes_min(RIM_FLATTENING * rise,
                                  lanes_splat(float_min(c.load->press, MOST_FLATTENING * c.drop)));
