@@ -207,3 +207,9 @@ void cluster_add_mixture(cluster *all, scree_body_def like, const int counts[3],
         cluster_add(all, like, vector_add(middle, vector_scale(place, size)));
     }
 }
+
+void cluster_add_markers(cluster *all, scree_body_def ball, double length)
+{
+    for (int i = 0; i < 32; i++)
+        cluster_add(all, ball, (vector){length * (i / 31.0 - 0.5), 1 + 0.001 * i, 0});
+}

@@ -62,4 +62,7 @@ uint64_t cluster_hash(const cluster *all);
 void cluster_add_mixture(cluster *all, scree_body_def like, const int counts[3], double size,
                          vector middle, double speed);
 
+/* Markers far above, along the line of fire, which put borders across it. */
+void cluster_add_markers(cluster *all, scree_body_def ball, double length);
+
 #endif
