@@ -27,6 +27,11 @@ typedef struct scree_gap {
     scree_vec3 point;  /* on B's surface */
 } scree_gap;
 
+/* scree_collide_pieces() for cylinders and boxes whose `gap` is known, and within the reach. */
+SCREE_WIDE_ENTRY(void, scree_clip_pieces,
+                 (const scree_piece *a, const scree_piece *b, scree_transform a_in_b,
+                  scree_manifold_limits limits, const scree_gap *gap, scree_manifold *manifold));
+
 /* The true signed distance, with no regard to a triangle's neighbours. Beyond `reach` it may be an
  * underestimate, along a normal that bears it out, and has no point. */
 SCREE_WIDE_ENTRY(scree_gap, scree_piece_gap,

@@ -141,6 +141,27 @@ static void carry_back(const pair *p, scree_manifold *manifold)
     manifold->normal = vec3_scale(basis_apply(&basis, manifold->normal), p->swapped ? -1 : 1);
 }
 
+/* From the caller's frame and order to the working ones. */
+SCREE_INLINE scree_vec3 carry_normal(const pair *p, scree_vec3 normal)
+{
+    return p->moved ? vec3_scale(quat_unrotate(p->frame.rotation, normal), p->swapped ? -1 : 1)
+                    : normal;
+}
+
+/* The same for a load, which `spare` may get. */
+SCREE_INLINE const scree_manifold_load *carry_load(const pair *p, const scree_manifold_load *load,
+                                                   scree_manifold_load *spare)
+{
+    if (!p->moved || !load) {
+        return load;
+    }
+    *spare = *load;
+    for (int k = 0; k < load->count; k++) {
+        spare->points[k] = transform_unapply(p->frame, load->points[k]);
+    }
+    return spare;
+}
+
 void SCREE_WIDE(scree_collide_pieces)(const scree_piece *a, const scree_piece *b,
                                       scree_transform a_in_b, scree_manifold_limits limits,
                                       scree_manifold_hint *hint, scree_manifold *manifold)
@@ -148,19 +169,31 @@ void SCREE_WIDE(scree_collide_pieces)(const scree_piece *a, const scree_piece *b
     pair p = pair_of(a, b, a_in_b);
     manifold->count = 0;
     manifold->inactive_edge = false;
-    if (p.moved) {
-        manifold->normal =
-            vec3_scale(quat_unrotate(p.frame.rotation, manifold->normal), p.swapped ? -1 : 1);
-    }
+    manifold->normal = carry_normal(&p, manifold->normal);
     scree_manifold_load load;
-    if (p.moved && limits.load) {
-        load = *limits.load;
-        for (int k = 0; k < load.count; k++) {
-            load.points[k] = transform_unapply(p.frame, load.points[k]);
-        }
-        limits.load = &load;
-    }
+    limits.load = carry_load(&p, limits.load, &load);
     collide_pair(&p, limits, hint, manifold);
+    if (p.moved) {
+        carry_back(&p, manifold);
+    }
+}
+
+void SCREE_WIDE(scree_clip_pieces)(const scree_piece *a, const scree_piece *b,
+                                   scree_transform a_in_b, scree_manifold_limits limits,
+                                   const scree_gap *gap, scree_manifold *manifold)
+{
+    pair p = pair_of(a, b, a_in_b);
+    scree_convex first;
+    scree_convex second;
+    make_convexes(&p, &first, &second);
+    scree_gjk_result nearest = {.normal = carry_normal(&p, gap->normal), .distance = gap->distance};
+    nearest.point = vec3_add_scaled(gap->point, gap->normal, p.swapped ? -gap->distance : 0);
+    nearest.point = p.moved ? transform_unapply(p.frame, nearest.point) : nearest.point;
+    scree_manifold_load load;
+    limits.load = carry_load(&p, limits.load, &load);
+    manifold->distance = gap->distance;
+    manifold->inactive_edge = false;
+    SCREE_WIDE(scree_clip_faces)(&first, &second, &nearest, true, limits, manifold);
     if (p.moved) {
         carry_back(&p, manifold);
     }

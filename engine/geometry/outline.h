@@ -89,7 +89,7 @@ SCREE_INLINE void outline_of_box(scree_outline *o, const scree_projection *p, sc
 }
 
 /* A cap is a polygon of 16 corners, in the plane of the cylinder's X and Z. */
-enum { SCREE_CAP_CORNERS = 16, SCREE_MOST_CAP_HALVINGS = 8 };
+enum { SCREE_CAP_CORNERS = 2 * SCREE_LANES, SCREE_MOST_CAP_HALVINGS = SCREE_LANES };
 
 /* In slops: how far the polygon's lowest corner may be above the rim's lowest point. */
 #define SCREE_CAP_ERROR 0.3F
@@ -123,29 +123,38 @@ static inline void cap_toward(scree_cap *cap, scree_vec3 out, float drop, float 
         {0, 0, 0.38268343F, 0.70710678F, 0.92387953F, 1, 0.8660254F, 0.5F, 0, -0.5F, -0.8660254F,
          -1, -0.92387953F, -0.70710678F, -0.38268343F, 0, 0},
         {1, 0, 0}};
-    float cosine = even.cosines[1];
-    float sine = even.sines[1];
+    /* Of the even spacing, and of each halving. */
+    static const float cosines[SCREE_MOST_CAP_HALVINGS + 1] = {
+        0.92387953F, 0.98078528F, 0.99518473F, 0.99879546F, 0.99969882F,
+        0.9999247F,  0.99998118F, 0.99999529F, 0.99999882F};
+    static const float sines[SCREE_MOST_CAP_HALVINGS + 1] = {
+        0.38268343F,  0.19509032F,   0.09801714F,   0.049067674F, 0.024541229F,
+        0.012271538F, 0.0061358846F, 0.0030679568F, 0.0015339802F};
     float allowed = 8 * SCREE_CAP_ERROR * slop; /* a side of angle a is out by drop a^2 / 8 */
-    if (drop * sine * sine <= allowed) {
+    scree_lanes spacings = lanes_load(sines);
+    uint32_t halvings =
+        count_bits(mask_bits(lanes_greater(drop * spacings * spacings, lanes_splat(allowed))));
+    if (halvings == 0) {
         *cap = even;
         return;
     }
     *cap = uneven;
-    for (int k = 1; k < SCREE_CAP_CORNERS; k++) {
-        scree_vec3 corner = {even.cosines[k], 0, even.sines[k]};
-        cap->first = vec3_dot(corner, out) > vec3_dot(cap->first, out) ? corner : cap->first;
+    scree_lanes along = lanes_load(even.cosines) * out.x + lanes_load(even.sines) * out.z;
+    scree_lanes size = lanes_abs(along);
+    uint32_t lane = lowest_bit(mask_bits(lanes_at_most(lanes_splat(lanes_largest(size)), size)) |
+                               1U << (SCREE_LANES - 1));
+    scree_vec3 first =
+        vec3_scale(vec3(even.cosines[lane], 0, even.sines[lane]), copysignf(1, along[lane]));
+    for (uint32_t k = 1; k <= halvings; k++) {
+        float aside = first.z * out.x - first.x * out.z;
+        const float turns[2][2] = {{1, 0}, {cosines[k], copysignf(sines[k], aside)}};
+        const float *turn = turns[fabsf(aside) > 0.5F * sines[k]]; /* a branch would be a guess */
+        first = turn_about_y(first, turn[0], turn[1]);
     }
-    for (int k = 0; k < SCREE_MOST_CAP_HALVINGS && drop * sine * sine > allowed; k++) {
-        cosine = sqrtf(0.5F * (1 + cosine));
-        sine /= 2 * cosine;
-        float aside = cap->first.z * out.x - cap->first.x * out.z;
-        if (fabsf(aside) > 0.5F * sine) {
-            cap->first = turn_about_y(cap->first, cosine, copysignf(sine, aside));
-        }
-    }
-    cap->cosines[1] = cap->cosines[SCREE_CAP_CORNERS - 1] = cosine;
-    cap->sines[1] = sine;
-    cap->sines[SCREE_CAP_CORNERS - 1] = -sine;
+    cap->first = first;
+    cap->cosines[1] = cap->cosines[SCREE_CAP_CORNERS - 1] = cosines[halvings];
+    cap->sines[1] = sines[halvings];
+    cap->sines[SCREE_CAP_CORNERS - 1] = -sines[halvings];
 }
 
 /* Whichever of cap and side the smaller turn would lay flat, as with a box's faces. */

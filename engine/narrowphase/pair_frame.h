@@ -2,6 +2,7 @@
 #ifndef SCREE_NARROWPHASE_PAIR_FRAME_H
 #define SCREE_NARROWPHASE_PAIR_FRAME_H
 
+#include "geometry/facets.h"
 #include "narrowphase/candidates.h"
 
 /* In slops: how deep a ball is looked ahead in a slice. At a whole slop it would be past a narrow
@@ -137,6 +138,13 @@ scree_mask SCREE_WIDE(scree_pair_frame_collide_clumps)(const scree_pair_frame *p
                                                        const scree_bodies *bodies,
                                                        scree_pieces *const *pieces,
                                                        scree_wide_manifold *found);
+
+/* Returns the lanes of two cylinders, or a cylinder and a box, for which it has found where they
+ * are nearest. That is in B's frame. */
+scree_mask SCREE_WIDE(scree_pair_frame_near_cylinders)(const scree_pair_frame *pair,
+                                                       const scree_wide_transform *a_in_b,
+                                                       scree_ints flags_b,
+                                                       scree_wide_nearest *nearest);
 
 /* For a planar world: gives an in-plane manifold to each lane that overlaps deeply along Z.
  * `records` is NULL unless they have pieces. */

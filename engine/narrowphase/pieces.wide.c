@@ -14,12 +14,12 @@ typedef struct placed_piece {
 SCREE_INLINE void read_piece(const scree_bodies *bodies, uint32_t row, uint32_t piece,
                              scree_vec3 core, float rounding, placed_piece *placed)
 {
+    static const scree_piece_kind of_form[] = {SCREE_PIECE_SPHERE, SCREE_PIECE_CAPSULE,
+                                               SCREE_PIECE_BOX, SCREE_PIECE_BOX,
+                                               SCREE_PIECE_CYLINDER};
     scree_form_kind kind = flags_kind(bodies->rows.tag[row].flags);
-    if (kind <= SCREE_FORM_PLANE) {
-        scree_piece_kind as = kind == SCREE_FORM_SPHERE    ? SCREE_PIECE_SPHERE
-                              : kind == SCREE_FORM_CAPSULE ? SCREE_PIECE_CAPSULE
-                                                           : SCREE_PIECE_BOX;
-        scree_piece_set_core(&placed->piece, as, core, rounding);
+    if (kind <= SCREE_FORM_CYLINDER) {
+        scree_piece_set_core(&placed->piece, of_form[kind], core, rounding);
         placed->centre = vec3_splat(0);
         return;
     }
@@ -46,10 +46,11 @@ static scree_manifold_load load_of(const scree_cached_manifold *old, float press
     return load;
 }
 
-/* The manifold comes back in B's axes, with its points measured from B's position. */
+/* The manifold comes back in B's axes, with its points measured from B's position. `gap` is NULL
+ * unless it is known. */
 static void collide_lane(const scree_pair_frame *pair, const scree_wide_transform *a_in_b,
                          const scree_bodies *bodies, uint32_t lane, scree_pieces *pieces,
-                         scree_wide_manifold *wide)
+                         const scree_gap *gap, scree_wide_manifold *wide)
 {
     const scree_wide_shapes *shapes = &pair->shapes;
     placed_piece a;
@@ -79,7 +80,12 @@ static void collide_lane(const scree_pair_frame *pair, const scree_wide_transfor
         load = load_of(pair->old[lane], pair->press[lane], b.centre);
         limits.load = &load;
     }
-    SCREE_WIDE(scree_collide_pieces)(&a.piece, &b.piece, pose, limits, &pieces->hint, &manifold);
+    if (gap) {
+        SCREE_WIDE(scree_clip_pieces)(&a.piece, &b.piece, pose, limits, gap, &manifold);
+    } else {
+        SCREE_WIDE(scree_collide_pieces)
+        (&a.piece, &b.piece, pose, limits, &pieces->hint, &manifold);
+    }
     wide->distance[lane] = manifold.distance;
     wide3_set_lane(&wide->normal, lane, manifold.normal);
     if (manifold.distance <= limits.reach && manifold.count > 0) {
@@ -205,6 +211,27 @@ static uint32_t collide_hulls(const scree_pair_frame *pair, const scree_wide_tra
     return adopt(manifold, &found, mask_from_bits(bits), limits.reach);
 }
 
+/* Returns those of `bits` that it has settled. */
+static uint32_t collide_cylinders(const scree_pair_frame *pair, const scree_wide_transform *a_in_b,
+                                  const scree_bodies *bodies, scree_pieces *const *pieces,
+                                  scree_ints flags_b, uint32_t bits, scree_wide_manifold *manifold)
+{
+    scree_wide_nearest nearest;
+    scree_mask settled =
+        SCREE_WIDE(scree_pair_frame_near_cylinders)(pair, a_in_b, flags_b, &nearest) &
+        mask_from_bits(bits);
+    manifold->distance = lanes_select(settled, nearest.distance, manifold->distance);
+    manifold->normal = wide3_select(settled, nearest.normal, manifold->normal);
+    uint32_t near = mask_bits(settled & lanes_at_most(nearest.distance, pair->shapes.reach));
+    for (; near != 0; near &= near - 1) {
+        uint32_t lane = lowest_bit(near);
+        const scree_gap gap = {nearest.distance[lane], wide3_lane(&nearest.normal, lane),
+                               wide3_lane(&nearest.point, lane)};
+        collide_lane(pair, a_in_b, bodies, lane, pieces[lane], &gap, manifold);
+    }
+    return mask_bits(settled);
+}
+
 void SCREE_WIDE(scree_pair_frame_collide_pieces)(const scree_pair_frame *pair,
                                                  const scree_bodies *bodies,
                                                  scree_pieces *const *pieces, uint32_t count,
@@ -220,25 +247,30 @@ void SCREE_WIDE(scree_pair_frame_collide_pieces)(const scree_pair_frame *pair,
         manifold->arms[k] = wide3_zero();
         manifold->separations[k] = lanes_splat(SCREE_UNUSED);
     }
-    scree_ints kind_b = gather_tag(&bodies->rows, pair->b).flags & SCREE_KIND_BITS;
+    scree_ints flags_b = gather_tag(&bodies->rows, pair->b).flags;
+    scree_ints kind_b = flags_b & SCREE_KIND_BITS;
     uint32_t left =
         bits_first(count) & ~collide_triangles(pair, &axes, bodies, pieces, kind_b, manifold);
+    scree_ints kind_a = pair->flags_a & SCREE_KIND_BITS;
+    scree_ints cylinder = ints_splat(SCREE_FORM_CYLINDER);
+    if (left & mask_bits(ints_equal(kind_a, cylinder) | ints_equal(kind_b, cylinder))) {
+        left &= ~collide_cylinders(pair, &a_in_b, bodies, pieces, flags_b, left, manifold);
+    }
     scree_ints hull = ints_splat(SCREE_FORM_HULL);
-    uint32_t hulls = left & mask_bits(ints_equal(pair->flags_a & SCREE_KIND_BITS, hull) &
-                                      ints_equal(kind_b, hull));
+    uint32_t hulls = left & mask_bits(ints_equal(kind_a, hull) & ints_equal(kind_b, hull));
     if (hulls != 0) {
         left &= ~collide_hulls(pair, &a_in_b, bodies, pieces, hulls, manifold);
     }
     scree_ints compound = ints_splat(SCREE_FORM_COMPOUND);
-    if (left & mask_bits(ints_equal(pair->flags_a & SCREE_KIND_BITS, compound) |
-                         ints_equal(kind_b, compound))) {
+    if (left & mask_bits(ints_equal(kind_a, compound) | ints_equal(kind_b, compound))) {
         scree_wide_manifold found;
         scree_mask clumps =
             SCREE_WIDE(scree_pair_frame_collide_clumps)(pair, &a_in_b, bodies, pieces, &found);
         left &= ~adopt(manifold, &found, clumps & mask_from_bits(left), pair->shapes.reach);
     }
     for (; left != 0; left &= left - 1) {
-        collide_lane(pair, &a_in_b, bodies, lowest_bit(left), pieces[lowest_bit(left)], manifold);
+        collide_lane(pair, &a_in_b, bodies, lowest_bit(left), pieces[lowest_bit(left)], NULL,
+                     manifold);
     }
     manifold->normal = axes_apply(&axes, manifold->normal);
     for (int k = 0; k < manifold->most_points; k++) {
