@@ -144,7 +144,8 @@ typedef struct scree_run {
     uint32_t count;                       /* of constraints */
     uint8_t kind;
     bool anchored, rolls;
-    bool bounces; /* any of its contacts may */
+    bool bounces;      /* any of its contacts may */
+    bool has_overload; /* any of its joints may be solved directly; see joints/trees.h */
 } scree_run;
 
 /* These three are for the run's own kernels, as others may have other lanes. */

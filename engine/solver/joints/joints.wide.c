@@ -328,11 +328,10 @@ static scree_mask hold_to_strength(full_batch *batch, scree_lanes *changes, scre
 }
 
 /* Returns the impulses that it adds. */
-static scree_wrench solve_batch(const scree_pass *pass, full_batch *batch, scree_joined *two,
-                                bool anchored, bool biased)
+static scree_wrench solve_batch(const scree_pass *pass, const scree_run *run, full_batch *batch,
+                                scree_joined *two, bool biased)
 {
-    scree_mask overloaded = mask_from_bits(
-        biased && pass->refined ? SCREE_WIDE(scree_overloaded_lanes)(&batch->joints) : 0);
+    scree_mask overloaded = biased ? overloaded_in(run, &batch->joints) : ints_splat(0);
     const scree_wide_softness locks = rigid_where(overloaded, batch->joints.softness);
     const scree_wide_softness limits = rigid_where(overloaded, batch->limit_softness);
     const scree_manner how = {&locks, &limits, landing_rate(pass), biased, 1};
@@ -365,7 +364,7 @@ static scree_wrench solve_batch(const scree_pass *pass, full_batch *batch, scree
         push = wrench_add(push, &axes[i], changes[i]);
     }
     push_joined(two, &batch->joints, push);
-    scatter_joined(pass->motions.velocity, &batch->joints, two, anchored);
+    scatter_joined(pass->motions.velocity, &batch->joints, two, run->anchored);
     return push;
 }
 
@@ -375,7 +374,7 @@ static uint32_t solve(const scree_pass *pass, scree_run *run)
         full_batch *batch = (full_batch *)run->batches + index;
         scree_joined two =
             gather_joined(pass, pass->motions.velocity, &batch->joints, run->anchored, 1);
-        solve_batch(pass, batch, &two, run->anchored, true);
+        solve_batch(pass, run, batch, &two, true);
     }
     return 0;
 }
@@ -395,7 +394,7 @@ static uint32_t relax(const scree_pass *pass, scree_run *run)
         if (!pass->last) {
             redirect_warm_start(pass, joints, old, whole_wrench(batch), run->anchored);
         }
-        scree_wrench added = solve_batch(pass, batch, &two, run->anchored, false);
+        scree_wrench added = solve_batch(pass, run, batch, &two, false);
         joints->total = wide3_add(joints->total, wide3_add(old.linear, added.linear));
         batch->total_torque =
             wide3_add(batch->total_torque, wide3_add(old_torque, torque_of(batch, added)));

@@ -210,12 +210,12 @@ SCREE_INLINE void redirect_side(const scree_pass *pass, const pin_batch *batch, 
     scatter_angular(previous, rows, wide4_of(spin, old.w));
 }
 
-SCREE_INLINE void close_gaps(const scree_pass *pass, pin_batch *batch, pin_sort sort)
+SCREE_INLINE void close_gaps(const scree_pass *pass, const scree_run *run, pin_batch *batch,
+                             pin_sort sort)
 {
     scree_joined two =
         gather_joined(pass, pass->motions.velocity, &batch->joints, sort.anchored, 1);
-    scree_mask overloaded =
-        mask_from_bits(pass->refined ? SCREE_WIDE(scree_overloaded_lanes)(&batch->joints) : 0);
+    scree_mask overloaded = overloaded_in(run, &batch->joints);
     const scree_wide_softness softness = rigid_where(overloaded, batch->joints.softness);
     solve_batch(pass, batch, sort, &two, wide3_keep(~overloaded, batch->bias), &softness);
 }
@@ -227,9 +227,9 @@ static uint32_t solve(const scree_pass *shared, scree_run *run)
         pin_batch *batch = (pin_batch *)run->batches + index;
         prefetch_ahead(batch, run, offsetof(pin_batch, joints.arms));
         if (is_round(run)) {
-            close_gaps(&pass, batch, ROUND);
+            close_gaps(&pass, run, batch, ROUND);
         } else {
-            close_gaps(&pass, batch, (pin_sort){.anchored = run->anchored});
+            close_gaps(&pass, run, batch, (pin_sort){.anchored = run->anchored});
         }
     }
     return 0;

@@ -23,6 +23,12 @@ SCREE_INLINE void watch_for_overload(const scree_pass *pass, const scree_joint_b
 /* The lanes whose joints are in trees that are overloaded. Only those are written and read. */
 uint32_t SCREE_WIDE(scree_overloaded_lanes)(const scree_joint_batch *batch);
 
+/* The same for the solving pass, which in most runs need not look. */
+SCREE_INLINE scree_mask overloaded_in(const scree_run *run, const scree_joint_batch *batch)
+{
+    return mask_from_bits(run->has_overload ? SCREE_WIDE(scree_overloaded_lanes)(batch) : 0);
+}
+
 /* In the solving pass such a joint is rigid, and closes no gap. Its gap is too small to bear its
  * load, so as a spring it would fling its light bodies about until the direct solve stopped them.
  * Their contacts and motors would answer that, and keep the impulse. */

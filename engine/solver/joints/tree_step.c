@@ -64,6 +64,9 @@ void scree_solve_joint_trees(const scree_joint_trees *trees, const scree_pass *p
     if (first == end) {
         return;
     }
+    for (uint32_t i = 0; i < interior->run_count; i++) {
+        interior->runs[i].has_overload = true;
+    }
     (void)SCREE_WIDE(scree_schedule_run)(interior, pass, SCREE_PASS_READ_LOCKS);
     for (const scree_joint_tree *tree = first; tree < end; tree++) {
         if (tree->is_overloaded) {
