@@ -1,14 +1,14 @@
-/* The crossings of a pile hang together in sheets, but without their first colours they fall apart
- * into small clusters that share no body. One job takes such a cluster through all its colours, so
- * the later colours are one loop where each would be one. Every body still meets its constraints in
- * order of colour, and so no result changes. */
+/* The crossings of a pile hang together in sheets. But those of the first two colours fall apart
+ * into small clusters that share no body, and so do the rest. One job takes such a cluster through
+ * all its colours, so each band of colours is one loop where each colour would be one. Every body
+ * still meets its constraints in order of colour, and so no result changes. */
 #ifndef SCREE_SOLVER_CLUSTERS_H
 #define SCREE_SOLVER_CLUSTERS_H
 
 #include "solver/solver.h"
 
 enum {
-    SCREE_FIRST_CLUSTERED_COLOUR = 2,
+    SCREE_EARLY_COLOURS = 2,   /* the first band */
     SCREE_SMALL_CLUSTER = 2048 /* crossings; a larger one would keep the other threads waiting */
 };
 
@@ -21,7 +21,7 @@ typedef struct scree_cluster_node {
 
 typedef struct scree_clusters {
     scree_cluster_node *nodes; /* a block's begin at its first_crossing; NULL: none are sought */
-    uint32_t *latest;          /* by row: the body's last node, if it has had any */
+    uint32_t (*latest)[SCREE_BANDS]; /* by row: the body's last node, if it has had any */
 } scree_clusters;
 
 static inline uint32_t cluster_root(const scree_cluster_node *nodes, uint32_t node)
@@ -48,25 +48,31 @@ static inline void clusters_unite(scree_cluster_node *nodes, uint32_t one, uint3
     }
 }
 
+static inline uint32_t band_of(const scree_constraint *crossing)
+{
+    return crossing->colour >= SCREE_EARLY_COLOURS;
+}
+
 /* Once the crossing has taken its colour from `masks`. */
 static inline void clusters_add(const scree_clusters *clusters, uint32_t node,
                                 const scree_constraint *crossing, const uint32_t *masks)
 {
     clusters->nodes[node] = (scree_cluster_node){crossing, -1, node};
     const uint32_t rows[2] = {crossing->a, crossing->b};
+    uint32_t band = band_of(crossing);
+    uint32_t early = (1U << SCREE_EARLY_COLOURS) - 1;
     for (int side = 0; side < 2; side++) {
-        uint32_t colours = masks[rows[side]] >> SCREE_FIRST_CLUSTERED_COLOUR;
+        uint32_t colours = masks[rows[side]] & (band == 0 ? early : ~early);
         if ((colours & (colours - 1)) != 0) {
-            clusters_unite(clusters->nodes, node, clusters->latest[rows[side]]);
+            clusters_unite(clusters->nodes, node, clusters->latest[rows[side]][band]);
         }
-        clusters->latest[rows[side]] = node;
+        clusters->latest[rows[side]][band] = node;
     }
 }
 
 static inline bool may_cluster(const scree_clusters *clusters, const scree_constraint *crossing)
 {
-    return clusters->nodes && crossing->colour >= SCREE_FIRST_CLUSTERED_COLOUR &&
-           crossing->colour < SCREE_MASK_COLOURS;
+    return clusters->nodes && crossing->colour < SCREE_MASK_COLOURS;
 }
 
 static inline bool is_in_small_cluster(const scree_clusters *clusters,

@@ -7,6 +7,7 @@
 enum {
     FEW_CROSSINGS = 2048,         /* so few are coloured and sorted quicker by one job */
     CONSTRAINTS_PER_JOB = 64,     /* at least */
+    COLOURING_JOBS = 48,          /* at least, in a loop of several spans */
     JOBS_PER_BIN = 256,           /* at most */
     OVERFLOW = SCREE_MASK_COLOURS /* the colour of those that found none free */
 };
@@ -15,7 +16,7 @@ typedef struct crossing_work {
     scree_tier *tier;
     uint32_t *masks;
     scree_clusters clusters;
-    uint32_t span;
+    scree_range spans; /* of the present loop */
     uint32_t colour_count;
     uint32_t bin_sizes[OVERFLOW + 1][SCREE_BINS];
     uint32_t bin_starts[OVERFLOW + 1][SCREE_BINS];
@@ -23,14 +24,13 @@ typedef struct crossing_work {
 } crossing_work;
 
 /* A group's crossings are all owned by its lower half. */
-static void colour_spans(void *context, scree_range blocks)
+static void colour_span(const crossing_work *work, uint32_t span, scree_range blocks)
 {
-    const crossing_work *work = context;
     uint32_t *masks = work->masks;
     for (uint32_t index = blocks.first; index < blocks.end; index++) {
         scree_solver_block *block = &work->tier->blocks[index];
-        uint32_t first = work->span > 0 ? block->span_ends[work->span - 1] : 0;
-        for (uint32_t i = first; i < block->span_ends[work->span]; i++) {
+        uint32_t first = span > 0 ? block->span_ends[span - 1] : 0;
+        for (uint32_t i = first; i < block->span_ends[span]; i++) {
             scree_constraint *crossing = &block->crossings[i];
             crossing->colour = take_colour(masks + crossing->a, masks + crossing->b);
             if (may_cluster(&work->clusters, crossing)) {
@@ -41,6 +41,29 @@ static void colour_spans(void *context, scree_range blocks)
             }
             block->bin_places[crossing->colour][constraint_bin(crossing) % SCREE_BINS]++;
         }
+    }
+}
+
+static void colour_spans(void *context, scree_range blocks)
+{
+    const crossing_work *work = context;
+    for (uint32_t span = work->spans.first; span < work->spans.end; span++) {
+        colour_span(work, span, blocks);
+    }
+}
+
+/* The first loop takes all the spans that leave it groups enough. */
+static void colour_crossings(crossing_work *work, bool few)
+{
+    uint32_t block_count = work->tier->block_count;
+    for (scree_range *spans = &work->spans; 1U << spans->first < block_count;
+         spans->first = spans->end) {
+        spans->end = spans->first + 1;
+        while (block_count >> (spans->end + 1) >= COLOURING_JOBS) {
+            spans->end++;
+        }
+        scree_parallel_ranges(work->tier->pass.step->team, block_count,
+                              few ? block_count : 1U << spans->end, colour_spans, work);
     }
 }
 
@@ -190,10 +213,7 @@ scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_
     bool few = tier->crossing_count < FEW_CROSSINGS;
     crossing_work work = {.tier = tier, .masks = solver->colour_masks.items};
     SCREE_TRY(few ? SCREE_OK : SCREE_WIDE(scree_clusters_open)(&work.clusters, solver, tier));
-    for (; 1U << work.span < block_count; work.span++) {
-        scree_parallel_ranges(tier->pass.step->team, block_count,
-                              few ? block_count : 2U << work.span, colour_spans, &work);
-    }
+    colour_crossings(&work, few);
     for (uint32_t index = 0; index < block_count; index++) {
         work.colour_count = index_max(work.colour_count, tier->blocks[index].colour_count);
     }
@@ -203,7 +223,8 @@ scree_status SCREE_WIDE(scree_take_crossings)(const scree_solver *solver, scree_
     if (work.clusters.nodes) {
         SCREE_TRY(SCREE_WIDE(scree_clusters_take)(&work.clusters, tier, work.colour_count, &taken));
     }
-    SCREE_TRY(plan_colours(&work, tier->crossing_count - taken));
+    SCREE_TRY(taken < tier->crossing_count ? plan_colours(&work, tier->crossing_count - taken)
+                                           : SCREE_OK);
     for (uint32_t i = 0; i < tier->stage_count; i++) {
         SCREE_WIDE(scree_schedule_repack)(&tier->stages[i].schedule, solver->lane_offset);
     }
@@ -243,10 +264,19 @@ static void run_clusters(void *context, scree_range jobs)
     }
 }
 
+static void run_band(stage_pass *job, const scree_tier *tier, size_t band)
+{
+    if (tier->cluster_jobs > 0) {
+        job->clusters = tier->clusters + band * tier->cluster_jobs;
+        scree_parallel_ranges(tier->pass.step->team, tier->cluster_jobs, 1, run_clusters, job);
+    }
+}
+
 uint32_t SCREE_WIDE(scree_run_crossings)(const scree_tier *tier, scree_pass_kind kind)
 {
-    stage_pass job = {.clusters = tier->clusters, .pass = &tier->pass, .kind = kind};
+    stage_pass job = {.pass = &tier->pass, .kind = kind};
     uint32_t at_hubs = SCREE_WIDE(scree_hubs_run)(&tier->hubs, &tier->pass, kind);
+    run_band(&job, tier, 0);
     for (uint32_t i = 0; i < tier->stage_count; i++) {
         const scree_stage *stage = &tier->stages[i];
         job.schedule = &stage->schedule;
@@ -254,8 +284,6 @@ uint32_t SCREE_WIDE(scree_run_crossings)(const scree_tier *tier, scree_pass_kind
         scree_parallel_ranges(tier->pass.step->team, count, stage->parallel ? 1 : count, run_some,
                               &job);
     }
-    if (tier->cluster_jobs > 0) {
-        scree_parallel_ranges(tier->pass.step->team, tier->cluster_jobs, 1, run_clusters, &job);
-    }
+    run_band(&job, tier, 1);
     return at_hubs + atomic_load_explicit(&job.result, memory_order_relaxed);
 }

@@ -23,7 +23,7 @@ scree_solver_tally scree_solver_count(const scree_solver *solver)
         for (uint32_t i = 0; i < tier->stage_count; i++) {
             count_schedule(&tally, &tier->stages[i].schedule, tier->substeps);
         }
-        for (uint32_t i = 0; i < tier->cluster_jobs; i++) {
+        for (uint32_t i = 0; i < SCREE_BANDS * tier->cluster_jobs; i++) {
             count_schedule(&tally, &tier->clusters[i], tier->substeps);
         }
         overlaps_add(&tally.overlaps, tier->crossing_overlaps);

@@ -1,7 +1,7 @@
 /* The sub-stepped solver. Bodies on one level of refinement make a tier, which shares no constraint
  * with any other and takes its own count of sub-steps. In a tier, a block solves its interior
  * constraints by itself, in cache. Those that cross between blocks are coloured together, and each
- * of their colours is a parallel loop; but see clusters.h. */
+ * of their colours is a parallel loop, but for what clusters.h takes. */
 #ifndef SCREE_SOLVER_SOLVER_H
 #define SCREE_SOLVER_SOLVER_H
 
@@ -11,6 +11,8 @@
 
 /* A crossing's span is the highest bit in which its two blocks' numbers differ. */
 enum { SCREE_SPANS = 18 };
+
+enum { SCREE_BANDS = 2 }; /* of colours; see clusters.h */
 
 /* One block's bodies of one tier. */
 typedef struct scree_solver_block {
@@ -65,8 +67,9 @@ typedef struct scree_tier {
 
     scree_stage stages[SCREE_MASK_COLOURS + 1];
     uint32_t stage_count;
-    scree_schedule *clusters; /* the small ones, job by job; they follow the stages */
-    uint32_t cluster_jobs;
+    /* The small ones, job by job: those of the band before the stages, and of that after them. */
+    scree_schedule *clusters;
+    uint32_t cluster_jobs; /* of each band */
     scree_hubs hubs;
     size_t crossing_count;
     scree_overlaps crossing_overlaps; /* those of hubs too */

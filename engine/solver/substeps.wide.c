@@ -94,7 +94,7 @@ static void measure_crossings(scree_tier *tier)
         schedule_sum_overlaps(&tier->stages[i].schedule);
         overlaps_add(&tier->crossing_overlaps, tier->stages[i].schedule.overlaps);
     }
-    for (uint32_t i = 0; i < tier->cluster_jobs; i++) {
+    for (uint32_t i = 0; i < SCREE_BANDS * tier->cluster_jobs; i++) {
         overlaps_add(&tier->crossing_overlaps, tier->clusters[i].overlaps);
     }
     if (is_measured(&tier->pass, tier->crossing_overlaps)) {
