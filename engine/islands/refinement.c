@@ -85,14 +85,17 @@ scree_trouble scree_block_trouble(const scree_bodies *bodies, const scree_need *
     scree_trouble trouble = {0};
     uint32_t top = top_level(&step->settings);
     need_sum sum = {.of[COUNT] = 1};
+    uint32_t all_flags = 0;
     float most = 0;
+    float lean = 0;
     for (uint32_t row = block.first; row < block.end; row++) {
         uint32_t flags = bodies->rows.tag[row].flags;
-        float need = greatest(needs[row]);
-        most = float_max(need, most);
-        trouble.due |= flags & SCREE_REFINEMENT_BITS || need > 1 || needs[row].lean > 0;
+        all_flags |= flags;
+        most = float_max(greatest(needs[row]), most);
+        lean = float_max(needs[row].lean, lean);
         trouble.unresolved_count += (flags & SCREE_IS_UNRESOLVED) != 0;
     }
+    trouble.due = all_flags & SCREE_REFINEMENT_BITS || most > 1 || lean > 0;
     for (uint32_t row = block.first; most > SCREE_URGENT_NEED && row < block.end; row++) {
         if (flags_level(bodies->rows.tag[row].flags) < top) {
             add_need(&sum, needs[row]);

@@ -192,24 +192,28 @@ static uint32_t colour_interior(scree_constraint *const *constraints, size_t cou
 /* A block's constraints are sorted by these, and then by rank. */
 enum { BETWEEN_OWN, ANCHORED, CROSSING, SORTS };
 
-/* `ends` gets where each sort ends. It uses up the ranks. */
+/* `ends` gets where each sort ends. It uses up the ranks, and `places` is to work in. Counting and
+ * placing in one loop would have each store wait for a count. */
 static void sort_constraints(scree_constraint **sorted, uint32_t ends[SORTS], scree_constraint *all,
-                             size_t count, scree_range rows)
+                             size_t count, scree_range rows, uint32_t *places)
 {
-    uint32_t places[SORTS * SCREE_RANKS + 1] = {0};
-    for (scree_constraint *one = all; one < all + count; one++) {
+    uint32_t starts[SORTS * SCREE_RANKS + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        scree_constraint *one = &all[i];
         uint32_t crosses = index_max(one->a, one->b) >= rows.end ? CROSSING : BETWEEN_OWN;
-        one->colour += SCREE_RANKS * (one->flags & SCREE_CONSTRAINT_ANCHORED ? ANCHORED : crosses);
-        places[one->colour + 1]++;
+        uint32_t key = one->colour +
+                       SCREE_RANKS * (one->flags & SCREE_CONSTRAINT_ANCHORED ? ANCHORED : crosses);
+        one->colour = key;
+        places[i] = starts[key + 1]++;
     }
-    for (int key = 1; key < SORTS * SCREE_RANKS; key++) {
-        places[key] += places[key - 1];
+    for (int key = 1; key <= SORTS * SCREE_RANKS; key++) {
+        starts[key] += starts[key - 1];
     }
     for (size_t i = 0; i < count; i++) {
-        sorted[places[all[i].colour]++] = &all[i];
+        sorted[starts[all[i].colour] + places[i]] = &all[i];
     }
     for (int sort = 0; sort < SORTS; sort++) {
-        ends[sort] = places[(sort + 1) * SCREE_RANKS - 1];
+        ends[sort] = starts[(sort + 1) * SCREE_RANKS];
     }
 }
 
@@ -224,7 +228,9 @@ static scree_status take_constraints(const scree_solver *solver, const scree_tie
     scree_constraint **all;
     uint32_t ends[SORTS];
     SCREE_TAKE(scratch, all, block->constraint_count + 1);
-    sort_constraints(all, ends, listed, block->constraint_count, rows);
+    uint32_t *places;
+    SCREE_TAKE(scratch, places, block->constraint_count + 1);
+    sort_constraints(all, ends, listed, block->constraint_count, rows, places);
     size_t count = ends[ANCHORED];
     size_t anchored_count = count - ends[BETWEEN_OWN];
     SCREE_TRY(set_aside(solver, block, index, all + count, ends[CROSSING] - ends[ANCHORED], store));

@@ -18,7 +18,8 @@ enum {
     /* A pin between dynamic bodies that turn alike about every axis. */
     SCREE_KIND_ROUND_PIN = SCREE_JOINT_KINDS,
     /* Constraints are coloured in order of rank. Joints have 0; see constraint.wide.c. */
-    SCREE_RANKS = 1 + 3 * SCREE_CONTACT_FOUR_POINTS
+    SCREE_ARRIVAL_RANKS = 4,
+    SCREE_RANKS = 3 * SCREE_CONTACT_FOUR_POINTS + SCREE_ARRIVAL_RANKS
 };
 
 typedef struct scree_constraint {
@@ -50,7 +51,7 @@ enum { SCREE_NEEDS_TENSOR = SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS | SCREE_IS_OF
 /* Lists the contacts that a block's bodies have cached.
  * `pending`, unless NULL, is what they were cached from, and saves looking their rows up. */
 SCREE_WIDE_ENTRY(scree_status, scree_list_constraints,
-                 (scree_constraints * constraints, const scree_bodies *bodies, scree_range block,
+                 (scree_constraints * constraints, const scree_colliding *scene, scree_range block,
                   const scree_pending_contacts *pending, scree_arena *scratch));
 
 #endif

@@ -7,6 +7,10 @@ _Static_assert(offsetof(scree_pending_contact, link.code) == 12,
 
 enum { LOADED, IDLE, ARRIVING, STATES };
 
+enum { IDLE_BALLS = 1 + STATES * (SCREE_CONTACT_FOUR_POINTS - SCREE_CONTACT_SPHERES) + IDLE };
+
+_Static_assert(IDLE_BALLS + SCREE_ARRIVAL_RANKS + 1 == SCREE_RANKS, "balls come last");
+
 /* Contacts with most points go first, so that they take few colours and leave few batches short.
  * Within a kind, the idle fill whole batches, which the solver can pass by, and so do those that
  * are on their way to an impact. A manifold's rare load on its fourth point alone goes unseen. */
@@ -26,6 +30,25 @@ SCREE_INLINE scree_ints ranks_of(const void *const *records, scree_ints kinds)
     return 1 + STATES * (SCREE_CONTACT_FOUR_POINTS - kinds) + states;
 }
 
+/* What bouncy balls that bear nothing add to their rank: zero if they will not touch in this step,
+ * and else the more the later they do. Whole batches are then struck in one sub-step, and passed by
+ * in the others. */
+static scree_ints arrival_ranks(const scree_rows *rows, const uint32_t *a, const uint32_t *b,
+                                float dt)
+{
+    scree_wide_velocity of_a = gather_velocity(rows->velocity, a);
+    scree_wide_velocity of_b = gather_velocity(rows->velocity, b);
+    scree_wide3 offset = gather_offset(rows, a, b);
+    scree_wide3 travel = wide3_scale(wide3_sub(of_b.linear, of_a.linear), lanes_splat(dt));
+    scree_lanes distance = wide3_length(offset);
+    scree_lanes gap = lanes_max(distance - of_a.radius - of_b.radius, lanes_zero());
+    scree_lanes closing = -wide3_dot(offset, travel) / (distance + SCREE_TINY);
+    scree_mask arrives = lanes_less(gap, closing);
+    return (1 + lanes_truncate(lanes_min(lanes_keep(arrives, gap / closing) * SCREE_ARRIVAL_RANKS,
+                                         lanes_splat(SCREE_ARRIVAL_RANKS - 1)))) &
+           arrives;
+}
+
 /* From the flags of the two bodies, and the link's code. */
 SCREE_INLINE scree_ints flags_of(scree_ints of_a, scree_ints of_b, scree_ints codes)
 {
@@ -43,7 +66,7 @@ SCREE_INLINE scree_ints flags_of(scree_ints of_a, scree_ints of_b, scree_ints co
  * `pending` has their rows and codes. The others are written to `spare`. */
 SCREE_INLINE scree_constraint *list_links(scree_constraint *next, scree_constraint *spare,
                                           const scree_rows *rows, scree_wide4 pending,
-                                          const void *const *records, uint32_t live)
+                                          const void *const *records, uint32_t live, float dt)
 {
     scree_ints codes = (scree_ints)pending.w;
     scree_ints kinds = codes & SCREE_LINK_KIND_BITS;
@@ -54,11 +77,17 @@ SCREE_INLINE scree_constraint *list_links(scree_constraint *next, scree_constrai
     lanes_store(at[0], a);
     lanes_store(at[1], b);
     scree_ints of_b = gather_tag(rows, at[1]).flags;
+    scree_ints flags = flags_of(gather_tag(rows, at[0]).flags, of_b, codes);
+    scree_ints ranks = ranks_of(records, kinds);
+    scree_mask flying =
+        ints_equal(ranks, ints_splat(IDLE_BALLS)) & ints_have(flags, SCREE_CONSTRAINT_BOUNCES);
+    if (mask_any(flying)) {
+        ranks += flying & arrival_ranks(rows, at[0], at[1], dt);
+    }
     scree_ints bytes =
-        kinds << SCREE_CONSTRAINT_SHIFT(kind) |
-        flags_of(gather_tag(rows, at[0]).flags, of_b, codes) << SCREE_CONSTRAINT_SHIFT(flags) |
+        kinds << SCREE_CONSTRAINT_SHIFT(kind) | flags << SCREE_CONSTRAINT_SHIFT(flags) |
         (of_b & SCREE_LEVEL_BITS) >> SCREE_LEVEL_SHIFT << SCREE_CONSTRAINT_SHIFT(level);
-    scree_wide4 heads = {a, b, (scree_lanes)ranks_of(records, kinds), (scree_lanes)bytes};
+    scree_wide4 heads = {a, b, (scree_lanes)ranks, (scree_lanes)bytes};
     live &= ~mask_bits(ints_equal(kinds, ints_splat(SCREE_CONTACT_GAP)));
     void *places[SCREE_LANES];
     SCREE_UNROLL
@@ -108,10 +137,11 @@ static void count_siblings(scree_constraint *contacts, size_t count)
 }
 
 scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
-                                                const scree_bodies *bodies, scree_range block,
+                                                const scree_colliding *scene, scree_range block,
                                                 const scree_pending_contacts *pending,
                                                 scree_arena *scratch)
 {
+    const scree_bodies *bodies = scene->bodies;
     const scree_history *histories = bodies->rows.history;
     /* A block's links are contiguous, and in order of owner. */
     const scree_link *links = histories[block.first].links;
@@ -139,7 +169,8 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
         }
         scree_wide4 heads = wide4_read(items, 0);
         codes |= (scree_ints)heads.w;
-        next = list_links(next, listed + count, &rows, heads, records, bits_first(count - first));
+        next = list_links(next, listed + count, &rows, heads, records, bits_first(count - first),
+                          scene->step->dt);
     }
     if (mask_any(ints_have(codes, SCREE_LINK_PIECES))) {
         count_siblings(listed, (size_t)(next - listed));

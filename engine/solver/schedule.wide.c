@@ -120,37 +120,40 @@ scree_status SCREE_WIDE(scree_schedule_build_from)(scree_schedule *schedule,
         return SCREE_OK;
     }
     uint32_t bin_count = colour_count * SCREE_BINS;
-    uint32_t *places;
+    uint32_t *starts;
     const scree_constraint **sorted;
-    SCREE_TAKE(scratch, places, bin_count);
-    uint32_t *bins;
+    struct {
+        uint32_t bin, place;
+    } * filed;
+    SCREE_TAKE(scratch, starts, bin_count);
     SCREE_TAKE(scratch, sorted, count);
-    SCREE_TAKE(scratch, bins, count);
-    memset(places, 0, bin_count * sizeof *places);
+    SCREE_TAKE(scratch, filed, count);
+    memset(starts, 0, bin_count * sizeof *starts);
     size_t run_count = 0;
     uint32_t flags = 0;
     for (size_t i = 0; i < count; i++) {
+        uint32_t bin = constraint_bin(constraints[i]);
         flags |= constraints[i]->flags;
-        bins[i] = constraint_bin(constraints[i]);
-        places[bins[i]]++;
+        filed[i].bin = bin;
+        filed[i].place = starts[bin]++;
     }
     for (uint32_t bin = 0; bin < bin_count; bin++) {
-        run_count += places[bin] > 0;
+        run_count += starts[bin] > 0;
     }
     schedule->flags = flags;
     SCREE_TAKE(store, schedule->runs, run_count);
     uint32_t start = 0;
     for (uint32_t bin = 0; bin < bin_count; bin++) {
-        uint32_t size = places[bin];
+        uint32_t size = starts[bin];
         if (size > 0) {
             schedule->runs[schedule->run_count++] =
                 SCREE_WIDE(scree_run_of)(sorted + start, size, bin, simd);
         }
-        places[bin] = start;
+        starts[bin] = start;
         start += size;
     }
     for (size_t i = 0; i < count; i++) {
-        sorted[places[bins[i]]++] = constraints[i];
+        sorted[starts[filed[i].bin] + filed[i].place] = constraints[i];
     }
     for (uint32_t i = 0; i < schedule->run_count; i++) {
         scree_run *run = &schedule->runs[i];

@@ -52,7 +52,7 @@ static scree_status take_block(scree_stepping *run, size_t index,
     scree_range block = run->broadphase->tree.blocks.items[index].items;
     scree_arena *arena = arenas_for_block(run->step.arenas, index, solver->block_count);
     scree_constraints constraints;
-    SCREE_TRY(WIDE(scree_list_constraints)(&constraints, run->bodies, block, contacts, scratch));
+    SCREE_TRY(WIDE(scree_list_constraints)(&constraints, &run->scene, block, contacts, scratch));
     SCREE_TRY(scree_block_joints_find(&run->reports[index].block_joints, &constraints, &run->scene,
                                       block, solver->tiers->pass.split_weights, arena, scratch));
     SCREE_TRY(run->part ? run->part->set_aside(run, index, &constraints) : SCREE_OK);
