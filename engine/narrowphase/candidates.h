@@ -17,8 +17,8 @@ typedef enum scree_kernel {
     SCREE_KERNEL_ROUNDS,
     SCREE_KERNEL_BOX_SPHERE,
     SCREE_KERNEL_BOX_CAPSULE,
-    SCREE_KERNEL_ROUND_BOX,
     SCREE_KERNEL_BOXES,
+    SCREE_KERNEL_ROUND_BOX,
     SCREE_KERNEL_PIECES,
     /* These are pieces too, kept apart so that the lanes of a group do the same work. */
     SCREE_KERNEL_TRIANGLE_SPHERE,
@@ -27,18 +27,19 @@ typedef enum scree_kernel {
     SCREE_KERNEL_COUNT
 } scree_kernel;
 
-/* A plane is collided as a box, cut to fit. */
-static inline scree_kernel kernel_for(scree_form_kind a, scree_form_kind b)
+static inline bool needs_pieces(scree_form_kind a, scree_form_kind b)
 {
-    if (a > SCREE_FORM_PLANE || b > SCREE_FORM_BOX) {
-        return SCREE_KERNEL_PIECES;
-    }
-    if (a < SCREE_FORM_BOX) {
-        return b == SCREE_FORM_BOX ? SCREE_KERNEL_ROUND_BOX : SCREE_KERNEL_ROUNDS;
-    }
-    static const scree_kernel with_box[] = {SCREE_KERNEL_BOX_SPHERE, SCREE_KERNEL_BOX_CAPSULE,
-                                            SCREE_KERNEL_BOXES};
-    return with_box[b];
+    return a > SCREE_FORM_PLANE || b > SCREE_FORM_BOX;
+}
+
+/* From the kinds of A and B. A plane is collided as a box, cut to fit. */
+SCREE_INLINE scree_ints kernels_for(scree_ints a, scree_ints b)
+{
+    scree_ints box = ints_splat(SCREE_FORM_BOX);
+    scree_mask pieces = ints_less(ints_splat(SCREE_FORM_PLANE), a) | ints_less(box, b);
+    scree_ints of_round = ints_equal(b, box) & SCREE_KERNEL_ROUND_BOX;
+    return ints_select(pieces, ints_splat(SCREE_KERNEL_PIECES),
+                       ints_select(ints_less(a, box), of_round, SCREE_KERNEL_BOX_SPHERE + b));
 }
 
 static inline scree_kernel triangle_kernel_for(scree_form_kind b)
@@ -67,14 +68,21 @@ typedef struct scree_clump_pair {
 void SCREE_WIDE(scree_pair_clumps)(scree_clump_pair *pairs, const scree_colliding *scene,
                                    const uint32_t *rows_a, const uint32_t *rows_b);
 
-/* scree_expand_pieces() for a pair of clumps. */
-scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work, const scree_link *old_end,
-                                             scree_clump_pair clumps);
+/* A pair with a mesh or a compound. `old_end` ends the links that its old one is among. */
+typedef struct scree_whole_pair {
+    scree_pending_contact pending;
+    scree_candidate candidate;
+    const scree_link *old_end;
+} scree_whole_pair;
 
-/* Replaces the last pending contact and candidate, a pair with a mesh or a compound, by one for
- * each pair of pieces that may meet. `old_end` ends the links that the pending contact's old one is
- * among. */
-scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end);
+/* Adds a pending contact and a candidate for each pair of its pieces that may meet. */
+scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work,
+                                             const scree_whole_pair *whole);
+
+/* The same for a pair of clumps. */
+scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work,
+                                             const scree_whole_pair *whole,
+                                             scree_clump_pair clumps);
 
 /* Settles the kind and the record of every candidate's pending contact. */
 scree_status SCREE_WIDE(scree_make_manifolds)(const scree_pending_work *work);

@@ -7,9 +7,12 @@ enum { PREFETCH_AHEAD = 1024 }; /* bytes */
 /* It may write a little past the record, where the next one or the padding goes. */
 SCREE_INLINE void copy_record(char *to, const char *from, size_t size)
 {
-    for (size_t done = 0; done < size; done += sizeof(scree_lanes)) {
+    size_t done = 0;
+    do {
+        __builtin_prefetch(to + done + PREFETCH_AHEAD);
         lanes_store(to + done, lanes_load(from + done));
-    }
+        done += sizeof(scree_lanes);
+    } while (done < size);
 }
 
 static void copy_rolling(scree_rolling *to, const scree_link *old)
@@ -62,18 +65,18 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
         uint32_t code = pending->link.code;
         size_t prefix = code_prefix_size(code);
         char *record = next + prefix;
-        prefetch_bytes(next + PREFETCH_AHEAD, sizeof(scree_cached_manifold));
-        if (SCREE_RARELY(code & SCREE_LINK_ROLLING) && code_suffix_size(code) > 0) {
-            copy_record(next, (const char *)pending->record - prefix,
-                        sizes[code] - sizeof(scree_rolling));
-            copy_rolling(record_rolling(record, code_kind(code)), pending->old);
-        } else {
-            copy_record(next, (const char *)pending->record - prefix, sizes[code]);
-        }
-        next += sizes[code];
+        size_t own_size = sizes[code];
         links[i].other = pending->link.other;
         link_point_to(&links[i], code, record);
         ends[pending->owner - block.first] = (uint32_t)i + 1;
+        if (SCREE_RARELY(code & SCREE_LINK_ROLLING) && code_suffix_size(code) > 0) {
+            copy_record(next, (const char *)pending->record - prefix,
+                        own_size - sizeof(scree_rolling));
+            copy_rolling((scree_rolling *)(next + own_size) - 1, pending->old);
+        } else {
+            copy_record(next, (const char *)pending->record - prefix, own_size);
+        }
+        next += own_size;
     }
     memset(next, 0, SCREE_CACHE_PADDING);
     hand_out_links(rows, block, ends, links);

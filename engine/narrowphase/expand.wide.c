@@ -198,22 +198,22 @@ static scree_passage passage_of(const scree_colliding *scene, uint32_t a, uint32
 
 /* Sets it field by field: clearing it whole takes a slow string instruction. */
 SCREE_INLINE void open_expansion(expansion *job, scree_pending_work *work,
-                                 const scree_link *old_end)
+                                 const scree_whole_pair *whole)
 {
     job->work = work;
-    job->pending = work->contacts.items[--work->contacts.count];
-    job->candidate = work->candidates.items[--work->candidates.count];
+    job->pending = whole->pending;
+    job->candidate = whole->candidate;
     job->status = SCREE_OK;
     job->found_count = 0;
     job->old = job->pending.old;
-    job->old_end = fetch_old_records(job->old, old_end);
+    job->old_end = fetch_old_records(job->old, whole->old_end);
 }
 
-scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work, const scree_link *old_end,
-                                             scree_clump_pair clumps)
+scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work,
+                                             const scree_whole_pair *whole, scree_clump_pair clumps)
 {
     expansion job;
-    open_expansion(&job, work, old_end);
+    open_expansion(&job, work, whole);
     for (uint64_t near = clumps.near; near != 0; near &= near - 1) {
         uint32_t bit = (uint32_t)__builtin_ctzll(near);
         job.piece_a = bit / clumps.count_b;
@@ -297,11 +297,12 @@ static void expand_across_edges(expansion *job, scree_vec3 between, scree_box pa
     }
 }
 
-scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work, const scree_link *old_end)
+scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work,
+                                             const scree_whole_pair *whole)
 {
     const scree_rows *rows = &work->scene->bodies->rows;
     expansion job;
-    open_expansion(&job, work, old_end);
+    open_expansion(&job, work, whole);
     job.image = 0;
     scree_vec3 between = rows_offset(rows, job.candidate.a, job.candidate.b);
     scree_box path = expand_image(&job, between);

@@ -427,8 +427,8 @@ static uint32_t collide_groups(group lanes[2], const kernel_round *job, uint32_t
 {
     static void (*const kernels[])(const scree_wide_shapes *, scree_wide_manifold *) = {
         SCREE_WIDE(scree_collide_rounds), SCREE_WIDE(scree_collide_box_sphere),
-        SCREE_WIDE(scree_collide_box_capsule), SCREE_WIDE(scree_collide_round_box),
-        SCREE_WIDE(scree_collide_boxes)};
+        SCREE_WIDE(scree_collide_box_capsule), SCREE_WIDE(scree_collide_boxes),
+        SCREE_WIDE(scree_collide_round_box)};
     open_group(lanes, job, first);
 #if defined(SCREE_HAS_AVX512)
     if (job->kernel == SCREE_KERNEL_BOXES && job->work->scene->step->simd == SCREE_SIMD_AVX512 &&

@@ -6,14 +6,19 @@
 #include "narrowphase/one_way.h"
 
 /* Bits of a sifted pair's code that no link keeps. */
-enum { MAY_BE_JOINED = 1 << 8, ARE_CLUMPS = 1 << 9 };
+enum {
+    MAY_BE_JOINED = 1 << 8,
+    ARE_CLUMPS = 1 << 9,
+    HAS_PARTS = 1 << 10, /* either is a compound or a mesh */
+    KERNEL_SHIFT = 16
+};
 
 /* The pairs that passed the sieve. Owners and others are packed in place. */
 typedef struct sifted {
     uint32_t *slots; /* of the others */
     uint32_t *codes;
     size_t count;
-    bool may_have_clumps, may_be_one_way, may_bounce;
+    bool may_be_joined, may_have_clumps, may_be_one_way, may_bounce;
     scree_clump_pair *clumps; /* for each pair whose code has ARE_CLUMPS */
 } sifted;
 
@@ -26,10 +31,20 @@ SCREE_INLINE scree_ints code_pairs(const scree_wide_tag *owner, const scree_wide
                                                                ints_less(other->slot, owner->slot));
     scree_mask owner_is_b = ints_have(other->flags, SCREE_IS_ANCHORED) |
                             (by_order & ~ints_have(owner->flags, SCREE_IS_ANCHORED));
-    return (~ints_have(either, SCREE_IS_NO_PLAIN_BALL) & SCREE_CONTACT_SPHERES) |
-           (owner_is_b & SCREE_LINK_OWNER_IS_B) |
-           (ints_have(either, SCREE_HAS_ROLLING) & SCREE_LINK_ROLLING) |
-           (ints_have(either, SCREE_HAS_JOINTS) & MAY_BE_JOINED);
+    scree_ints codes = (~ints_have(either, SCREE_IS_NO_PLAIN_BALL) & SCREE_CONTACT_SPHERES) |
+                       (owner_is_b & SCREE_LINK_OWNER_IS_B) |
+                       (ints_have(either, SCREE_HAS_ROLLING) & SCREE_LINK_ROLLING) |
+                       (ints_have(owner->flags & other->flags, SCREE_HAS_JOINTS) & MAY_BE_JOINED);
+    if (!mask_any(ints_have(either, SCREE_KIND_BITS))) {
+        return codes;
+    }
+    scree_ints kind_a = ints_select(owner_is_b, other_kind, owner_kind);
+    scree_ints kind_b = owner_kind ^ other_kind ^ kind_a;
+    scree_ints kernels = kernels_for(kind_a, kind_b);
+    scree_ints hull = ints_splat(SCREE_FORM_HULL);
+    return codes | kernels << KERNEL_SHIFT |
+           (ints_equal(kernels, ints_splat(SCREE_KERNEL_PIECES)) & SCREE_LINK_PIECES) |
+           ((ints_less(hull, kind_a) | ints_less(hull, kind_b)) & HAS_PARTS);
 }
 
 /* Keeps the pairs whose bounding spheres can meet. For two balls that is the whole test. */
@@ -68,6 +83,7 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     }
     kept->count = count;
     kept->may_have_clumps = mask_any(compounds);
+    kept->may_be_joined = mask_any(ints_have(flags, SCREE_HAS_JOINTS));
     kept->may_bounce = mask_any(ints_have(flags, SCREE_HAS_BOUNCE));
     kept->may_be_one_way = mask_any(ints_have(flags, SCREE_IS_ONE_WAY));
 }
@@ -99,6 +115,22 @@ static void keep_own_pairs(sifted *kept, const scree_bodies *bodies, const scree
         kept->slots[count] = other.slot;
         owners[count] = owners[i];
         others[count++] = others[i];
+    }
+    kept->count = count;
+}
+
+static void drop_joined_pairs(sifted *kept, const scree_colliding *scene, const scree_pairs *pairs)
+{
+    uint32_t *owners = pairs->owners.items;
+    uint32_t *others = pairs->others.items;
+    size_t count = 0;
+    for (size_t i = 0; i < kept->count; i++) {
+        kept->codes[count] = kept->codes[i];
+        kept->slots[count] = kept->slots[i];
+        owners[count] = owners[i];
+        others[count] = others[i];
+        count += !(kept->codes[i] & MAY_BE_JOINED &&
+                   scree_joints_part(scene->joints, scene->bodies, owners[i], others[i]));
     }
     kept->count = count;
 }
@@ -138,119 +170,135 @@ static scree_status pair_clumps(sifted *kept, const scree_colliding *scene,
     return SCREE_OK;
 }
 
-SCREE_INLINE const scree_clump_pair *clumps_of(const sifted *kept, size_t i)
-{
-    return kept->codes[i] & ARE_CLUMPS && kept->clumps ? &kept->clumps[i] : NULL;
-}
-
-SCREE_INLINE bool is_parted(const sifted *kept, const scree_colliding *scene,
-                            const scree_pending_contact *pending, size_t i)
-{
-    const scree_clump_pair *clumps = clumps_of(kept, i);
-    return (clumps && clumps->near == 0) ||
-           (kept->codes[i] & MAY_BE_JOINED &&
-            scree_joints_part(scene->joints, scene->bodies, pending->owner, pending->other));
-}
+enum { RECALL_AHEAD = 48 }; /* links; the rows are mostly in last step's order */
 
 /* The first of a body's links to `slot`, or NULL. It compares eight links at a time. */
 SCREE_INLINE const scree_link *find_link(const scree_history *history, uint32_t slot)
 {
     scree_ints wanted = ints_splat(slot);
-    for (uint32_t first = 0; first < history->link_count; first += SCREE_LANES) {
+    for (size_t first = 0; first < history->link_count; first += SCREE_LANES) {
         const scree_link *links = history->links + first;
         uint32_t matches = mask_bits(ints_equal(ints_load(links), wanted)) |
                            mask_bits(ints_equal(ints_load(links + 4), wanted)) << SCREE_LANES;
         if ((matches & 0x5555U) != 0) {
-            uint32_t found = first + lowest_bit(matches & 0x5555U) / 2;
+            size_t found = first + lowest_bit(matches & 0x5555U) / 2;
+            __builtin_prefetch(links + RECALL_AHEAD);
             return found < history->link_count ? history->links + found : NULL;
         }
     }
     return NULL;
 }
 
-/* The pair was mostly found by the same body last time, whose history `among` starts as. A link
- * counts only if A was A then too. */
+/* A link counts only if A was A then too, and the pair was two balls just if it is now. */
+SCREE_INLINE const scree_link *if_alike(const scree_link *old, uint32_t code)
+{
+    uint32_t then =
+        (old->code & SCREE_LINK_OWNER_IS_B) | (code_kind(old->code) == SCREE_CONTACT_SPHERES);
+    return then == (code & (SCREE_LINK_OWNER_IS_B | SCREE_CONTACT_SPHERES)) ? old : NULL;
+}
+
+/* The pair was mostly found by the same body last time, whose history `among` starts as. */
 SCREE_INLINE const scree_link *recall(const scree_colliding *scene,
                                       const scree_pending_contact *pending,
                                       const scree_history **among)
 {
-    uint32_t code = pending->link.code;
     const scree_link *old = find_link(*among, pending->link.other);
-    if (SCREE_RARELY(!old)) {
-        *among = old_history(scene, pending->other);
-        old = find_link(*among, scene->bodies->rows.tag[pending->owner].slot);
-        code ^= SCREE_LINK_OWNER_IS_B;
+    if (!SCREE_RARELY(!old)) {
+        return if_alike(old, pending->link.code);
     }
-    if (SCREE_RARELY(!old)) {
-        return NULL;
-    }
-    uint32_t changed = old->code ^ code;
-    bool same = code_kind(code) == SCREE_CONTACT_SPHERES
-                    ? code_kind(changed) == 0
-                    : code_kind(old->code) != SCREE_CONTACT_SPHERES;
-    return same && !(changed & SCREE_LINK_OWNER_IS_B) ? old : NULL;
+    *among = old_history(scene, pending->other);
+    old = find_link(*among, scene->bodies->rows.tag[pending->owner].slot);
+    return old ? if_alike(old, pending->link.code ^ SCREE_LINK_OWNER_IS_B) : NULL;
 }
 
-/* `remaining` pairs are still to come, and each is promised room for one pending contact. */
-SCREE_INLINE scree_status nominate(scree_pending_work *work, scree_pending_contact *pending,
-                                   const scree_history *among, const scree_clump_pair *clumps,
-                                   size_t remaining)
+SCREE_INLINE scree_candidate candidate_of(const scree_pending_contact *pending, size_t index,
+                                          uint32_t code)
 {
-    const scree_tag *tags = work->scene->bodies->rows.tag;
-    bool owner_is_b = pending->link.code & SCREE_LINK_OWNER_IS_B;
-    uint32_t a = owner_is_b ? pending->other : pending->owner;
-    uint32_t b = pending->owner ^ pending->other ^ a;
-    scree_form_kind kind_a = flags_kind(tags[a].flags);
-    scree_form_kind kind_b = flags_kind(tags[b].flags);
-    scree_kernel kernel = kernel_for(kind_a, kind_b);
-    pending->link.code |= kernel == SCREE_KERNEL_PIECES ? SCREE_LINK_PIECES : 0;
-    work->candidates.items[work->candidates.count++] =
-        (scree_candidate){a, b, (uint32_t)work->contacts.count - 1, kernel, 0, 0};
-    if (kind_a >= SCREE_FORM_COMPOUND || kind_b >= SCREE_FORM_COMPOUND) {
-        const scree_link *old_end = pending->old ? among->links + among->link_count : NULL;
-        SCREE_TRY(clumps ? SCREE_WIDE(scree_expand_clumps)(work, old_end, *clumps)
-                         : SCREE_WIDE(scree_expand_pieces)(work, old_end));
-        SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, remaining));
-        SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, remaining));
-    }
-    return SCREE_OK;
+    uint32_t a = code & SCREE_LINK_OWNER_IS_B ? pending->other : pending->owner;
+    return (scree_candidate){
+        a, pending->owner ^ pending->other ^ a, (uint32_t)index, code >> KERNEL_SHIFT, 0, 0};
 }
 
-enum { RECALL_AHEAD = 16 }; /* pairs */
-
-/* An owner is awake, and so has its old history in the other buffer. */
-static scree_status list_pending(scree_pending_work *work, const sifted kept,
-                                 const scree_pairs *pairs)
+/* Lists the pairs from `first` up to one that has parts, and returns where that is. An owner is
+ * awake, and so has its old history in the other buffer. */
+static size_t list_whole_pairs(scree_pending_work *work, const sifted *kept,
+                               const scree_pairs *pairs, size_t first)
 {
     const scree_colliding *scene = work->scene;
     const scree_history *histories = scene->bodies->other.history;
     const scree_sort_item *order = scene->broadphase->order.sorted;
     const uint32_t *owners = pairs->owners.items;
     const uint32_t *others = pairs->others.items;
-    scree_pending_contact *next = work->contacts.items;
-    for (size_t i = 0; i < kept.count; i++) {
-        if (i + RECALL_AHEAD < kept.count) {
-            __builtin_prefetch(histories[order[owners[i + RECALL_AHEAD]].value].links);
-        }
-        uint32_t code = kept.codes[i];
+    const uint32_t *codes = kept->codes;
+    const uint32_t *slots = kept->slots;
+    scree_pending_contact *next = work->contacts.items + work->contacts.count;
+    size_t end = first;
+    for (; !(codes[end] & HAS_PARTS); end++) {
         scree_pending_contact pending = {
-            owners[i], others[i], {kept.slots[i], code & SCREE_LINK_FLAG_BITS}, NULL, NULL};
-        if (SCREE_RARELY(code & (MAY_BE_JOINED | ARE_CLUMPS)) &&
-            is_parted(&kept, scene, &pending, i)) {
-            continue;
-        }
+            owners[end], others[end], {slots[end], codes[end] & SCREE_LINK_FLAG_BITS}, NULL, NULL};
         const scree_history *among = &histories[order[pending.owner].value];
         pending.old = recall(scene, &pending, &among);
         pending.record = pending.old ? link_record(pending.old) : &scree_blank_manifold;
         *next++ = pending;
-        if (code_kind(code) != SCREE_CONTACT_SPHERES) {
-            work->contacts.count = (size_t)(next - work->contacts.items);
-            SCREE_TRY(nominate(work, next - 1, among, clumps_of(&kept, i), kept.count - i));
-            next = work->contacts.items + work->contacts.count;
+    }
+    return end;
+}
+
+/* Makes candidates of those that were just listed from `first` to `end`, but for pairs of balls. */
+static void nominate(scree_pending_work *work, const uint32_t *codes, size_t first, size_t end)
+{
+    scree_candidate *next = work->candidates.items + work->candidates.count;
+    size_t shift = work->contacts.count - first;
+    for (size_t i = first; i < end; i += SCREE_LANES) {
+        uint32_t bits = bits_first(end - i) &
+                        ~mask_bits(ints_have(ints_load(codes + i), SCREE_CONTACT_SPHERES));
+        for (; bits != 0; bits &= bits - 1) {
+            size_t pair = i + lowest_bit(bits);
+            *next++ = candidate_of(&work->contacts.items[pair + shift], pair + shift, codes[pair]);
         }
     }
-    work->contacts.count = (size_t)(next - work->contacts.items);
-    return SCREE_OK;
+    work->candidates.count = (size_t)(next - work->candidates.items);
+    work->contacts.count = end + shift;
+}
+
+static scree_status list_parts(scree_pending_work *work, const sifted *kept,
+                               const scree_pairs *pairs, size_t i)
+{
+    const scree_clump_pair *clumps =
+        kept->codes[i] & ARE_CLUMPS && kept->clumps ? &kept->clumps[i] : NULL;
+    if (clumps && clumps->near == 0) {
+        return SCREE_OK;
+    }
+    scree_pending_contact pending = {
+        .owner = pairs->owners.items[i],
+        .other = pairs->others.items[i],
+        .link = {kept->slots[i], kept->codes[i] & SCREE_LINK_FLAG_BITS}};
+    const scree_history *among = old_history(work->scene, pending.owner);
+    pending.old = recall(work->scene, &pending, &among);
+    const scree_whole_pair whole = {pending, candidate_of(&pending, 0, kept->codes[i]),
+                                    pending.old ? among->links + among->link_count : NULL};
+    SCREE_TRY(clumps ? SCREE_WIDE(scree_expand_clumps)(work, &whole, *clumps)
+                     : SCREE_WIDE(scree_expand_pieces)(work, &whole));
+    /* Each pair that is still to come is promised room. */
+    SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, kept->count - i));
+    return SCREE_EXTEND(work->scratch, &work->candidates, kept->count - i);
+}
+
+static scree_status list_pending(scree_pending_work *work, const sifted *kept,
+                                 const scree_pairs *pairs)
+{
+    kept->codes[kept->count] = HAS_PARTS;
+    for (size_t first = 0;; first++) {
+        if (!(kept->codes[first] & HAS_PARTS)) {
+            size_t end = list_whole_pairs(work, kept, pairs, first);
+            nominate(work, kept->codes, first, end);
+            first = end;
+        }
+        if (first == kept->count) {
+            return SCREE_OK;
+        }
+        SCREE_TRY(list_parts(work, kept, pairs, first));
+    }
 }
 
 scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
@@ -269,6 +317,9 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     if (scene->bodies->part) {
         keep_own_pairs(&kept, scene->bodies, pairs);
     }
+    if (kept.may_be_joined) {
+        drop_joined_pairs(&kept, scene, pairs);
+    }
     if (kept.may_have_clumps) {
         SCREE_TRY(pair_clumps(&kept, scene, pairs, scratch));
     }
@@ -276,7 +327,7 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     scree_pending_work work = {.scene = scene, .scratch = scratch, .limit = pair_limit(block)};
     SCREE_TRY(SCREE_EXTEND(scratch, &work.contacts, kept.count));
     SCREE_TRY(SCREE_EXTEND(scratch, &work.candidates, kept.count));
-    SCREE_TRY(list_pending(&work, kept, pairs));
+    SCREE_TRY(list_pending(&work, &kept, pairs));
     *contacts = work.contacts;
     SCREE_TRY(SCREE_WIDE(scree_make_manifolds)(&work));
     if (kept.may_be_one_way) {

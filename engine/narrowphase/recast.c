@@ -143,11 +143,11 @@ static uint32_t future_code(const scree_part *part, const scree_recast_body *own
     if (!((own->flags | other->flags) & SCREE_IS_NO_PLAIN_BALL)) {
         return code | SCREE_CONTACT_SPHERES;
     }
-    scree_kernel kernel = is_b(part, own, other)
-                              ? kernel_for(flags_kind(other->flags), flags_kind(own->flags))
-                              : kernel_for(flags_kind(own->flags), flags_kind(other->flags));
+    bool has_pieces = is_b(part, own, other)
+                          ? needs_pieces(flags_kind(other->flags), flags_kind(own->flags))
+                          : needs_pieces(flags_kind(own->flags), flags_kind(other->flags));
     return code | index_max(code_kind(old), SCREE_CONTACT_ONE_POINT) |
-           (kernel == SCREE_KERNEL_PIECES ? SCREE_LINK_PIECES : 0U);
+           (has_pieces ? SCREE_LINK_PIECES : 0U);
 }
 
 /* ---- One body's links ------------------------------------------------------------------------ */

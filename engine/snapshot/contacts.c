@@ -164,7 +164,7 @@ static bool suits_forms(uint32_t code, form_pair forms)
                !has_pieces;
     }
     return forms.b->kind != SCREE_FORM_PLANE && forms.b->kind != SCREE_FORM_MESH &&
-           has_pieces == (kernel_for(forms.a->kind, forms.b->kind) == SCREE_KERNEL_PIECES);
+           has_pieces == needs_pieces(forms.a->kind, forms.b->kind);
 }
 
 static bool suits_pieces(const scree_pieces *pieces, part_pair parts, form_pair forms)
