@@ -8,18 +8,29 @@ typedef struct scree_wide_principal {
     scree_wide3 moments;  /* per unit mass, at scale 1 */
     scree_wide4 rotation; /* from the principal axes to the body's */
     scree_lanes outer_radius;
+    scree_ints flags; /* of the bodies */
 } scree_wide_principal;
 
 SCREE_INLINE scree_wide_principal gather_principal(const scree_bodies *bodies, const uint32_t *at)
 {
     const void *forms[SCREE_LANES];
-    SCREE_UNROLL
-    for (int i = 0; i < SCREE_LANES; i++) {
-        forms[i] = bodies_form(bodies, at[i]);
+    scree_wide_tag tags = gather_tag(&bodies->rows, at);
+    uint32_t shapes[SCREE_LANES];
+    ints_store(shapes, tags.shape);
+    if (SCREE_RARELY(mask_any(ints_have(tags.shape, SCREE_IN_TRAITS)))) {
+        for (int i = 0; i < SCREE_LANES; i++) {
+            forms[i] = tagged_form(bodies, shapes[i]);
+        }
+    } else {
+        SCREE_UNROLL
+        for (int i = 0; i < SCREE_LANES; i++) {
+            forms[i] = shape_store_form(bodies->shapes, shapes[i]);
+        }
     }
     return (scree_wide_principal){wide3_of(wide4_read(forms, offsetof(scree_form, mass.inertia))),
                                   wide4_read(forms, offsetof(scree_form, mass.principal)),
-                                  wide4_read(forms, offsetof(scree_form, outer_radius)).x};
+                                  wide4_read(forms, offsetof(scree_form, outer_radius)).x,
+                                  tags.flags};
 }
 
 /* Divided by a principal moment, this is the body's inverse inertia about that axis. */
@@ -31,12 +42,11 @@ SCREE_INLINE scree_lanes inverse_inertia_factor(const scree_wide_principal *prin
 }
 
 /* Without regard to locks. Only the `anisotropic` lanes may have moments that differ. */
-SCREE_INLINE scree_wide_symmetric free_inverse_inertia(const scree_bodies *bodies,
-                                                       const uint32_t *at, scree_wide4 rotation,
+SCREE_INLINE scree_wide_symmetric free_inverse_inertia(scree_wide_principal principal,
+                                                       scree_wide4 rotation,
                                                        const scree_wide_velocity *velocity,
                                                        scree_mask anisotropic, bool planar)
 {
-    scree_wide_principal principal = gather_principal(bodies, at);
     scree_lanes factor = inverse_inertia_factor(&principal, velocity);
     /* Spheres and cubes have the same inertia however they are turned. */
     scree_lanes each = factor / principal.moments.x;
@@ -98,14 +108,13 @@ static inline void lock_turns(scree_wide_symmetric *m, scree_ints locks)
 }
 
 /* The inverse inertia in world axes. In a planar world a body turns about Z alone. */
-SCREE_INLINE scree_wide_symmetric gather_inverse_inertia(const scree_bodies *bodies,
-                                                         const uint32_t *at, scree_wide4 rotation,
-                                                         const scree_wide_velocity *velocity,
-                                                         bool planar)
+SCREE_INLINE scree_wide_symmetric gather_inverse_inertia(
+    const scree_bodies *bodies, const uint32_t *at, const scree_wide_principal *principal,
+    scree_wide4 rotation, const scree_wide_velocity *velocity, bool planar)
 {
-    scree_ints flags = gather_tag(&bodies->rows, at).flags;
+    scree_ints flags = principal->flags;
     scree_wide_symmetric inverse =
-        free_inverse_inertia(bodies, at, rotation, velocity,
+        free_inverse_inertia(*principal, rotation, velocity,
                              ints_have(flags, SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS), planar);
     if (SCREE_RARELY(mask_any(ints_have(flags, SCREE_HAS_LOCKS)))) {
         scree_wide_symmetric locked = inverse;

@@ -194,8 +194,9 @@ scree_vec3 scree_body_spin_from(const scree_bodies *bodies, uint32_t row, scree_
     if (bodies_locks(bodies, row) & SCREE_LOCKS_ABOUT) {
         const uint32_t at[SCREE_LANES] = {row, row, row, row, row, row, row, row};
         scree_wide_velocity velocity = gather_velocity(bodies->rows.velocity, at);
+        scree_wide_principal principal = gather_principal(bodies, at);
         scree_wide_symmetric inverse = gather_inverse_inertia(
-            bodies, at, SCREE_GATHER(bodies->rows.rotation, at), &velocity, planar);
+            bodies, at, &principal, SCREE_GATHER(bodies->rows.rotation, at), &velocity, planar);
         scree_wide3 spin = symmetric_apply(&inverse, wide3_splat(impulse));
         return wide3_lane(&spin, 0);
     }

@@ -287,12 +287,12 @@ SCREE_INLINE void find_inertia(const scree_pass *pass, scree_manifold_batch *bat
 {
     const scree_bodies *bodies = pass->bodies;
     const uint32_t *at = side == 0 ? batch->head.a : batch->head.b;
+    scree_wide_principal principal = gather_principal(bodies, at);
     if (batch->tensors) {
         batch->tensors->of[side] =
-            gather_inverse_inertia(bodies, at, gather_rotations(pass, at, batch->turns), velocity,
-                                   pass->step->settings.planar);
+            gather_inverse_inertia(bodies, at, &principal, gather_rotations(pass, at, batch->turns),
+                                   velocity, pass->step->settings.planar);
     } else {
-        scree_wide_principal principal = gather_principal(bodies, at);
         batch->turn_rates[side] =
             inverse_inertia_factor(&principal, velocity) / principal.moments.x;
     }

@@ -10,9 +10,12 @@ static scree_mask swing_arm(const scree_pass *pass, const uint32_t *at, scree_wi
 {
     scree_wide3 spin = wide3_of(gather_angular(pass->motions.velocity, at));
     scree_mask spins =
-        mask_from_bits(turning_lanes(pass, at)) &
-        ints_have(gather_tag(&pass->bodies->rows, at).flags, SCREE_IS_ANISOTROPIC) &
         lanes_greater(wide3_length(spin) * pass->step->dt, lanes_splat(SCREE_FAST_TURN));
+    if (!mask_any(spins)) {
+        return spins;
+    }
+    spins &= mask_from_bits(turning_lanes(pass, at)) &
+             ints_have(gather_tag(&pass->bodies->rows, at).flags, SCREE_IS_ANISOTROPIC);
     if (mask_any(spins)) {
         scree_wide_principal principal = gather_principal(pass->bodies, at);
         scree_wide4 axes = wide_quat_mul(gather_rotations(pass, at, true), principal.rotation);

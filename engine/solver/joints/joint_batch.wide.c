@@ -33,11 +33,12 @@ static void weigh_side(scree_joint_inertias *inertias, int side, const scree_pas
     bool planar = pass->step->settings.planar;
     scree_wide_velocity velocity = gather_velocity(velocities, rows);
     scree_wide4 rotation = SCREE_GATHER(pass->motions.rotation, rows);
-    scree_mask tumbles = ints_have(gather_tag(&bodies->rows, rows).flags, SCREE_IS_ANISOTROPIC);
-    inertias->inverse[side] = gather_inverse_inertia(bodies, rows, rotation, &velocity, planar);
+    scree_wide_principal principal = gather_principal(bodies, rows);
+    scree_mask tumbles = ints_have(principal.flags, SCREE_IS_ANISOTROPIC);
+    inertias->inverse[side] =
+        gather_inverse_inertia(bodies, rows, &principal, rotation, &velocity, planar);
     inertias->gyroscopic[side] = wide3_zero();
     if (mask_any(tumbles) && !planar) {
-        scree_wide_principal principal = gather_principal(bodies, rows);
         inertias->gyroscopic[side] =
             wide3_keep(tumbles, gyroscopic_acceleration(&principal, rotation, velocity.angular));
     }
