@@ -57,6 +57,8 @@ typedef struct scree_pending_work {
     scree_pending_contacts contacts;
     scree_candidates candidates;
     size_t limit; /* of pending contacts */
+    SCREE_ARRAY(scree_range)
+    patches; /* of contacts: one body's, with more than a few triangles of one mesh */
 } scree_pending_work;
 
 typedef struct scree_clump_pair {

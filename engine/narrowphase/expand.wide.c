@@ -4,6 +4,8 @@
 #include "geometry/passage.h"
 #include "geometry/wide_triangle.h"
 #include "narrowphase/candidates.h"
+#include "narrowphase/coplanar.h"
+#include "narrowphase/kept_pieces.h"
 #include "shapes/find.h"
 
 typedef struct expansion {
@@ -61,7 +63,7 @@ static const scree_link *recall_pieces(expansion *job)
     return NULL;
 }
 
-static scree_status add_pair(expansion *job)
+static scree_status add_pair(expansion *job, const scree_link *old)
 {
     scree_pending_work *work = job->work;
     if (work->contacts.count >= work->limit) {
@@ -70,7 +72,6 @@ static scree_status add_pair(expansion *job)
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->contacts, 1));
     SCREE_TRY(SCREE_EXTEND(work->scratch, &work->candidates, 1));
     scree_pending_contact *pending = &work->contacts.items[work->contacts.count];
-    const scree_link *old = recall_pieces(job);
     *pending = job->pending;
     pending->old = old;
     pending->record = old ? link_record(old) : &scree_blank_manifold;
@@ -86,7 +87,7 @@ static float visit_piece_of_b(void *context, uint32_t piece)
 {
     expansion *job = context;
     job->piece_b = piece;
-    job->status = add_pair(job);
+    job->status = add_pair(job, recall_pieces(job));
     return job->status == SCREE_OK ? 1 : -1;
 }
 
@@ -218,7 +219,7 @@ scree_status SCREE_WIDE(scree_expand_clumps)(scree_pending_work *work,
         uint32_t bit = (uint32_t)__builtin_ctzll(near);
         job.piece_a = bit / clumps.count_b;
         job.piece_b = bit % clumps.count_b;
-        SCREE_TRY(add_pair(&job));
+        SCREE_TRY(add_pair(&job, recall_pieces(&job)));
     }
     return SCREE_OK;
 }
@@ -230,8 +231,6 @@ static scree_box expand_image(expansion *job, scree_vec3 between)
     const scree_rows *rows = &bodies->rows;
     uint32_t a = job->candidate.a;
     uint32_t b = job->candidate.b;
-    job->form_a = bodies_form(bodies, a);
-    job->form_b = bodies_form(bodies, b);
     job->scale_a = bodies_slot_of(bodies, a)->scale;
 
     scree_quat from_world = quat_conjugate(rows->rotation[a]);
@@ -256,7 +255,6 @@ static scree_box expand_image(expansion *job, scree_vec3 between)
         job->travel_of_a = quat_rotate(job->a_in_b.rotation, vec3_negate(travel));
     }
     if (job->form_a->kind == SCREE_FORM_MESH) {
-        job->candidate.kernel = triangle_kernel_for(job->form_b->kind);
         SCREE_WIDE(scree_form_sweep_pieces)
         (job->form_a, job->scale_a, box, travel, note_triangle, job);
         if (job->found_count > 0) {
@@ -297,18 +295,51 @@ static void expand_across_edges(expansion *job, scree_vec3 between, scree_box pa
     }
 }
 
+static void search_pieces(expansion *job)
+{
+    const scree_bodies *bodies = job->work->scene->bodies;
+    const scree_rows *rows = &bodies->rows;
+    job->form_a = bodies_form(bodies, job->candidate.a);
+    job->form_b = bodies_form(bodies, job->candidate.b);
+    job->image = 0;
+    scree_vec3 between = rows_offset(rows, job->candidate.a, job->candidate.b);
+    scree_box path = expand_image(job, between);
+    if (SCREE_RARELY(rows->cell) && rows->tag[job->candidate.a].flags & SCREE_IS_ANCHORED &&
+        job->form_a->kind >= SCREE_FORM_COMPOUND) {
+        expand_across_edges(job, between, path);
+    }
+}
+
+static void keep_pieces(expansion *job)
+{
+    for (const scree_link *old = job->old; old != job->old_end && job->status == SCREE_OK; old++) {
+        const scree_pieces *pieces = record_pieces(link_record(old));
+        job->piece_a = pieces_key(pieces);
+        job->piece_b = pieces->b;
+        job->status = add_pair(job, old);
+    }
+}
+
 scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work,
                                              const scree_whole_pair *whole)
 {
     const scree_rows *rows = &work->scene->bodies->rows;
     expansion job;
     open_expansion(&job, work, whole);
-    job.image = 0;
-    scree_vec3 between = rows_offset(rows, job.candidate.a, job.candidate.b);
-    scree_box path = expand_image(&job, between);
-    if (SCREE_RARELY(rows->cell) && rows->tag[job.candidate.a].flags & SCREE_IS_ANCHORED &&
-        job.form_a->kind >= SCREE_FORM_COMPOUND) {
-        expand_across_edges(&job, between, path);
+    scree_form_kind kind_b = flags_kind(rows->tag[job.candidate.b].flags);
+    bool on_mesh = flags_kind(rows->tag[job.candidate.a].flags) == SCREE_FORM_MESH;
+    job.candidate.kernel = on_mesh ? triangle_kernel_for(kind_b) : job.candidate.kernel;
+    size_t first = work->contacts.count;
+    if (may_keep_pieces(work->scene, job.candidate.a, job.candidate.b, job.old, job.old_end)) {
+        keep_pieces(&job);
+    } else {
+        search_pieces(&job);
+    }
+    if (on_mesh && kind_b != SCREE_FORM_SPHERE &&
+        work->contacts.count - first > SCREE_FEW_COPLANAR) {
+        SCREE_TRY(SCREE_EXTEND(work->scratch, &work->patches, 1));
+        work->patches.items[work->patches.count++] =
+            (scree_range){(uint32_t)first, (uint32_t)work->contacts.count};
     }
     return job.status;
 }

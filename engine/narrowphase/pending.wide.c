@@ -1,6 +1,7 @@
 /* Sifts a block's pairs, and matches each with what it was in the last step. */
 #include "core/error.h"
 #include "narrowphase/candidates.h"
+#include "narrowphase/coplanar.h"
 #include "narrowphase/hidden.h"
 #include "narrowphase/landings.h"
 #include "narrowphase/one_way.h"
@@ -337,5 +338,10 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
         return SCREE_OK;
     }
     scree_drop_hidden(contacts, scene);
+    for (size_t i = 0; i < work.patches.count; i++) {
+        scree_range patch = work.patches.items[i];
+        scree_merge_coplanar(contacts->items + patch.first, contacts->items + patch.end,
+                             scene->bodies);
+    }
     return kept.may_bounce ? scree_merge_landings(landings, contacts, scene->bodies) : SCREE_OK;
 }

@@ -25,6 +25,9 @@
 /* A manifold is reused until its bodies have moved this many slops against each other. */
 #define SCREE_REUSE_SLOPS 4.0F
 
+/* A pair with a mesh or a compound that hardly moves looks for its pieces once in so many steps. */
+enum { SCREE_STEPS_PER_SEARCH = 4 };
+
 /* ---- Softness -------------------------------------------------------------------------------- */
 
 /* A contact's frequency, in cycles a sub-step. Two passes can build a stiffness of at most 4 m /
