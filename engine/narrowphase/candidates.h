@@ -7,7 +7,8 @@
 typedef struct scree_candidate {
     uint32_t a, b; /* rows */
     uint32_t pending;
-    uint32_t kernel;           /* a scree_kernel */
+    uint16_t kernel;           /* a scree_kernel */
+    bool shares_load;          /* it is of a flat patch that bore one; see coplanar.h */
     uint32_t piece_a, piece_b; /* the first with its image, as pieces_key() gives it */
 } scree_candidate;
 
@@ -56,9 +57,8 @@ typedef struct scree_pending_work {
     scree_arena *scratch;
     scree_pending_contacts contacts;
     scree_candidates candidates;
-    size_t limit; /* of pending contacts */
-    SCREE_ARRAY(scree_range)
-    patches; /* of contacts: one body's, with more than a few triangles of one mesh */
+    size_t limit;                     /* of pending contacts */
+    SCREE_ARRAY(scree_range) patches; /* of candidates; see coplanar.h */
 } scree_pending_work;
 
 typedef struct scree_clump_pair {

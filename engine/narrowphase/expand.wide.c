@@ -328,18 +328,18 @@ scree_status SCREE_WIDE(scree_expand_pieces)(scree_pending_work *work,
     open_expansion(&job, work, whole);
     scree_form_kind kind_b = flags_kind(rows->tag[job.candidate.b].flags);
     bool on_mesh = flags_kind(rows->tag[job.candidate.a].flags) == SCREE_FORM_MESH;
-    job.candidate.kernel = on_mesh ? triangle_kernel_for(kind_b) : job.candidate.kernel;
-    size_t first = work->contacts.count;
+    job.candidate.kernel = on_mesh ? (uint16_t)triangle_kernel_for(kind_b) : job.candidate.kernel;
+    size_t first = work->candidates.count;
     if (may_keep_pieces(work->scene, job.candidate.a, job.candidate.b, job.old, job.old_end)) {
         keep_pieces(&job);
     } else {
         search_pieces(&job);
     }
-    if (on_mesh && kind_b != SCREE_FORM_SPHERE &&
-        work->contacts.count - first > SCREE_FEW_COPLANAR) {
+    scree_range patch = {(uint32_t)first, (uint32_t)work->candidates.count};
+    if (on_mesh && (kind_b == SCREE_FORM_BOX || kind_b == SCREE_FORM_HULL) &&
+        scree_is_flat_patch(work, patch)) {
         SCREE_TRY(SCREE_EXTEND(work->scratch, &work->patches, 1));
-        work->patches.items[work->patches.count++] =
-            (scree_range){(uint32_t)first, (uint32_t)work->contacts.count};
+        work->patches.items[work->patches.count++] = patch;
     }
     return job.status;
 }

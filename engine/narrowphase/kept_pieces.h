@@ -6,19 +6,22 @@
 #include "bodies/state.h"
 #include "narrowphase/narrowphase.h"
 
-/* The first manifold among these links, if it tells where the pair was. */
-SCREE_INLINE const scree_cached_manifold *first_lasting(const scree_link *link,
-                                                        const scree_link *end)
+/* The first record among these links that tells where the pair was, and was within the margin.
+ * One that is further apart may be much older. */
+SCREE_INLINE const scree_cached_manifold *first_near(const scree_link *link, const scree_link *end,
+                                                     float margin)
 {
-    while (link != end && code_kind(link->code) == SCREE_CONTACT_GAP) {
-        link++;
+    for (; link != end; link++) {
+        const scree_cached_manifold *record = link_record(link);
+        if (record->distance > SCREE_ONE_STEP && record->distance <= margin) {
+            return record;
+        }
     }
-    const scree_cached_manifold *manifold = link != end ? link_record(link) : NULL;
-    return manifold && manifold->distance > SCREE_ONE_STEP ? manifold : NULL;
+    return NULL;
 }
 
 /* A search reaches a margin and a step's fall beyond B. It was made within SCREE_REUSE_SLOPS of
- * where any manifold was, and a pair that stays within this leash of that moves at most twice as
+ * where such a record was, and a pair that stays within this leash of that moves at most twice as
  * far in a step. So the rest lasts until the next search. */
 SCREE_INLINE float leash_for(const scree_colliding *scene, float size, float fall)
 {
@@ -51,7 +54,7 @@ SCREE_INLINE bool may_keep_pieces(const scree_colliding *scene, uint32_t a, uint
         leash_for(scene, size, fall) + 2 * fall) {
         return false;
     }
-    const scree_cached_manifold *then = first_lasting(old, old_end);
+    const scree_cached_manifold *then = first_near(old, old_end, margin_for(size));
     if (!then) {
         return false;
     }

@@ -1,28 +1,10 @@
 /* A body that lands flat across several pieces of one plane must bounce from them at once: one
- * after another, each would set it spinning. So for the solve, one of their manifolds borrows the
- * outermost points of all. The pieces may be triangles, parts or separate bodies. */
+ * after another, each would set it spinning. So their points are lent to one manifold; see loans.h.
+ * The pieces may be triangles, parts or separate bodies. */
 #ifndef SCREE_NARROWPHASE_LANDINGS_H
 #define SCREE_NARROWPHASE_LANDINGS_H
 
-#include "narrowphase/narrowphase.h"
-
-/* Which of a block's links each point is from. The first has borrowed the others. */
-typedef struct scree_landing {
-    uint32_t links[SCREE_MAX_POINTS];
-} scree_landing;
-
-typedef struct scree_landings {
-    scree_arena *store; /* set by the caller; it must last through the solve */
-    SCREE_ARRAY(scree_landing) all;
-} scree_landings;
-
-/* A one-step record is always fresh, and has room for every point. */
-static inline bool pending_is_about_to_land(const scree_pending_contact *pending)
-{
-    const scree_cached_manifold *manifold = pending->record;
-    return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
-           manifold->distance <= SCREE_ONE_STEP && total_force(manifold->forces) <= 0;
-}
+#include "narrowphase/loans.h"
 
 static inline float fresh_least_gap(const scree_cached_manifold *manifold)
 {
@@ -31,9 +13,12 @@ static inline float fresh_least_gap(const scree_cached_manifold *manifold)
                      float_min(points[2].base, points[3].base));
 }
 
-static inline void pending_set_kind(scree_pending_contact *pending, uint32_t kind)
+/* A one-step record is always fresh, and has room for every point. */
+static inline bool pending_is_about_to_land(const scree_pending_contact *pending)
 {
-    pending->link.code = (pending->link.code & ~(uint32_t)SCREE_LINK_KIND_BITS) | kind;
+    const scree_cached_manifold *manifold = pending->record;
+    return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
+           manifold->distance <= SCREE_ONE_STEP && total_force(manifold->forces) <= 0;
 }
 
 /* Whether two bodies have one velocity, and no spin. */
@@ -44,10 +29,7 @@ static inline bool slide_as_one(const scree_rows *rows, uint32_t a, uint32_t b)
 }
 
 /* Between colliding and caching. Manifolds with none of the outermost points become gaps. */
-scree_status scree_merge_landings(scree_landings *landings, const scree_pending_contacts *contacts,
+scree_status scree_merge_landings(scree_loans *loans, const scree_pending_contacts *contacts,
                                   const scree_bodies *bodies);
-
-/* After the solve: each point goes back to its own link, with its share of the forces. */
-void scree_part_landings(const scree_landings *landings, const scree_link *links);
 
 #endif

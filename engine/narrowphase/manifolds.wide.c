@@ -1,6 +1,7 @@
 /* The one driver of every pair kernel. A pair that has hardly moved keeps its record. The others
  * are sorted by kernel and collided eight at a time, round after round while they look ahead. */
 #include "core/error.h"
+#include "narrowphase/coplanar.h"
 #include "narrowphase/look_ahead.h"
 
 /* An old manifold hands its forces on if its normal is within 25 degrees of the new one. */
@@ -9,18 +10,13 @@
  * there almost any turn asks for a new manifold. */
 #define CURVED_TURN_WEIGHT 1000.0F
 
-/* Laid out as a record with its prefix. */
-typedef struct fresh_record {
-    scree_pieces pieces;
-    scree_cached_manifold manifold;
-} fresh_record;
-
 /* A candidate that goes to a kernel. */
 typedef struct task {
     uint32_t a, b, pending;
     uint32_t piece_a, piece_b;
+    bool shares_load;
     const scree_cached_manifold *old; /* blank unless the pair had points */
-    fresh_record *fresh;
+    scree_fresh_record *fresh;
     scree_toi_search search;
 } task;
 
@@ -117,9 +113,8 @@ SCREE_INLINE void prefetch_records(const scree_pending_work *work, uint32_t firs
     }
 }
 
-/* Lists the candidates that need a kernel, and counts them by kernel. */
-static size_t keep_old_records(const scree_pending_work *work, uint32_t *changed,
-                               uint32_t counts[SCREE_KERNEL_COUNT])
+/* Lists the candidates that need a kernel. */
+static size_t keep_old_records(const scree_pending_work *work, uint32_t *changed)
 {
     const scree_candidate *candidates = work->candidates.items;
     uint32_t total = (uint32_t)work->candidates.count;
@@ -149,9 +144,6 @@ static size_t keep_old_records(const scree_pending_work *work, uint32_t *changed
         changed_count += ints_append(changed + changed_count, ints_from(first),
                                      live & ~(kept.apart | kept.unchanged));
     }
-    for (size_t i = 0; i < changed_count; i++) {
-        counts[candidates[changed[i]].kernel]++;
-    }
     return changed_count;
 }
 
@@ -171,6 +163,7 @@ typedef struct group {
     const void *old[SCREE_LANES];
     void *fresh[SCREE_LANES];
     uint32_t count;
+    uint32_t sharing_load; /* a bit for each lane */
     scree_pair_frame pair;
     vantage from;
     scree_wide_toi_search search;
@@ -346,11 +339,16 @@ static void write_searches(const group *lanes, uint32_t going)
 }
 
 /* The lanes that touch under a load. If that came from further along the path, they must be
- * touching here and hardly closing, or a spinning top would be looked ahead for ever. */
+ * touching here and hardly closing, or a spinning top would be looked ahead for ever. So must
+ * they be if it lay on the other triangles of a flat patch. */
 SCREE_INLINE scree_mask is_bearing(const group *lanes, float dt)
 {
     scree_lanes slop = lanes->pair.shapes.slop;
-    return bore_load(lanes->old) |
+    scree_mask beside_load =
+        mask_from_bits(lanes->sharing_load) &
+        lanes_less(lanes->manifold.distance, SCREE_REUSE_SLOPS * slop) &
+        lanes_less(lanes_abs(lanes->closing[0]) * dt, SCREE_REUSE_SLOPS * slop);
+    return bore_load(lanes->old) | beside_load |
            (has_force(lanes->old) & lanes_less(lanes->manifold.distance, slop) &
             lanes_less(lanes_abs(lanes->closing[0]) * dt, slop));
 }
@@ -390,6 +388,7 @@ static void open_group(group *lanes, const kernel_round *job, uint32_t first)
     scree_pair_frame *pair = &lanes->pair;
     bool has_pieces = job->kernel >= SCREE_KERNEL_PIECES;
     lanes->count = index_min(SCREE_LANES, job->count - first);
+    lanes->sharing_load = 0;
     for (uint32_t lane = 0; lane < SCREE_LANES; lane++) {
         task *own = &job->tasks[first + index_min(lane, lanes->count - 1)];
         lanes->tasks[lane] = own;
@@ -400,6 +399,7 @@ static void open_group(group *lanes, const kernel_round *job, uint32_t first)
         prefetch_task(job, first + SCREE_LANES + lane);
         if (has_pieces && job->round == 0) {
             open_pieces(own, &job->work->contacts.items[own->pending]);
+            lanes->sharing_load |= (uint32_t)own->shares_load << lane;
         }
     }
     meet(lanes, job->work->scene);
@@ -494,7 +494,7 @@ static void run_kernel(kernel_round job)
     }
 }
 
-static void start_task(task *own, fresh_record *fresh, const scree_candidate *candidate,
+static void start_task(task *own, scree_fresh_record *fresh, const scree_candidate *candidate,
                        const scree_pending_contact *pending)
 {
     own->a = candidate->a;
@@ -502,6 +502,7 @@ static void start_task(task *own, fresh_record *fresh, const scree_candidate *ca
     own->pending = candidate->pending;
     own->piece_a = candidate->piece_a;
     own->piece_b = candidate->piece_b;
+    own->shares_load = candidate->shares_load;
     own->old = old_manifold_of(pending);
     own->fresh = fresh;
 }
@@ -510,11 +511,19 @@ scree_status SCREE_WIDE(scree_make_manifolds)(const scree_pending_work *work)
 {
     uint32_t *changed;
     SCREE_TAKE(work->scratch, changed, work->candidates.count + SCREE_LANES);
+    size_t count = keep_old_records(work, changed);
+    if (work->patches.count > 0) {
+        const uint32_t *some = changed;
+        SCREE_TAKE(work->scratch, changed, work->candidates.count);
+        count = scree_widen_to_patches(work, some, count, changed);
+    }
     uint32_t counts[SCREE_KERNEL_COUNT] = {0};
-    size_t count = keep_old_records(work, changed, counts);
+    for (size_t i = 0; i < count; i++) {
+        counts[work->candidates.items[changed[i]].kernel]++;
+    }
 
     task *tasks;
-    fresh_record *fresh;
+    scree_fresh_record *fresh;
     SCREE_TAKE(work->scratch, tasks, count);
     SCREE_TAKE(work->scratch, fresh, count + 1);
     uint32_t ends[SCREE_KERNEL_COUNT] = {0};

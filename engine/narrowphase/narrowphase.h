@@ -30,6 +30,12 @@ typedef struct scree_pending_contact {
 
 typedef SCREE_ARRAY(scree_pending_contact) scree_pending_contacts;
 
+/* Laid out as a record with its prefix. */
+typedef struct scree_fresh_record {
+    scree_pieces pieces;
+    scree_cached_manifold manifold;
+} scree_fresh_record;
+
 /* What the jobs of the narrowphase read. */
 typedef struct scree_colliding {
     const scree_bodies *bodies;
@@ -38,14 +44,14 @@ typedef struct scree_colliding {
     const scree_joints *joints;
 } scree_colliding;
 
-struct scree_landings;
+struct scree_loans;
 
 /* Filters the pairs, finds what each remembers, and collides those that have changed. It writes
- * to nothing but `scratch`, the pairs and `landings`, which is NULL if no solve follows. */
+ * to nothing but `scratch`, the pairs and `loans`, which is NULL if no solve follows. */
 SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
                  (scree_pending_contacts * contacts, const scree_colliding *scene,
                   scree_pairs *pairs, scree_range block, scree_arena *scratch,
-                  struct scree_landings *landings));
+                  struct scree_loans *loans));
 
 /* Writes the block's links and cached contacts to `store`. */
 SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,

@@ -216,8 +216,10 @@ SCREE_INLINE scree_candidate candidate_of(const scree_pending_contact *pending, 
                                           uint32_t code)
 {
     uint32_t a = code & SCREE_LINK_OWNER_IS_B ? pending->other : pending->owner;
-    return (scree_candidate){
-        a, pending->owner ^ pending->other ^ a, (uint32_t)index, code >> KERNEL_SHIFT, 0, 0};
+    return (scree_candidate){.a = a,
+                             .b = pending->owner ^ pending->other ^ a,
+                             .pending = (uint32_t)index,
+                             .kernel = (uint16_t)(code >> KERNEL_SHIFT)};
 }
 
 /* Lists the pairs from `first` up to one that has parts, and returns where that is. An owner is
@@ -305,7 +307,7 @@ static scree_status list_pending(scree_pending_work *work, const sifted *kept,
 scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
                                              const scree_colliding *scene, scree_pairs *pairs,
                                              scree_range block, scree_arena *scratch,
-                                             scree_landings *landings)
+                                             scree_loans *loans)
 {
     *contacts = (scree_pending_contacts){0};
     if (pairs->others.count == 0) {
@@ -334,14 +336,12 @@ scree_status SCREE_WIDE(scree_collide_pairs)(scree_pending_contacts *contacts,
     if (kept.may_be_one_way) {
         scree_let_through(contacts, scene);
     }
-    if (!landings || work.candidates.count < 2) {
+    if (!loans || work.candidates.count < 2) {
         return SCREE_OK;
     }
     scree_drop_hidden(contacts, scene);
     for (size_t i = 0; i < work.patches.count; i++) {
-        scree_range patch = work.patches.items[i];
-        scree_merge_coplanar(contacts->items + patch.first, contacts->items + patch.end,
-                             scene->bodies);
+        SCREE_TRY(scree_merge_coplanar(loans, &work, work.patches.items[i]));
     }
-    return kept.may_bounce ? scree_merge_landings(landings, contacts, scene->bodies) : SCREE_OK;
+    return kept.may_bounce ? scree_merge_landings(loans, contacts, scene->bodies) : SCREE_OK;
 }

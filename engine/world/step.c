@@ -77,10 +77,10 @@ static scree_status collide_block(void *context, size_t index, int worker)
                                      SCREE_AWAKE_AND_STATIC, scratch));
     report->pair_count = pairs.others.count;
     double paired = scree_clock_ms();
-    report->landings = (scree_landings){
-        .store = arenas_for_block(run->step.arenas, index, run->solver->block_count)};
-    SCREE_TRY(WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch,
-                                        &report->landings));
+    report->loans =
+        (scree_loans){.store = arenas_for_block(run->step.arenas, index, run->solver->block_count)};
+    SCREE_TRY(
+        WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch, &report->loans));
     SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &run->bodies->rows, block, links, scratch,
                                          &report->record_bytes));
     double collided = scree_clock_ms();
@@ -163,7 +163,7 @@ static void finish_block(void *context, scree_range blocks)
     if (blocks.first >= solver->block_count) {
         return;
     }
-    scree_part_landings(&report->landings, bodies->rows.history[rows.first].links);
+    scree_return_points(&report->loans, bodies->rows.history[rows.first].links);
     const scree_velocity *shifts = solver->shifts.items;
     report->watched_count =
         WIDE(scree_watch_block)(&run->scene, shifts, rows, solver->watched.items);

@@ -2,7 +2,7 @@
 #ifndef SCREE_WORLD_STEPPING_H
 #define SCREE_WORLD_STEPPING_H
 
-#include "narrowphase/landings.h"
+#include "narrowphase/loans.h"
 #include "solver/finish.h"
 #include "solver/joints/block_joints.h"
 #include "world/joint_tallies.h"
@@ -14,7 +14,7 @@ typedef struct scree_block_report {
     uint32_t drowsy_count;  /* bodies that have been still for long enough to sleep */
     uint32_t watched_count; /* bodies that the sweep must check */
     uint32_t unsound_count; /* those of them that it must see to */
-    scree_landings landings;
+    scree_loans loans;
     scree_block_joints block_joints;
     scree_constraints border; /* in a part of a larger world: those set aside for that */
     size_t foreign_count;     /* those, and the joints that other parts solve */

@@ -68,8 +68,58 @@ static void a_box_slides_as_far_as_coulomb_says_and_rests_on_its_corners(void **
                     speed * TIME_STEP / 4);
         assert_near(end.position.y, 0.2, TOLERANCE * 0.4);
         assert_below(end.speed, 1e-3);
-        /* Of some 200 triangles, a corner lies on one, or on the edge between two. */
-        assert_between(scree_world_stats(world).contact_count, 4, 8);
+        /* Of some 200 triangles, one is left for each corner. */
+        assert_int_equal(scree_world_stats(world).contact_count, 4);
+        scree_world_destroy(world);
+    }
+}
+
+/* Rocking carries its corners across the edges of triangles, which must not cost them their load.
+ */
+static void a_box_under_thirty_times_its_weight_falls_asleep_where_it_is(void **state)
+{
+    (void)state;
+    const vector half = {0.5, 0.5, 0.5};
+    for (int trial = 0; trial < 12; trial++) {
+        test_context("trial %d", trial);
+        scree_world_def def = scene_def();
+        def.sleeping = true;
+        scree_world *world = create_ground(def, level, FRICTION);
+        double x = 0.017 * trial;
+        scree_body box = add_box(world, half, x, 0.4 * trial, 0);
+        scree_body_def load = scene_box(world, half);
+        load.rotation = rotation_about((vector){0, 1, 0}, 0.4 * trial);
+        load.material.density *= 30;
+        scene_add(world, load, (vector){x, 3 * half.y, 0.03});
+        scene_step(world, 20 * STEPS_PER_SECOND);
+        assert_false(scree_body_is_awake(world, box));
+        vector end = scene_read(world, box).position;
+        assert_below(hypot(end.x - x, end.z - 0.03), TOLERANCE * 2 * half.x);
+        scree_world_destroy(world);
+    }
+}
+
+/* No four of its corners have all such centres of mass between them. */
+static void a_prism_rests_with_its_weight_near_any_part_of_its_rim(void **state)
+{
+    (void)state;
+    enum { SIDES = 16 };
+    scree_vec3 corners[2 * SIDES];
+    for (int i = 0; i < 2 * SIDES; i++) {
+        double angle = 2 * M_PI * (i % SIDES) / SIDES;
+        corners[i] =
+            vector_round((vector){0.5 * cos(angle), i < SIDES ? -0.1 : 0.1, 0.5 * sin(angle)});
+    }
+    for (int trial = 0; trial < 6; trial++) {
+        test_context("trial %d", trial);
+        scree_world *world = create_ground(scene_def(), level, FRICTION);
+        scree_body_def def = scene_body(scree_shape_create_hull(world, corners, 2 * SIDES));
+        def.mass_properties.mass = 100;
+        def.mass_properties.centre =
+            vector_round((vector){0.44 * cos(0.7 * trial), 0, 0.44 * sin(0.7 * trial)});
+        scree_body prism = scene_add(world, def, (vector){0.01, 0.1, 0.03});
+        scene_step(world, 2 * STEPS_PER_SECOND);
+        assert_below(vector_length(scene_read(world, prism).spin), 1e-2);
         scree_world_destroy(world);
     }
 }
@@ -138,6 +188,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_box_slides_as_far_as_coulomb_says_and_rests_on_its_corners),
+        cmocka_unit_test(a_box_under_thirty_times_its_weight_falls_asleep_where_it_is),
+        cmocka_unit_test(a_prism_rests_with_its_weight_near_any_part_of_its_rim),
         cmocka_unit_test(a_tall_box_tips_at_the_slope_that_its_foot_gives),
         cmocka_unit_test(a_plank_bridges_a_trench_and_falls_only_past_a_brink),
         cmocka_unit_test(a_creeping_body_stops_at_a_wall_of_its_own_ground),
