@@ -67,7 +67,7 @@ const bench_entry benchmarks[] = {
 
     {"deep", "a cube of 10 cm balls, 100 deep", {{.describe = describe_deep}},
      STANDARD(1000000), .floor = 4, .goal = 10,
-     .gates = {{PACKING, AT_MOST, 0.6}, {MEAN_SPEED, SHOWN, 0}}},
+     .gates = {{PACKING, AT_MOST, 0.6}, {MEAN_OVERLAP, SHOWN, 0}, {MEAN_SPEED, SHOWN, 0}}},
 
     {"ordered", "the balls, created in spatial order",
      {{"in order", .describe = describe_ordered}, {"shuffled", .describe = describe_spheres}},

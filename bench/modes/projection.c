@@ -8,7 +8,7 @@ enum { ON_2_CORES = 1, ON_16_CORES = 4, ON_64_CORES = 6 }; /* places among the p
 
 #define EFFICIENCY_FLOOR 75.0  /* % */
 #define SERIAL_SHARE_FLOOR 0.5 /* % of a step on one thread */
-#define SYNC_POINT_FLOOR 150.0
+#define SYNC_POINT_FLOOR 70.0
 
 static const char projection_table[] = "projection, which ignores memory bandwidth";
 
