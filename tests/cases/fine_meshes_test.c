@@ -167,10 +167,11 @@ static void a_creeping_body_stops_at_a_wall_of_its_own_ground(void **state)
     (void)state;
     const double half = 0.4;
     for (int trial = 0; trial < 2 * 8; trial++) {
+        scene_form form = (scene_form)(trial % 2);
         double speed = 0.005 * pow(1.6, trial >> 1);
-        test_context("%s at %g m/s", scene_form_name(trial % 2), speed);
+        test_context("%s at %g m/s", scene_form_name(form), speed);
         scree_world *world = create_ground(scene_def(), with_wall, 0);
-        scree_body_def def = scene_ball_or_cube(world, trial % 2, half);
+        scree_body_def def = scene_ball_or_cube(world, form, half);
         def.linear_velocity.x = (float)speed;
         scree_body body = scene_add(world, def, (vector){1 - half - 0.03, half, 0.03});
         double furthest = 0;
