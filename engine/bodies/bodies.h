@@ -218,4 +218,13 @@ static inline bool slots_meet(const scree_slot *a, const scree_slot *b)
            (a->group != b->group || a->group == 0);
 }
 
+/* The same for two rows, neither of which may be a sensor. */
+static inline bool bodies_may_pair(const scree_bodies *bodies, uint32_t a, uint32_t b)
+{
+    uint32_t either = bodies->rows.tag[a].flags | bodies->rows.tag[b].flags;
+    return !(either & SCREE_IS_SENSOR) &&
+           (!(either & SCREE_HAS_FILTER) ||
+            slots_meet(bodies_slot_of(bodies, a), bodies_slot_of(bodies, b)));
+}
+
 #endif

@@ -28,10 +28,18 @@ typedef struct scree_broadphase {
     scree_forest statics, sleepers, edited;
 } scree_broadphase;
 
-/* Sorts the awake bodies. The step's first stage: it changes none of them. */
+/* What keeps a block as it is; see scree_morton_sort_within(). */
+static inline scree_sort_item cut_of(uint32_t block, uint32_t end, bool is_kinematic)
+{
+    uint32_t group = is_kinematic ? SCREE_CLASS_KINEMATIC : SCREE_CLASS_ORDINARY;
+    return (scree_sort_item){end, group << SCREE_CLASS_SHIFT | block};
+}
+
+/* Sorts the awake bodies, and unless `cuts` is NULL, leaves each in its block. The step's first
+ * stage: it changes none of them. */
 SCREE_WIDE_ENTRY(scree_status, scree_broadphase_sort,
-                 (scree_broadphase * broadphase, const scree_bodies *bodies,
-                  const scree_step *step));
+                 (scree_broadphase * broadphase, const scree_bodies *bodies, const scree_step *step,
+                  const scree_sort_items *cuts));
 
 /* Permutes them into that order, in the store's other buffer, and builds their tree. They are
  * permuted even if it fails. */

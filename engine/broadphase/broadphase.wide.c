@@ -52,13 +52,18 @@ static void classify(const void *context, scree_range range, scree_sort_item *it
 }
 
 scree_status SCREE_WIDE(scree_broadphase_sort)(scree_broadphase *broadphase,
-                                               const scree_bodies *bodies, const scree_step *step)
+                                               const scree_bodies *bodies, const scree_step *step,
+                                               const scree_sort_items *cuts)
 {
     uint32_t count = bodies->awake_count;
     SCREE_TRY(SCREE_WIDE(scree_tree_reserve)(&broadphase->tree, step->memory, count));
     SCREE_TRY(SCREE_RENEW(step->memory, &broadphase->tree_slots, count));
     if (count == 0) {
         return SCREE_OK;
+    }
+    if (cuts) {
+        return SCREE_WIDE(scree_morton_sort_within)(&broadphase->order, step->team, step->memory,
+                                                    bodies->rows.position, cuts);
     }
     sorting job = {&bodies->rows, step->dt,
                    OUTSIZED_RATIO * typical_reach(&bodies->rows, count, step->dt)};

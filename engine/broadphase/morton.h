@@ -15,7 +15,8 @@ typedef struct scree_morton {
     /* NULL, or keys on a finer grid that order the items within each long run of equal keys. */
     const scree_sort_item *fine;
     uint32_t count;
-    scree_point centre; /* of the grid, and so among most of the points */
+    const scree_sort_items *cuts; /* NULL, or those that it was sorted within */
+    scree_point centre;           /* of the grid, and so among most of the points */
 
     scree_sort_items buffers[3];
     scree_indices counters;
@@ -29,7 +30,17 @@ scree_status SCREE_WIDE(scree_morton_sort)(scree_morton *order, scree_team *team
                                            scree_memory *memory, const scree_point *points,
                                            uint32_t count, scree_classify classify,
                                            const void *context);
+/* The same, but no point leaves its run. Each cut's value ends a run, and its key, which must rise
+ * from cut to cut, becomes that of all the run's items. */
+scree_status SCREE_WIDE(scree_morton_sort_within)(scree_morton *order, scree_team *team,
+                                                  scree_memory *memory, const scree_point *points,
+                                                  const scree_sort_items *cuts);
 void SCREE_WIDE(scree_morton_free)(scree_morton *order, scree_memory *memory);
+
+static inline scree_range cut_range(const scree_sort_items *cuts, size_t index)
+{
+    return (scree_range){index > 0 ? cuts->items[index - 1].value : 0, cuts->items[index].value};
+}
 
 /* Sorts a sample of at most SCREE_SAMPLE_COUNT values. */
 static inline void sort_sample(double *values, uint32_t count)

@@ -213,9 +213,39 @@ scree_status SCREE_WIDE(scree_morton_sort)(scree_morton *order, scree_team *team
     order->sorted =
         scree_sort(team, keys.to, order->buffers[1].items, count, order->counters.items);
     order->fine = NULL;
+    order->cuts = NULL;
     order->count = count;
     order->centre = keys.cells.centre;
     return refine(order, team, memory, points);
+}
+
+static void sort_one_run(void *context, scree_range cuts)
+{
+    const refining *job = context;
+    const scree_morton *order = job->order;
+    scree_range run = cut_range(order->cuts, cuts.first);
+    for (uint32_t i = run.first; i < run.end; i++) {
+        order->sorted[i] = (scree_sort_item){i, order->cuts->items[cuts.first].key};
+    }
+    refine_run(job, NULL, run.first, run.end);
+}
+
+scree_status SCREE_WIDE(scree_morton_sort_within)(scree_morton *order, scree_team *team,
+                                                  scree_memory *memory, const scree_point *points,
+                                                  const scree_sort_items *cuts)
+{
+    uint32_t count = cuts->items[cuts->count - 1].value;
+    for (int i = 0; i < 3; i++) {
+        SCREE_TRY(SCREE_RENEW(memory, &order->buffers[i], count));
+    }
+    refining job = {order, points, order->buffers[2].items, .spare = order->buffers[1].items};
+    order->sorted = order->buffers[0].items;
+    order->fine = job.fine;
+    order->cuts = cuts;
+    order->count = count;
+    order->centre = choose_grid(points, NULL, count).centre;
+    scree_parallel_ranges(team, cuts->count, 1, sort_one_run, &job);
+    return SCREE_OK;
 }
 
 void SCREE_WIDE(scree_morton_free)(scree_morton *order, scree_memory *memory)

@@ -5,12 +5,23 @@
 
 #include "broadphase/broadphase.h"
 #include "broadphase/overload.h"
+#include "core/error.h"
 
 /* Rows, in rising order of owner. Each array has room for eight more. */
 typedef struct scree_pairs {
     scree_indices owners; /* in the block */
-    scree_indices others; /* a later awake row, or a resting one */
+    scree_indices others; /* an awake row of this block or a later one, or a resting row */
 } scree_pairs;
+
+static inline scree_status pairs_add(scree_pairs *pairs, uint32_t owner, uint32_t other,
+                                     scree_arena *scratch)
+{
+    SCREE_TRY(SCREE_EXTEND(scratch, &pairs->owners, 1 + SCREE_LANES));
+    SCREE_TRY(SCREE_EXTEND(scratch, &pairs->others, 1 + SCREE_LANES));
+    pairs->owners.items[pairs->owners.count++] = owner;
+    pairs->others.items[pairs->others.count++] = other;
+    return SCREE_OK;
+}
 
 typedef enum scree_partners { SCREE_AWAKE_AND_STATIC, SCREE_SLEEPERS } scree_partners;
 
@@ -25,5 +36,11 @@ SCREE_WIDE_ENTRY(scree_status, scree_find_pairs,
                  (scree_pairs * pairs, const scree_broadphase *broadphase,
                   const scree_bodies *bodies, const scree_step *step, scree_range block,
                   scree_partners partners, scree_arena *scratch));
+
+/* The same for some rows of the block, with awake and static bodies, in a step with no crowd. */
+scree_status SCREE_WIDE(scree_find_pairs_of)(scree_pairs *pairs, const scree_broadphase *broadphase,
+                                             const scree_bodies *bodies, const scree_step *step,
+                                             scree_range block, const scree_indices *rows,
+                                             scree_arena *scratch);
 
 #endif

@@ -462,10 +462,7 @@ static void apply_masks(scree_pairs *pairs, const scree_bodies *bodies, size_t f
     for (size_t i = first; i < pairs->others.count; i++) {
         uint32_t owner = pairs->owners.items[count] = pairs->owners.items[i];
         uint32_t other = pairs->others.items[count] = pairs->others.items[i];
-        uint32_t either = bodies->rows.tag[owner].flags | bodies->rows.tag[other].flags;
-        count += !(either & SELECTIVE) ||
-                 (!(either & SCREE_IS_SENSOR) &&
-                  slots_meet(bodies_slot_of(bodies, owner), bodies_slot_of(bodies, other)));
+        count += bodies_may_pair(bodies, owner, other);
     }
     pairs->owners.count = pairs->others.count = count;
 }
@@ -573,30 +570,51 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
     return SCREE_OK;
 }
 
+/* `job` has its first fields. It gets room for the pairs of `count` bodies. */
+static scree_status open_search(search *job, scree_partners partners, size_t count)
+{
+    const scree_broadphase *broadphase = job->broadphase;
+    *job->pairs = (scree_pairs){0};
+    job->forest = partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics;
+    job->origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0});
+    if (job->bodies->rows.cell) {
+        job->awake_bounds = SCREE_WIDE(scree_tree_bounds)(&broadphase->tree);
+        job->resting_bounds = SCREE_WIDE(scree_forest_bounds)(job->forest);
+    }
+    job->flags = broadphase->awake_flags;
+    job->by_course = (scree_course_search){
+        .courses = &broadphase->courses, .tree = &broadphase->tree, .scratch = job->scratch};
+    SCREE_TRY(make_room(job, 0, count * EXPECTED_PAIRS_PER_BODY));
+    SCREE_TRY(SCREE_EXTEND(job->scratch, &job->nodes, TWIG_LEAVES + 2 * SCREE_LANES));
+    return SCREE_EXTEND(job->scratch, &job->leaves, TWIG_LEAVES + 2 * SCREE_LANES);
+}
+
+static scree_status add_leaf(search *job, scree_range leaf, scree_range block,
+                             scree_partners partners)
+{
+    scree_pairs *pairs = job->pairs;
+    size_t before = pairs->others.count;
+    SCREE_TRY(search_leaf(job, leaf.first, leaf.end - leaf.first, partners));
+    if (job->flags & SELECTIVE) {
+        apply_masks(pairs, job->bodies, before);
+    }
+    return pairs->others.count > pair_limit(block)
+               ? scree_overload_of(&job->bodies->rows, pairs->owners.items, pairs->others.items,
+                                   pairs->others.count)
+               : SCREE_OK;
+}
+
 scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadphase *broadphase,
                                           const scree_bodies *bodies, const scree_step *step,
                                           scree_range block, scree_partners partners,
                                           scree_arena *scratch)
 {
-    *pairs = (scree_pairs){0};
-    search job = {.pairs = pairs, .broadphase = broadphase, .bodies = bodies, .scratch = scratch};
-    job.forest = partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics;
-    job.origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0});
-    job.step = step;
-    if (bodies->rows.cell) {
-        job.awake_bounds = SCREE_WIDE(scree_tree_bounds)(&broadphase->tree);
-        job.resting_bounds = SCREE_WIDE(scree_forest_bounds)(job.forest);
-    }
-    job.flags = broadphase->awake_flags;
-    job.by_course = (scree_course_search){
-        .courses = &broadphase->courses, .tree = &broadphase->tree, .scratch = scratch};
+    search job = {pairs, broadphase, bodies, step, .scratch = scratch};
+    SCREE_TRY(open_search(&job, partners, block.end - block.first));
+    SCREE_TRY(reserve_neighbours(&job, &job.twig, TWIG_LEAVES));
     job.is_crowd =
         broadphase->courses.are_made &&
         SCREE_WIDE(scree_is_crowd)(&broadphase->tree, &broadphase->convoys, &bodies->rows, block);
-    SCREE_TRY(make_room(&job, 0, (size_t)(block.end - block.first) * EXPECTED_PAIRS_PER_BODY));
-    SCREE_TRY(SCREE_EXTEND(scratch, &job.nodes, TWIG_LEAVES + 2 * SCREE_LANES));
-    SCREE_TRY(SCREE_EXTEND(scratch, &job.leaves, TWIG_LEAVES + 2 * SCREE_LANES));
-    SCREE_TRY(reserve_neighbours(&job, &job.twig, TWIG_LEAVES));
 
     scree_range twig = {0};
     const uint8_t *leaf_sizes = broadphase->tree.leaf_sizes.items;
@@ -608,15 +626,21 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
                 walk_for_twig(&job, box, first);
             }
         }
-        size_t before = pairs->others.count;
-        SCREE_TRY(search_leaf(&job, first, leaf_sizes[first], partners));
-        if (job.flags & SELECTIVE) {
-            apply_masks(pairs, bodies, before);
-        }
-        if (pairs->others.count > pair_limit(block)) {
-            return scree_overload_of(&bodies->rows, pairs->owners.items, pairs->others.items,
-                                     pairs->others.count);
-        }
+        SCREE_TRY(add_leaf(&job, (scree_range){first, first + leaf_sizes[first]}, block, partners));
+    }
+    return SCREE_OK;
+}
+
+/* Each asks as a leaf of its own. */
+scree_status SCREE_WIDE(scree_find_pairs_of)(scree_pairs *pairs, const scree_broadphase *broadphase,
+                                             const scree_bodies *bodies, const scree_step *step,
+                                             scree_range block, const scree_indices *rows,
+                                             scree_arena *scratch)
+{
+    search job = {pairs, broadphase, bodies, step, .scratch = scratch};
+    SCREE_TRY(open_search(&job, SCREE_AWAKE_AND_STATIC, rows->count));
+    for (const uint32_t *row = rows->items; row < rows->items + rows->count; row++) {
+        SCREE_TRY(add_leaf(&job, (scree_range){*row, *row + 1}, block, SCREE_AWAKE_AND_STATIC));
     }
     return SCREE_OK;
 }

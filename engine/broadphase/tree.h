@@ -37,6 +37,22 @@ typedef struct scree_block {
     scree_range nodes; /* the first is its root */
 } scree_block;
 
+static inline uint32_t block_holding(const scree_block *blocks, uint32_t count, uint32_t item)
+{
+    uint32_t first = 0;
+    for (uint32_t left = count; left > 1; left -= left / 2) {
+        first += blocks[first + left / 2].items.first <= item ? left / 2 : 0;
+    }
+    return first;
+}
+
+enum { SCREE_SMALL_BLOCK = 512 }; /* items, in a block of a small world */
+
+static inline size_t tree_most_blocks(size_t item_count)
+{
+    return item_count / SCREE_SMALL_BLOCK + 2 * SCREE_CLASS_COUNT;
+}
+
 typedef struct scree_tree {
     uint32_t item_count; /* 0: empty, and nothing below is valid */
     uint32_t root;
@@ -73,6 +89,10 @@ bool SCREE_WIDE(scree_tree_visit)(const scree_tree *tree, scree_box box, scree_i
 /* The same in another order, which is quicker for a small box. */
 bool SCREE_WIDE(scree_tree_visit_by_level)(const scree_tree *tree, scree_box box,
                                            scree_item_visitor visit, void *context);
+
+/* Visits the numbers of the blocks that may have such items, in rising order. */
+void SCREE_WIDE(scree_tree_visit_blocks)(const scree_tree *tree, scree_box box,
+                                         scree_item_visitor visit, void *context);
 
 static inline uint32_t leaf_first(uint32_t child)
 {

@@ -5,7 +5,7 @@
 enum {
     /* Items in a block. Larger blocks have fewer contacts between them, and smaller ones give more
      * threads work. The size goes by the items alone, so results do not depend on threads. */
-    SMALL_BLOCK = 512,
+    SMALL_BLOCK = SCREE_SMALL_BLOCK,
     MEDIUM_BLOCK = 1024,
     LARGE_BLOCK = 2048,
     MEDIUM_FROM = 1 << 14,
@@ -24,7 +24,7 @@ scree_status SCREE_WIDE(scree_tree_reserve)(scree_tree *tree, scree_memory *memo
 {
     tree->item_count = 0;
     tree->blocks.count = 0;
-    size_t blocks = count / SMALL_BLOCK + 2 * SCREE_CLASS_COUNT;
+    size_t blocks = tree_most_blocks(count);
     SCREE_TRY(SCREE_RENEW(memory, &tree->blocks, blocks));
     SCREE_TRY(SCREE_RENEW(memory, &tree->block_keys, blocks));
     SCREE_TRY(SCREE_RENEW(memory, &tree->nodes, count / ITEMS_PER_NODE + 2 * blocks));
@@ -73,6 +73,20 @@ static void plan_blocks(scree_tree *tree, const scree_morton *order)
         }
         tree->class_ends[group] = (uint32_t)tree->blocks.count;
         first = end;
+    }
+}
+
+/* The windows of blocks that are given have no play. */
+static void adopt_cuts(scree_tree *tree, const scree_sort_items *cuts)
+{
+    for (uint32_t i = 0; i < cuts->count; i++) {
+        uint32_t first = cut_range(cuts, i).first;
+        tree->blocks.items[i].items = (scree_range){first, first};
+    }
+    tree->blocks.count = cuts->count;
+    for (uint64_t group = 0; group < SCREE_CLASS_COUNT; group++) {
+        tree->class_ends[group] =
+            first_with_key(cuts->items, 0, (uint32_t)cuts->count, (group + 1) << SCREE_CLASS_SHIFT);
     }
 }
 
@@ -203,7 +217,11 @@ void SCREE_WIDE(scree_tree_build)(scree_tree *tree, scree_team *team, const scre
     building job = {tree, order, fill, context};
     tree->item_count = order->count;
     tree->blocks.count = 0;
-    plan_blocks(tree, order);
+    if (order->cuts) {
+        adopt_cuts(tree, order->cuts);
+    } else {
+        plan_blocks(tree, order);
+    }
     uint32_t count = (uint32_t)tree->blocks.count;
     scree_parallel_ranges(team, count, CUTS_PER_JOB, cut_blocks, &job);
     for (uint32_t i = 0; i < count; i++) {
@@ -252,6 +270,31 @@ bool SCREE_WIDE(scree_tree_visit)(const scree_tree *tree, scree_box box, scree_i
         }
     }
     return true;
+}
+
+static bool visit_blocks_under(const scree_tree *tree, uint32_t index, const scree_wide_box *query,
+                               scree_item_visitor visit, void *context)
+{
+    const scree_node *node = &tree->nodes.items[index];
+    if (index < tree->top_nodes.first) {
+        return visit(context, block_holding(tree->blocks.items, (uint32_t)tree->blocks.count,
+                                            (uint32_t)node->ends[0] - 1));
+    }
+    scree_mask met = wide_box_overlaps(&node->boxes, query) & ints_less(ints_splat(0), node->ends);
+    for (uint32_t bits = mask_bits(met); bits != 0; bits &= bits - 1) {
+        if (!visit_blocks_under(tree, (uint32_t)node->children[lowest_bit(bits)], query, visit,
+                                context)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void SCREE_WIDE(scree_tree_visit_blocks)(const scree_tree *tree, scree_box box,
+                                         scree_item_visitor visit, void *context)
+{
+    scree_wide_box query = wide_box_splat(box);
+    (void)visit_blocks_under(tree, tree->root, &query, visit, context);
 }
 
 /* The loads of one level overlap, and nothing branches on a box until the items are visited. */

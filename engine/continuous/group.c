@@ -80,10 +80,16 @@ static void invite(gathering *job, uint32_t row, tie bond)
     }
 }
 
+/* One that is kinematic for a slice still has the links of the last step, which do not count. */
+static uint32_t own_link_count(const scree_rows *rows, uint32_t row)
+{
+    return rows->tag[row].flags & SCREE_IS_KINEMATIC ? 0 : rows->history[row].link_count;
+}
+
 static bool has_loaded_link(const scree_rows *rows, uint32_t owner, uint32_t other)
 {
     const scree_history *history = &rows->history[owner];
-    for (uint32_t i = 0; i < history->link_count; i++) {
+    for (uint32_t i = 0; i < own_link_count(rows, owner); i++) {
         const scree_link *link = &history->links[i];
         if (link->other == rows->tag[other].slot && link_bore_load(link)) {
             return true;
@@ -95,8 +101,8 @@ static bool has_loaded_link(const scree_rows *rows, uint32_t owner, uint32_t oth
 static bool note_partner(void *context, uint32_t row)
 {
     gathering *job = context;
-    return !has_loaded_link(&job->scene->bodies->rows, index_min(row, job->row),
-                            index_max(row, job->row)) ||
+    const scree_rows *rows = &job->scene->bodies->rows;
+    return !(has_loaded_link(rows, row, job->row) || has_loaded_link(rows, job->row, row)) ||
            set_add(&job->partners, row, SCREE_MOST_MEMBERS);
 }
 
@@ -294,22 +300,25 @@ static void add_push(pushing *job, const scree_link *link, uint32_t row_a, uint3
     job->any = true;
 }
 
-static bool add_pushes_of(void *context, uint32_t row)
+static void add_pushes_between(pushing *job, uint32_t owner, uint32_t other)
 {
-    pushing *job = context;
-    if (atomic_load_explicit(&job->group->roles[row], memory_order_relaxed) &
-        (SCREE_MEMBER | SCREE_BOUNDARY)) {
-        return true;
-    }
     const scree_rows *rows = &job->scene->bodies->rows;
-    uint32_t owner = index_min(row, job->row);
-    uint32_t other = index_max(row, job->row);
-    for (uint32_t i = 0; i < rows->history[owner].link_count; i++) {
+    for (uint32_t i = 0; i < own_link_count(rows, owner); i++) {
         const scree_link *link = &rows->history[owner].links[i];
         if (link->other == rows->tag[other].slot && link_bore_load(link)) {
             uint32_t a = link->code & SCREE_LINK_OWNER_IS_B ? other : owner;
             add_push(job, link, a, owner ^ other ^ a);
         }
+    }
+}
+
+static bool add_pushes_of(void *context, uint32_t row)
+{
+    pushing *job = context;
+    if (!(atomic_load_explicit(&job->group->roles[row], memory_order_relaxed) &
+          (SCREE_MEMBER | SCREE_BOUNDARY))) {
+        add_pushes_between(job, row, job->row);
+        add_pushes_between(job, job->row, row);
     }
     return true;
 }

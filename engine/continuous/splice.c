@@ -15,16 +15,6 @@ struct scree_excerpt {
                                        sizeof(scree_rolling)];
 };
 
-/* Returns the end of the copy, which begins at `place`. */
-static char *copy_link(scree_link *to, char *place, const scree_link *from)
-{
-    size_t prefix = code_prefix_size(from->code);
-    memcpy(place, (const char *)link_record(from) - prefix, code_size(from->code));
-    to->other = from->other;
-    link_point_to(to, from->code, place + prefix);
-    return place + code_size(from->code);
-}
-
 /* ---- After each slice ------------------------------------------------------------------------ */
 
 /* From where the body began the step to where it began the slice. */
@@ -100,7 +90,7 @@ static void take_excerpt(scree_excerpt *excerpt, const scree_slice *slice, uint3
 {
     const scree_bodies *bodies = slice->scene.bodies;
     uint32_t other = bodies_row(bodies, link->other);
-    copy_link(&excerpt->link, excerpt->contents, link);
+    link_copy(&excerpt->link, excerpt->contents, link);
     scree_cached_manifold *record = link_record(&excerpt->link);
     if (code_kind(link->code) != SCREE_CONTACT_SPHERES && record->distance <= SCREE_ONE_STEP) {
         uint32_t a = link->code & SCREE_LINK_OWNER_IS_B ? other : row;
@@ -281,7 +271,7 @@ scree_status scree_splice_links(const scree_bodies *bodies, const scree_group *g
     history->link_count = links.count;
     next += links.count * sizeof(scree_link);
     for (uint32_t i = 0; i < links.count; i++) {
-        next = copy_link(&history->links[i], next, links.items[i]);
+        next = link_copy(&history->links[i], next, links.items[i]);
     }
     memset(next, 0, SCREE_CACHE_PADDING);
     return SCREE_OK;

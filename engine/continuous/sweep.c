@@ -124,9 +124,7 @@ bool scree_sweep_may_meet(const scree_sweeping *scene, uint32_t a, uint32_t b)
 {
     const scree_bodies *bodies = scene->bodies;
     uint32_t either = bodies->rows.tag[a].flags | bodies->rows.tag[b].flags;
-    return a != b && !(either & SCREE_IS_SENSOR) &&
-           (!(either & SCREE_HAS_FILTER) ||
-            slots_meet(bodies_slot_of(bodies, a), bodies_slot_of(bodies, b))) &&
+    return a != b && bodies_may_pair(bodies, a, b) &&
            !(either & SCREE_HAS_JOINTS && scree_joints_part(scene->joints, bodies, a, b));
 }
 

@@ -45,8 +45,13 @@ void scree_sort_here(scree_sort_item *items, scree_sort_item *spare, size_t coun
         return;
     }
     uint32_t differing = 0;
+    bool is_sorted = true;
     for (size_t i = 1; i < count; i++) {
         differing |= items[i].key ^ items[0].key;
+        is_sorted &= items[i - 1].key <= items[i].key;
+    }
+    if (is_sorted) {
+        return;
     }
     scree_sort_item *from = items;
     scree_sort_item *to = spare;

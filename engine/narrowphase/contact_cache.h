@@ -79,6 +79,11 @@ typedef struct scree_cached_manifold {
     scree_cached_point points[SCREE_MAX_POINTS];
 } scree_cached_manifold;
 
+static inline bool manifold_lasts(const scree_cached_manifold *manifold)
+{
+    return manifold->distance > SCREE_ONE_STEP;
+}
+
 enum { SCREE_PIECE_BITS = 26 };
 _Static_assert(SCREE_MAX_TRIANGLES <= 1 << SCREE_PIECE_BITS, "a link names any triangle");
 
@@ -253,6 +258,16 @@ static inline void link_point_to(scree_link *link, uint32_t code, const void *re
 {
     uint32_t offset = (uint32_t)((const scree_link *)record - link);
     link->code = (code & SCREE_LINK_FLAG_BITS) | offset << SCREE_LINK_OFFSET_SHIFT;
+}
+
+/* Returns the end of the copy, which begins at `place`. */
+static inline char *link_copy(scree_link *to, char *place, const scree_link *from)
+{
+    size_t prefix = code_prefix_size(from->code);
+    memcpy(place, (const char *)link_record(from) - prefix, code_size(from->code));
+    to->other = from->other;
+    link_point_to(to, from->code, place + prefix);
+    return place + code_size(from->code);
 }
 
 #endif

@@ -38,7 +38,7 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
                                               scree_arena *store, scree_arena *scratch,
                                               size_t *stored_bytes)
 {
-    const scree_pending_contact *all = contacts->items;
+    scree_pending_contact *all = contacts->items;
     size_t count = contacts->count;
     uint8_t sizes[SCREE_LINK_FLAG_BITS + 1];
     for (uint32_t code = 0; code <= SCREE_LINK_FLAG_BITS; code++) {
@@ -61,7 +61,7 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
     scree_link *links = (void *)bytes;
     char *next = (char *)(links + count);
     for (size_t i = 0; i < count; i++) {
-        const scree_pending_contact *pending = &all[i];
+        scree_pending_contact *pending = &all[i];
         uint32_t code = pending->link.code;
         size_t prefix = code_prefix_size(code);
         char *record = next + prefix;
@@ -76,6 +76,7 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
         } else {
             copy_record(next, (const char *)pending->record - prefix, own_size);
         }
+        pending->record = record;
         next += own_size;
     }
     memset(next, 0, SCREE_CACHE_PADDING);

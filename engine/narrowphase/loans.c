@@ -84,8 +84,9 @@ static void return_point(scree_cached_manifold *to, scree_cached_manifold *from,
     from->forces[k] = from->mean_forces[k] = 0;
 }
 
-void scree_return_points(const scree_loans *loans, const scree_link *links)
+void scree_return_points(const scree_loans *loans)
 {
+    const scree_link *links = loans->links;
     for (size_t i = 0; i < loans->all.count; i++) {
         const uint32_t *sources = loans->all.items[i].links;
         for (int k = 1; k < SCREE_MAX_POINTS; k++) {

@@ -15,6 +15,7 @@ typedef struct scree_loan {
 typedef struct scree_loans {
     scree_arena *store; /* set by the caller; it must last through the solve */
     SCREE_ARRAY(scree_loan) all;
+    const scree_link *links; /* set by the caller, once they are cached */
 } scree_loans;
 
 /* In B's axes. Until it is lent, each point's base is its separation. */
@@ -57,6 +58,6 @@ void scree_keep_outermost(scree_plane_points *all, float lean);
 scree_loan scree_lend_points(const scree_plane_points *all, const scree_pending_contact *contacts);
 
 /* After the solve: each point goes back to its own link, with its share of the forces. */
-void scree_return_points(const scree_loans *loans, const scree_link *links);
+void scree_return_points(const scree_loans *loans);
 
 #endif

@@ -30,6 +30,13 @@ typedef struct scree_pending_contact {
 
 typedef SCREE_ARRAY(scree_pending_contact) scree_pending_contacts;
 
+static inline scree_pending_contact link_as_pending(const scree_bodies *bodies, uint32_t owner,
+                                                    const scree_link *link)
+{
+    return (scree_pending_contact){owner, bodies_row(bodies, link->other), *link, link_record(link),
+                                   NULL};
+}
+
 /* Laid out as a record with its prefix. */
 typedef struct scree_fresh_record {
     scree_pieces pieces;
@@ -53,10 +60,14 @@ SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
                   scree_pairs *pairs, scree_range block, scree_arena *scratch,
                   struct scree_loans *loans));
 
-/* Writes the block's links and cached contacts to `store`. */
+/* Writes the block's links and cached contacts to `store`, and points `contacts` at those. */
 SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,
                  (const scree_pending_contacts *contacts, const scree_rows *rows, scree_range block,
                   scree_arena *store, scree_arena *scratch, size_t *stored_bytes));
+
+/* What a block's links were cached from, or would have been, but for their old links. */
+scree_status scree_recover_pending(scree_pending_contacts *contacts, const scree_bodies *bodies,
+                                   scree_range block, scree_arena *scratch);
 
 /* A body's row before the step. The new row's history is rewritten while other blocks read. */
 static inline const scree_history *old_history(const scree_colliding *scene, uint32_t row)

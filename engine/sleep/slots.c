@@ -143,11 +143,7 @@ void scree_sleep_move_links(scree_history *history, scree_link *to)
     for (uint32_t k = 0; k < history->link_count; k++) {
         const scree_link *link = &history->links[k];
         if (is_kept(link)) {
-            size_t prefix = code_prefix_size(link->code);
-            memcpy(next, (const char *)link_record(link) - prefix, code_size(link->code));
-            copy->other = link->other;
-            link_point_to(copy++, link->code, next + prefix);
-            next += code_size(link->code);
+            next = link_copy(copy++, next, link);
         }
     }
     history->links = to;

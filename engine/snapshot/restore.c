@@ -14,6 +14,7 @@
     STORE(scree_materials, materials, world->bodies->materials)                                    \
     STORE(scree_sleep, sleep, *world->sleep)                                                       \
     STORE(scree_joints, joints, *world->joints)                                                    \
+    STORE(scree_epoch, epoch, *world->epoch)                                                       \
     STORE(scree_events, events, *world->events)
 
 typedef struct kept_body {
@@ -56,6 +57,7 @@ static void free_small_stores(aside *old)
     SCREE_FREE(memory, &old->materials.pairs);
     scree_sleep_free(&old->sleep, memory);
     scree_joints_free(&old->joints, memory);
+    scree_epoch_free(&old->epoch, memory);
     scree_events_free(&old->events, memory);
 }
 

@@ -17,6 +17,7 @@ typedef struct scree_saving {
     scree_indices loose_slots;      /* of a state: those that are not its level's */
     const scree_sort_item *islands; /* value: an island; key: its first living member */
     scree_body_pair *touches, *overlaps;
+    uint32_t *rows_by_home; /* in an epoch */
 } scree_saving;
 
 /* A slot that a state lists, and what the world had there. */
@@ -42,6 +43,7 @@ typedef struct scree_loading {
     scree_sort_item *sleepers;
     scree_indices requested; /* a member of each asked to wake island */
     scree_body_pairs body_pairs;
+    atomic_bool has_unfit_epoch;
 
     /* For a state. */
     scree_level_head level;
@@ -99,6 +101,8 @@ typedef struct scree_section {
     SECTION(bodies)                                                                                \
     SECTION(body_states)                                                                           \
     SECTION(contacts)                                                                              \
+    SECTION(epoch)                                                                                 \
+    SECTION(seats)                                                                                 \
     SECTION(islands)                                                                               \
     SECTION(joints)                                                                                \
     SECTION(joint_chain)                                                                           \

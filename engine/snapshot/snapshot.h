@@ -2,6 +2,7 @@
 #ifndef SCREE_SNAPSHOT_SNAPSHOT_H
 #define SCREE_SNAPSHOT_SNAPSHOT_H
 
+#include "epochs/epoch.h"
 #include "events/events.h"
 #include "sleep/sleep.h"
 #include "snapshot/medium.h"
@@ -20,6 +21,7 @@ typedef struct scree_contents {
     scree_sleep *sleep;
     scree_joints *joints;
     scree_events *events;
+    scree_epoch *epoch;
 
     /* A state has no shapes, and keeps the first resting rows apart, as its level; see level.c. */
     bool is_state;

@@ -127,15 +127,6 @@ static scree_status take_members(const scree_pass *shared, scree_solver_block *b
     return SCREE_OK;
 }
 
-static uint32_t block_holding(const scree_solver *solver, uint32_t row)
-{
-    uint32_t first = 0;
-    for (uint32_t left = solver->block_count; left > 1; left -= left / 2) {
-        first += solver->rows_of_blocks[first + left / 2].items.first <= row ? left / 2 : 0;
-    }
-    return first;
-}
-
 /* Sorts them by span, which each carries as its colour meanwhile. */
 static scree_status set_aside(const scree_solver *solver, scree_solver_block *block, uint32_t index,
                               scree_constraint *const *crossings, uint32_t count,
@@ -145,7 +136,8 @@ static scree_status set_aside(const scree_solver *solver, scree_solver_block *bl
     uint8_t flags = 0;
     for (uint32_t i = 0; i < count; i++) {
         scree_constraint *one = crossings[i];
-        one->colour = highest_bit(index ^ block_holding(solver, index_max(one->a, one->b)));
+        one->colour = highest_bit(index ^ block_holding(solver->rows_of_blocks, solver->block_count,
+                                                        index_max(one->a, one->b)));
         places[one->colour + 1]++;
         flags |= one->flags;
     }
@@ -217,22 +209,58 @@ static void sort_constraints(scree_constraint **sorted, uint32_t ends[SORTS], sc
     }
 }
 
-/* `listed` are the constraints of one tier. */
-static scree_status take_constraints(const scree_solver *solver, const scree_tier *tier,
-                                     uint32_t index, scree_constraint *listed, scree_arena *store,
+/* Adds those of one level to `list`, and returns their count. */
+static uint32_t list_kept_crossings(scree_constraint **list, const scree_kept_contacts *kept,
+                                    uint32_t level)
+{
+    uint32_t count = 0;
+    uint32_t first = kept->run_count > 0 ? kept->run_ends[kept->run_count - 1] : 0;
+    for (uint32_t i = first; i < kept->count; i++) {
+        list[count] = (scree_constraint *)kept->items[i];
+        count += kept->items[i]->level == level;
+    }
+    return count;
+}
+
+static scree_status prepare_interior(const scree_solver *solver, const scree_tier *tier,
+                                     scree_solver_block *block, scree_arena *store,
                                      scree_arena *scratch)
 {
+    scree_schedule *interior = &block->interior;
+    size_t count = 0;
+    for (uint32_t i = 0; i < interior->run_count; i++) {
+        count += interior->runs[i].count;
+    }
+    block->constraint_count = count + block_crossing_count(block);
+    SCREE_TRY(count > 0 ? SCREE_WIDE(scree_schedule_allocate)(interior, store) : SCREE_OK);
+    if (block->turning_count > 0 && block->turning_count < block->member_count) {
+        SCREE_TRY(SCREE_WIDE(scree_schedule_group_turning)(interior, tier->pass.motions.turning,
+                                                           count, scratch));
+    }
+    SCREE_WIDE(scree_schedule_repack)(interior, solver->lane_offset);
+    block->due = SCREE_WIDE(scree_schedule_run)(interior, &tier->pass, SCREE_PASS_PREPARE);
+    return SCREE_OK;
+}
+
+/* `fresh` are the constraints of one tier, and `kept` those of all. */
+static scree_status take_constraints(const scree_solver *solver, uint32_t level, uint32_t index,
+                                     scree_constraints fresh, const scree_kept_contacts *kept,
+                                     scree_arena *store, scree_arena *scratch)
+{
+    const scree_tier *tier = &solver->tiers[level];
     scree_solver_block *block = &tier->blocks[index];
+    scree_simd simd = tier->pass.step->simd;
     scree_range rows = block->rows;
     size_t row_count = rows.end - rows.first;
     scree_constraint **all;
     uint32_t ends[SORTS];
-    SCREE_TAKE(scratch, all, block->constraint_count + 1);
+    SCREE_TAKE(scratch, all, fresh.count + kept->count + 1);
     uint32_t *places;
-    SCREE_TAKE(scratch, places, block->constraint_count + 1);
-    sort_constraints(all, ends, listed, block->constraint_count, rows, places);
+    SCREE_TAKE(scratch, places, fresh.count + 1);
+    sort_constraints(all, ends, fresh.items, fresh.count, rows, places);
     size_t count = ends[ANCHORED];
     size_t anchored_count = count - ends[BETWEEN_OWN];
+    ends[CROSSING] += list_kept_crossings(all + fresh.count, kept, level);
     SCREE_TRY(set_aside(solver, block, index, all + count, ends[CROSSING] - ends[ANCHORED], store));
 
     uint32_t *masks;
@@ -240,14 +268,12 @@ static scree_status take_constraints(const scree_solver *solver, const scree_tie
     memset(masks, 0, 2 * row_count * sizeof *masks);
     uint32_t colour_count =
         colour_interior(all, count, anchored_count, rows, masks, masks + row_count);
-    SCREE_TRY(SCREE_WIDE(scree_schedule_build_from)(&block->interior, all, count, colour_count,
-                                                    tier->pass.step->simd, store, scratch));
-    if (block->turning_count > 0 && block->turning_count < block->member_count) {
-        SCREE_TRY(SCREE_WIDE(scree_schedule_group_turning)(
-            &block->interior, tier->pass.motions.turning, count, scratch));
+    SCREE_TRY(SCREE_WIDE(scree_schedule_sort)(&block->interior, all, count, colour_count, simd,
+                                              store, scratch));
+    if (kept->run_count > 0) {
+        SCREE_TRY(SCREE_WIDE(scree_schedule_add_kept)(&block->interior, kept, level, simd, store));
     }
-    SCREE_WIDE(scree_schedule_repack)(&block->interior, solver->lane_offset);
-    block->due = SCREE_WIDE(scree_schedule_run)(&block->interior, &tier->pass, SCREE_PASS_PREPARE);
+    SCREE_TRY(prepare_interior(solver, tier, block, store, scratch));
     if (block->turning_count == 0 || !tier->pass.refined) {
         return SCREE_OK;
     }
@@ -282,13 +308,14 @@ static void count_members(uint32_t counts[SCREE_LEVELS], const scree_tag *tags, 
 
 scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t index,
                                                  scree_constraints *constraints,
+                                                 const scree_kept_contacts *kept,
                                                  scree_arena *scratch, bool *uneven)
 {
     const scree_pass *pass = &solver->tiers[0].pass;
     const scree_constraint *end = constraints->items + constraints->count;
     scree_range rows = solver->rows_of_blocks[index].items;
     scree_arena *store = arenas_for_block(pass->step->arenas, index, solver->block_count);
-    uint32_t flags = 0;
+    uint32_t flags = kept->flags;
     for (const scree_constraint *one = constraints->items; one < end; one++) {
         flags |= one->flags;
     }
@@ -306,19 +333,18 @@ scree_status SCREE_WIDE(scree_solver_take_block)(scree_solver *solver, uint32_t 
         if (block->member_count == 0) {
             continue;
         }
-        scree_constraint *own = constraints->items;
-        block->constraint_count = constraints->count;
+        scree_constraints own = *constraints;
         if (block->member_count < rows.end - rows.first) {
-            SCREE_TAKE(scratch, own, constraints->count + 1);
-            block->constraint_count = 0;
+            SCREE_TAKE(scratch, own.items, constraints->count + 1);
+            own.count = 0;
             for (const scree_constraint *one = constraints->items; one < end; one++) {
-                own[block->constraint_count] = *one;
-                block->constraint_count += one->level == level;
+                own.items[own.count] = *one;
+                own.count += one->level == level;
             }
         }
         block->bounces = flags & SCREE_CONSTRAINT_BOUNCES;
         SCREE_TRY(take_members(&tier->pass, block, level, store));
-        SCREE_TRY(take_constraints(solver, tier, index, own, store, scratch));
+        SCREE_TRY(take_constraints(solver, level, index, own, kept, store, scratch));
     }
     return SCREE_OK;
 }

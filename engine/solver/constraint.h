@@ -48,10 +48,17 @@ typedef SCREE_ARRAY(scree_constraint) scree_constraints;
 /* A constraint is SCREE_CONSTRAINT_ANISOTROPIC if either body has any of these. */
 enum { SCREE_NEEDS_TENSOR = SCREE_IS_ANISOTROPIC | SCREE_HAS_LOCKS | SCREE_IS_OFF_CENTRE };
 
-/* Lists the contacts that a block's bodies have cached.
- * `pending`, unless NULL, is what they were cached from, and saves looking their rows up. */
+/* Lists those that are not gaps. They must have been cached. */
 SCREE_WIDE_ENTRY(scree_status, scree_list_constraints,
-                 (scree_constraints * constraints, const scree_colliding *scene, scree_range block,
-                  const scree_pending_contacts *pending, scree_arena *scratch));
+                 (scree_constraints * constraints, const scree_bodies *bodies,
+                  const scree_pending_contacts *pending, float dt, scree_arena *scratch));
+
+/* Contacts that an earlier step has coloured: run by run, and after the last run the crossings. */
+typedef struct scree_kept_contacts {
+    const scree_constraint **items;
+    uint32_t *run_ends;
+    uint32_t count, run_count;
+    uint32_t flags; /* of them all */
+} scree_kept_contacts;
 
 #endif

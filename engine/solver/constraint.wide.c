@@ -100,20 +100,6 @@ SCREE_INLINE scree_constraint *list_links(scree_constraint *next, scree_constrai
     return next;
 }
 
-/* What the narrowphase had for a block's links, as far as list_links() reads it. */
-static void recover_pending(scree_pending_contact *pending, const scree_bodies *bodies,
-                            scree_range block)
-{
-    for (uint32_t row = block.first; row < block.end; row++) {
-        const scree_history *history = &bodies->rows.history[row];
-        for (uint32_t i = 0; i < history->link_count; i++) {
-            scree_link link = history->links[i];
-            *pending++ = (scree_pending_contact){
-                .owner = row, .other = bodies_row(bodies, link.other), .link = link};
-        }
-    }
-}
-
 SCREE_INLINE bool is_broad_and_loaded(const scree_constraint *contact)
 {
     return contact->kind > SCREE_CONTACT_ONE_POINT && (contact->colour - 1) % STATES == LOADED &&
@@ -137,24 +123,14 @@ static void count_siblings(scree_constraint *contacts, size_t count)
 }
 
 scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
-                                                const scree_colliding *scene, scree_range block,
-                                                const scree_pending_contacts *pending,
+                                                const scree_bodies *bodies,
+                                                const scree_pending_contacts *pending, float dt,
                                                 scree_arena *scratch)
 {
-    const scree_bodies *bodies = scene->bodies;
-    const scree_history *histories = bodies->rows.history;
-    /* A block's links are contiguous, and in order of owner. */
-    const scree_link *links = histories[block.first].links;
-    const scree_history *last = &histories[block.end - 1];
-    size_t count = (size_t)(last->links + last->link_count - links);
-    SCREE_ASSERT(!pending || pending->count == count);
+    const scree_pending_contact *all = pending->items;
+    size_t count = pending->count;
     scree_constraint *listed;
     SCREE_TAKE(scratch, listed, count + 1);
-    scree_pending_contact *all = pending ? pending->items : NULL;
-    if (!pending) {
-        SCREE_TAKE(scratch, all, count + 1);
-        recover_pending(all, bodies, block);
-    }
     const scree_rows rows = bodies->rows;
     scree_constraint *next = listed;
     scree_ints codes = ints_splat(0);
@@ -165,12 +141,12 @@ scree_status SCREE_WIDE(scree_list_constraints)(scree_constraints *constraints,
         for (size_t lane = 0; lane < SCREE_LANES; lane++) {
             size_t i = size_min(first + lane, count - 1);
             items[lane] = &all[i];
-            records[lane] = link_record(&links[i]);
+            records[lane] = all[i].record;
         }
         scree_wide4 heads = wide4_read(items, 0);
         codes |= (scree_ints)heads.w;
-        next = list_links(next, listed + count, &rows, heads, records, bits_first(count - first),
-                          scene->step->dt);
+        next =
+            list_links(next, listed + count, &rows, heads, records, bits_first(count - first), dt);
     }
     if (mask_any(ints_have(codes, SCREE_LINK_PIECES))) {
         count_siblings(listed, (size_t)(next - listed));

@@ -69,12 +69,16 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
                                               uint32_t colour_count, scree_simd simd,
                                               scree_arena *store, scree_arena *scratch);
 
-/* The same for constraints that lie anywhere. Each run keeps them in this order. */
-scree_status SCREE_WIDE(scree_schedule_build_from)(scree_schedule *schedule,
-                                                   scree_constraint *const *constraints,
-                                                   size_t count, uint32_t colour_count,
-                                                   scree_simd simd, scree_arena *store,
-                                                   scree_arena *scratch);
+/* The sorting alone, for constraints that lie anywhere. Each run keeps them in this order. */
+scree_status SCREE_WIDE(scree_schedule_sort)(scree_schedule *schedule,
+                                             scree_constraint *const *constraints, size_t count,
+                                             uint32_t colour_count, scree_simd simd,
+                                             scree_arena *store, scree_arena *scratch);
+
+/* Before it is allocated: adds the kept runs of one level, ahead of its own anchored ones. */
+scree_status SCREE_WIDE(scree_schedule_add_kept)(scree_schedule *schedule,
+                                                 const scree_kept_contacts *kept, uint32_t level,
+                                                 scree_simd simd, scree_arena *store);
 
 /* A turning body has its whole batch weighed again in each sub-step. So the manifolds that have one
  * go to the end of their runs, which changes no result. */

@@ -109,11 +109,10 @@ static void check_run(const scree_run *run)
 #define check_run(run) ((void)(run))
 #endif
 
-scree_status SCREE_WIDE(scree_schedule_build_from)(scree_schedule *schedule,
-                                                   scree_constraint *const *constraints,
-                                                   size_t count, uint32_t colour_count,
-                                                   scree_simd simd, scree_arena *store,
-                                                   scree_arena *scratch)
+scree_status SCREE_WIDE(scree_schedule_sort)(scree_schedule *schedule,
+                                             scree_constraint *const *constraints, size_t count,
+                                             uint32_t colour_count, scree_simd simd,
+                                             scree_arena *store, scree_arena *scratch)
 {
     *schedule = (scree_schedule){0};
     if (count == 0) {
@@ -159,7 +158,34 @@ scree_status SCREE_WIDE(scree_schedule_build_from)(scree_schedule *schedule,
         scree_run *run = &schedule->runs[i];
         run->anchored = run->constraints[0]->flags & SCREE_CONSTRAINT_ANCHORED;
     }
-    return SCREE_WIDE(scree_schedule_allocate)(schedule, store);
+    return SCREE_OK;
+}
+
+scree_status SCREE_WIDE(scree_schedule_add_kept)(scree_schedule *schedule,
+                                                 const scree_kept_contacts *kept, uint32_t level,
+                                                 scree_simd simd, scree_arena *store)
+{
+    const scree_schedule fresh = *schedule;
+    SCREE_TAKE(store, schedule->runs, (size_t)fresh.run_count + kept->run_count);
+    scree_run *next = schedule->runs;
+    uint32_t taken = 0;
+    for (; taken < fresh.run_count && !fresh.runs[taken].anchored; taken++) {
+        *next++ = fresh.runs[taken];
+    }
+    for (uint32_t i = 0, first = 0; i < kept->run_count; first = kept->run_ends[i++]) {
+        const scree_constraint *one = kept->items[first];
+        if (one->level == level) {
+            *next = SCREE_WIDE(scree_run_of)(kept->items + first, kept->run_ends[i] - first,
+                                             constraint_bin(one), simd);
+            next++->anchored = one->flags & SCREE_CONSTRAINT_ANCHORED;
+        }
+    }
+    for (; taken < fresh.run_count; taken++) {
+        *next++ = fresh.runs[taken];
+    }
+    schedule->run_count = (uint32_t)(next - schedule->runs);
+    schedule->flags |= kept->flags;
+    return SCREE_OK;
 }
 
 scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
@@ -172,8 +198,9 @@ scree_status SCREE_WIDE(scree_schedule_build)(scree_schedule *schedule,
     for (size_t i = 0; i < count; i++) {
         list[i] = &constraints[i];
     }
-    return SCREE_WIDE(scree_schedule_build_from)(schedule, list, count, colour_count, simd, store,
-                                                 scratch);
+    SCREE_TRY(
+        SCREE_WIDE(scree_schedule_sort)(schedule, list, count, colour_count, simd, store, scratch));
+    return count > 0 ? SCREE_WIDE(scree_schedule_allocate)(schedule, store) : SCREE_OK;
 }
 
 scree_status SCREE_WIDE(scree_schedule_group_turning)(const scree_schedule *schedule,

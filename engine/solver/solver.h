@@ -110,11 +110,12 @@ SCREE_WIDE_ENTRY(scree_status, scree_solver_begin,
                   const scree_joints *joints));
 
 /* Inside the block's job: colours, batches and warm-starts its interior, and sets the rest aside.
- * It uses `constraints` up. It may be called again, for the same bodies on other levels. If a
- * constraint joins two levels it does nothing but set `uneven`. */
+ * It uses `constraints` up, and has no need to colour those that are `kept`. It may be called
+ * again, for the same bodies on other levels. If a constraint joins two levels it does nothing but
+ * set `uneven`. */
 SCREE_WIDE_ENTRY(scree_status, scree_solver_take_block,
                  (scree_solver * solver, uint32_t index, scree_constraints *constraints,
-                  scree_arena *scratch, bool *uneven));
+                  const scree_kept_contacts *kept, scree_arena *scratch, bool *uneven));
 
 /* Once every block is taken. Leaves the new velocities and the shifts in the solver, and the forces
  * in the cached contacts. */

@@ -216,6 +216,22 @@ enum {
     SCREE_EASY_REVIEWS = 4 /* in a row, to come down a level */
 };
 
+/* ---- Epochs ---------------------------------------------------------------------------------- */
+
+/* A body's leash. Two calm bodies leave half of the margin between them, and two with flat faces
+ * add at most half to what a manifold may be reused for. */
+#define SCREE_LEASH_MARGINS 0.25F
+#define SCREE_LEASH_SLOPS 1.0F
+#define SCREE_UNEVEN_LEASHES 2.0F /* the most that a kept manifold's two leashes may differ by */
+
+enum {
+    SCREE_SHORTEST_EPOCH = 8, /* steps that leashes must be good for, for one to be opened */
+    SCREE_LONGEST_EPOCH = 64, /* the colours go by the loads of its first step */
+    /* With more loose bodies than one in so many, searching for each costs what is saved. */
+    SCREE_BODIES_PER_LOOSE = 16,
+    SCREE_JOLT_RATIO = 4 /* with this many times that, even the step in hand is taken afresh */
+};
+
 /* ---- Sleep ----------------------------------------------------------------------------------- */
 
 /* A body of outer radius r has the natural time sqrt(r / g), and the speed sqrt(g r). */

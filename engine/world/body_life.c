@@ -118,6 +118,9 @@ scree_status scree_create_bodies(scree_world *world, const scree_body_def *defs,
     SCREE_TRY(scree_reserve_traits(world, defs, count, atomic_load(&job.trait_count)));
     SCREE_TRY(scree_reserve_bodies(world, &team, count - fixed, fixed));
 
+    if (count > 0) {
+        epoch_end(&world->epoch);
+    }
     job.places = world->places.items;
     job.first_edited = scree_forest_claim(&world->broadphase.edited, count - fixed);
     job.first_static = scree_forest_claim(&world->broadphase.statics, fixed);

@@ -113,6 +113,7 @@ static void commit(scree_world *world, const scree_step *step)
             scree_forest_add(edited, bodies, woken->items[i]);
         }
     }
+    epoch_end(&world->epoch);
     query_index_note_edit(&world->query_index);
     events_forget_sensor_scan(&world->events);
 }

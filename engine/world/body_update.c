@@ -194,7 +194,7 @@ static void leave(update *job, size_t i)
     change *plan = &job->changes[i];
     plan->shape = scree_take_shape(world, &job->defs[i]);
     scree_disturb(world, plan->future.slot);
-    bodies_note_edit(&world->bodies, plan->future.slot);
+    scree_note_edit(world, plan->future.slot);
     events_note_body(&world->events, world->bodies.rows.tag[row_of(job, i)].flags);
 }
 

@@ -47,6 +47,10 @@ void scree_commit(scree_stepping *run)
     world->links[1] = links;
     run->stats.awake_count = run->total.outcome.moving_count - world->sleep.sleeper_count;
 
+    /* Bodies that fall asleep leave gaps in the rows. */
+    scree_epoch_commit(&world->epoch,
+                       world->sleep.sleeper_count > 0 ? SCREE_NO_EPOCH : run->epoch_part,
+                       &world->memory);
     if (world->bodies.rows.cell) {
         scree_cell_admit_rows(&world->bodies.rows, world->bodies.awake_count, run->step.team);
     }

@@ -72,10 +72,16 @@ void scree_disturb(scree_world *world, uint32_t slot)
     }
 }
 
+void scree_note_edit(scree_world *world, uint32_t slot)
+{
+    bodies_note_edit(&world->bodies, slot);
+    epoch_end(&world->epoch);
+}
+
 void scree_withdraw_body(scree_world *world, uint32_t slot)
 {
     scree_disturb(world, slot);
-    bodies_note_edit(&world->bodies, slot);
+    scree_note_edit(world, slot);
     events_note_body(&world->events,
                      world->bodies.rows.tag[bodies_row(&world->bodies, slot)].flags);
     if (world->bodies.slots.items[slot].listing != SCREE_NONE) {
@@ -112,7 +118,7 @@ void scree_relist_body(scree_world *world, uint32_t slot)
         scree_forest_remove(forest, &world->bodies, slot);
     }
     scree_forest_add(forest, &world->bodies, slot);
-    bodies_note_edit(&world->bodies, slot);
+    scree_note_edit(world, slot);
     events_note_move(&world->events,
                      world->bodies.rows.tag[bodies_row(&world->bodies, slot)].flags);
     query_index_note_edit(&world->query_index);

@@ -24,6 +24,9 @@ void scree_disturb(scree_world *world, uint32_t slot);
 void scree_launch_body(scree_world *world, uint32_t slot, scree_vec3 linear);
 void scree_push_body(scree_world *world, uint32_t slot, scree_vec3 force);
 
+/* The body is about to be changed or removed. */
+void scree_note_edit(scree_world *world, uint32_t slot);
+
 /* The first half of unplacing a body: it leaves the row for scree_bodies_fill_row(). */
 void scree_withdraw_body(scree_world *world, uint32_t slot);
 

@@ -39,5 +39,6 @@ scree_status scree_world_set_pair_material(scree_world *world, uint32_t id_a, ui
     scree_team team = scree_world_team(world);
     reflagging job = {world, {id_a, id_b}};
     scree_parallel_ranges(&team, bodies_count(&world->bodies), SCREE_ITEMS_PER_JOB, reflag, &job);
+    epoch_end(&world->epoch);
     return SCREE_OK;
 }

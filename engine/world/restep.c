@@ -255,6 +255,9 @@ static scree_status adopt_ends(void *context, size_t index, int worker)
             scree_turn_between(start->rotation, end->rotation, job->turns[place]);
         job->scene.watched[row] =
             SCREE_IS_RESTEPPED | (job->was_put_back[place] ? SCREE_IS_PUT_BACK : 0);
+        if (job->whole->epoch_part != SCREE_NO_EPOCH) {
+            leash_let_loose(&epoch_leashes(&job->whole->world->epoch)[row]);
+        }
         if (job->was_put_back[place]) {
             job->put_back_count++;
         }

@@ -27,6 +27,7 @@ static scree_contents contents_of(scree_world *world)
                             .sleep = &world->sleep,
                             .joints = &world->joints,
                             .events = &world->events,
+                            .epoch = &world->epoch,
                             .memory = &world->memory,
                             .team = scree_world_team(world),
                             .world = world,

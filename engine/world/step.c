@@ -1,13 +1,11 @@
 /* The step. Start at advance(), which names the stages in order. */
 #include "continuous/doubt.h"
 #include "continuous/watch.h"
+#include "epochs/leashes.h"
 #include "islands/levels.h"
 #include "sleep/stillness.h"
 #include "world/checks.h"
 #include "world/stepping.h"
-
-/* The copy of a wide function for this world's instruction set. */
-#define WIDE(name) SCREE_PICK(run->world->simd, name)
 
 enum { BODIES_PER_THREAD = 384 }; /* with fewer a thread would have no block to work on */
 
@@ -22,16 +20,20 @@ static scree_status rebuild(scree_stepping *run)
     SCREE_TRY(
         scree_forest_merge(&broadphase->sleepers, &world->bodies, run->step.team, &world->memory));
     scree_lap(run, &run->stats.tree_ms, SCREE_PHASE_BROADPHASE);
+    run->epoch_part = world->epoch.age > 0 ? SCREE_CONTINUES_EPOCH : SCREE_NO_EPOCH;
     do {
         if (run->permuted) {
             scree_bodies_swap_back(&world->bodies, run->step.team);
             run->permuted = false;
         }
         if (sleep_has_unwoken(&world->sleep)) {
+            run->epoch_part = SCREE_NO_EPOCH;
             SCREE_TRY(scree_sleep_wake(&world->sleep, &world->bodies, &run->step));
             scree_lap(run, &run->stats.sleep_ms, SCREE_PHASE_BROADPHASE);
         }
-        SCREE_TRY(WIDE(scree_broadphase_sort)(broadphase, &world->bodies, &run->step));
+        SCREE_TRY(WIDE(scree_broadphase_sort)(
+            broadphase, &world->bodies, &run->step,
+            run->epoch_part == SCREE_NO_EPOCH ? NULL : &world->epoch.cuts));
         scree_lap(run, &run->stats.sort_ms, SCREE_PHASE_BROADPHASE);
         run->permuted = true;
         SCREE_TRY(WIDE(scree_broadphase_rebuild)(broadphase, &world->bodies, &run->step));
@@ -41,97 +43,7 @@ static scree_status rebuild(scree_stepping *run)
         }
         scree_lap(run, &run->stats.sleep_ms, SCREE_PHASE_NARROWPHASE);
     } while (sleep_has_unwoken(&world->sleep));
-    return SCREE_OK;
-}
-
-/* Hands a block's contacts and joints to the solver. `contacts` may be NULL. */
-static scree_status take_block(scree_stepping *run, size_t index,
-                               const scree_pending_contacts *contacts, scree_arena *scratch)
-{
-    scree_solver *solver = run->solver;
-    scree_range block = run->broadphase->tree.blocks.items[index].items;
-    scree_arena *arena = arenas_for_block(run->step.arenas, index, solver->block_count);
-    scree_constraints constraints;
-    SCREE_TRY(WIDE(scree_list_constraints)(&constraints, &run->scene, block, contacts, scratch));
-    SCREE_TRY(scree_block_joints_find(&run->reports[index].block_joints, &constraints, &run->scene,
-                                      block, solver->tiers->pass.split_weights, arena, scratch));
-    SCREE_TRY(run->part ? run->part->set_aside(run, index, &constraints) : SCREE_OK);
-    return WIDE(scree_solver_take_block)(solver, (uint32_t)index, &constraints, scratch,
-                                         &run->untaken[index]);
-}
-
-/* From pairs to warm-started batches in one job, while the block is in cache. */
-static scree_status collide_block(void *context, size_t index, int worker)
-{
-    scree_stepping *run = context;
-    scree_world *world = run->world;
-    scree_block_report *report = &run->reports[index];
-    scree_range block = run->broadphase->tree.blocks.items[index].items;
-    scree_arena *scratch = scree_arenas_scratch(&world->scratch, worker);
-    scree_arena *links = arenas_for_block(run->links, index, run->solver->block_count);
-    scree_pairs pairs;
-    scree_pending_contacts contacts;
-
-    double start = scree_clock_ms();
-    SCREE_TRY(WIDE(scree_find_pairs)(&pairs, run->broadphase, run->bodies, &run->step, block,
-                                     SCREE_AWAKE_AND_STATIC, scratch));
-    report->pair_count = pairs.others.count;
-    double paired = scree_clock_ms();
-    report->loans =
-        (scree_loans){.store = arenas_for_block(run->step.arenas, index, run->solver->block_count)};
-    SCREE_TRY(
-        WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch, &report->loans));
-    SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &run->bodies->rows, block, links, scratch,
-                                         &report->record_bytes));
-    double collided = scree_clock_ms();
-    SCREE_TRY(take_block(run, index, &contacts, scratch));
-
-    report->pair_ms = paired - start;
-    report->collide_ms = collided - paired;
-    report->prepare_ms = scree_clock_ms() - collided;
-    return SCREE_OK;
-}
-
-static size_t bodies_in_block(const void *context, size_t index)
-{
-    const scree_stepping *run = context;
-    scree_range block = run->broadphase->tree.blocks.items[index].items;
-    return block.end - block.first;
-}
-
-static scree_status collide(scree_stepping *run)
-{
-    scree_world *world = run->world;
-    size_t blocks = run->broadphase->tree.blocks.count;
-    SCREE_TRY(scree_arenas_open_step(run->step.arenas, &world->memory, world->threads, blocks));
-    if (run->depth == 0) {
-        SCREE_TRY(scree_arenas_open_step(run->links, &world->memory, world->threads, blocks));
-    }
-    SCREE_TAKE(run->step.arenas->all.items, run->reports, blocks);
-    SCREE_TAKE(run->step.arenas->all.items, run->untaken, blocks);
-    SCREE_TRY(WIDE(scree_solver_begin)(run->solver, run->bodies, run->broadphase, &run->step,
-                                       run->pace, &world->joints));
-    scree_ready_jointed_bodies(&run->scene);
-    SCREE_TRY(scree_parallel_weighted(run->step.team, run->solver->block_count, collide_block,
-                                      bodies_in_block, run));
-    scree_lap_collision(run);
-    return SCREE_OK;
-}
-
-static scree_status retake_block(void *context, size_t index, int worker)
-{
-    scree_stepping *run = context;
-    if (!run->untaken[index]) {
-        return SCREE_OK;
-    }
-    SCREE_TRY(take_block(run, index, NULL, scree_arenas_scratch(&run->world->scratch, worker)));
-    SCREE_ASSERT(!run->untaken[index]);
-    return SCREE_OK;
-}
-
-scree_status scree_retake_blocks(scree_stepping *run)
-{
-    return scree_parallel_for(run->step.team, run->solver->block_count, retake_block, run);
+    return scree_epoch_begin_step(&world->epoch, &run->scene, &run->epoch_part);
 }
 
 /* Where islands of different levels have met, they are evened out and their blocks taken again. */
@@ -163,8 +75,11 @@ static void finish_block(void *context, scree_range blocks)
     if (blocks.first >= solver->block_count) {
         return;
     }
-    scree_return_points(&report->loans, bodies->rows.history[rows.first].links);
+    scree_return_points(&report->loans);
     const scree_velocity *shifts = solver->shifts.items;
+    if (run->epoch_part != SCREE_NO_EPOCH) {
+        scree_pay_out_leashes(&run->world->epoch, bodies, shifts, rows);
+    }
     report->watched_count =
         WIDE(scree_watch_block)(&run->scene, shifts, rows, solver->watched.items);
     if (run->depth > 0) {
@@ -263,9 +178,9 @@ static scree_status sweep(scree_stepping *run)
 
 scree_status scree_take_slice(scree_stepping *run)
 {
-    SCREE_TRY(WIDE(scree_broadphase_sort)(run->broadphase, run->bodies, &run->step));
+    SCREE_TRY(WIDE(scree_broadphase_sort)(run->broadphase, run->bodies, &run->step, NULL));
     SCREE_TRY(WIDE(scree_broadphase_rebuild)(run->broadphase, run->bodies, &run->step));
-    SCREE_TRY(collide(run));
+    SCREE_TRY(scree_collide_blocks(run));
     SCREE_TRY(solve(run));
     SCREE_TRY(sweep(run));
     return run->part ? run->part->agree(run) : SCREE_OK;
@@ -285,7 +200,7 @@ static scree_status find_sleepers(scree_stepping *run)
 static scree_status advance(scree_stepping *run)
 {
     SCREE_TRY(rebuild(run));
-    SCREE_TRY(collide(run));
+    SCREE_TRY(scree_collide_blocks(run));
     SCREE_TRY(solve(run));
     SCREE_TRY(refine(run));
     SCREE_TRY(sweep(run));

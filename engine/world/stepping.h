@@ -19,7 +19,7 @@ typedef struct scree_block_report {
     scree_constraints border; /* in a part of a larger world: those set aside for that */
     size_t foreign_count;     /* those, and the joints that other parts solve */
     scree_indices broken;     /* slots of the block joints's joints */
-    size_t pair_count, record_bytes, put_back_count;
+    size_t pair_count, kept_count, record_bytes, put_back_count;
     double pair_ms, collide_ms, prepare_ms; /* the parts of its collision job */
 } scree_block_report;
 
@@ -54,6 +54,7 @@ typedef struct scree_stepping {
     scree_solver *solver;
     scree_arenas *links;
     scree_pace pace;
+    scree_epoch_part epoch_part;
     bool permuted; /* the bodies' buffers are swapped */
 
     scree_block_report *reports; /* for each block of the tree */
@@ -65,6 +66,9 @@ typedef struct scree_stepping {
     scree_stats stats;
     double lap_start;
 } scree_stepping;
+
+/* The copy of a wide function for the instruction set of `run`'s world. */
+#define WIDE(name) SCREE_PICK(run->world->simd, name)
 
 static inline scree_sweeping sweeping_of(scree_stepping *run)
 {
@@ -79,6 +83,9 @@ static inline scree_sweeping sweeping_of(scree_stepping *run)
 
 /* One step, inside a public call, which must explain its status. */
 scree_status scree_run_step(scree_world *world, float dt, const scree_part_stages *part);
+
+/* From pairs to warm-started batches. */
+scree_status scree_collide_blocks(scree_stepping *run);
 
 /* Hands the solver the blocks that are `untaken` again. */
 scree_status scree_retake_blocks(scree_stepping *run);

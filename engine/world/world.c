@@ -114,6 +114,7 @@ void scree_world_free(scree_world *world)
         scree_slice_space_free(&world->slices[depth], memory);
     }
     scree_sleep_free(&world->sleep, memory);
+    scree_epoch_free(&world->epoch, memory);
     scree_events_free(&world->events, memory);
     SCREE_WIDE(scree_broadphase_free)(&world->broadphase, memory);
     scree_joints_free(&world->joints, memory);
@@ -138,6 +139,7 @@ scree_status scree_world_set_gravity(scree_world *world, scree_vec3 gravity)
     SCREE_TRY(scree_check_vector("gravity", gravity));
     if (!vec3_is_zero(vec3_sub(gravity, world->settings.gravity))) {
         scree_request_wake_all(&world->sleep);
+        epoch_end(&world->epoch);
     }
     world->settings.gravity = gravity;
     return SCREE_OK;

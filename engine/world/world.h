@@ -3,6 +3,7 @@
 #define SCREE_WORLD_WORLD_H
 
 #include "core/error.h"
+#include "epochs/epoch.h"
 #include "events/events.h"
 #include "queries/index.h"
 #include "sleep/sleep.h"
@@ -26,6 +27,7 @@ struct scree_world {
     scree_query_index query_index;
     scree_sleep sleep;
     scree_events events;
+    scree_epoch epoch;
     /* The awake bodies' links and records. A step reads the first, fills the second, and swaps. */
     scree_arenas links[2];
 

@@ -165,6 +165,9 @@ typedef struct scree_stats {
     /** Bodies that took the step again in shorter ones, since their contacts or a neighbour's could
      * not be trusted for all of it. */
     size_t restepped_count;
+    /** Those of `contact_count` that were neither looked for nor sorted again, since their bodies
+     * and all near them have hardly moved for some steps. */
+    size_t kept_contact_count;
 } scree_stats;
 
 /** The statistics of the last step. */

@@ -53,7 +53,7 @@ static void find_pairs(scree_world *world, scree_simd simd)
     scree_broadphase *broadphase = &world->broadphase;
     scree_bodies *bodies = &world->bodies;
     assert_ok(scree_forest_merge(&broadphase->statics, bodies, &team, &world->memory));
-    assert_ok(SCREE_PICK(simd, scree_broadphase_sort)(broadphase, bodies, &step));
+    assert_ok(SCREE_PICK(simd, scree_broadphase_sort)(broadphase, bodies, &step, NULL));
     assert_ok(SCREE_PICK(simd, scree_broadphase_rebuild)(broadphase, bodies, &step));
     memset(found, 0, sizeof found);
     scree_arena scratch = {.memory = &world->memory};

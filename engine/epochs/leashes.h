@@ -1,0 +1,36 @@
+/* How far each body may move in an epoch, and has. */
+#ifndef SCREE_EPOCHS_LEASHES_H
+#define SCREE_EPOCHS_LEASHES_H
+
+#include "epochs/epoch.h"
+
+/* Whether a kept manifold follows it. Under a curved body, one is made anew at almost any turn. */
+static inline bool has_flat_faces(uint32_t flags)
+{
+    scree_form_kind kind = flags_kind(flags);
+    return kind == SCREE_FORM_BOX || kind == SCREE_FORM_HULL || kind == SCREE_FORM_PLANE;
+}
+
+/* For a dynamic body. */
+static inline float leash_length(const scree_bodies *bodies, uint32_t row)
+{
+    float size = bodies->rows.surface[row].size;
+    float length = SCREE_LEASH_MARGINS * margin_for(size);
+    return has_flat_faces(bodies->rows.tag[row].flags)
+               ? float_min(length, SCREE_LEASH_SLOPS * slop_for(size, bodies->fall))
+               : length;
+}
+
+/* Whether nearly all of a sample of the awake bodies are slow enough for an epoch to pay. */
+bool scree_bodies_seem_calm(const scree_bodies *bodies, float dt);
+
+/* Once a block is sorted: gives its bodies new leashes, or those of the last step. Lets loose and
+ * lists those that this step may take too far. */
+void scree_tie_leashes(scree_epoch *epoch, const scree_colliding *scene, uint32_t block,
+                       scree_epoch_part part);
+
+/* After the solve, for dynamic bodies. */
+void scree_pay_out_leashes(const scree_epoch *epoch, const scree_bodies *bodies,
+                           const scree_velocity *shifts, scree_range rows);
+
+#endif
