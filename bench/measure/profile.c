@@ -40,6 +40,7 @@ void profile_step(bench_profile *profile, const scree_world *world, int steps)
     profile->pairs = stats.pair_count;
     profile->contacts = stats.contact_count;
     profile->cross_contacts = stats.cross_contact_count;
+    profile->kept_contacts = stats.kept_contact_count;
     profile->blocks = stats.block_count;
     profile->peak_bytes = stats.peak_memory_bytes;
     profile->sync_points = stats.sync_points;

@@ -25,7 +25,7 @@ typedef struct bench_profile {
     char simd[16];
     double phase_ms[PHASE_COUNT];
     double bytes_moved;
-    size_t pairs, contacts, cross_contacts, blocks, peak_bytes;
+    size_t pairs, contacts, cross_contacts, kept_contacts, blocks, peak_bytes;
     int sync_points;
     bench_projection projections[PROJECTION_COUNT]; /* item i: on 2^i cores */
 } bench_profile;

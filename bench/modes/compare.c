@@ -134,6 +134,7 @@ static void report_profile(const comparison *self, const bench_trial *trial,
     set_number(row, "pairs", (double)profile->pairs, 0);
     set_number(row, "contacts", (double)profile->contacts, 0);
     set_number(row, "cross-block", (double)profile->cross_contacts, 0);
+    set_number(row, "kept", (double)profile->kept_contacts, 0);
     set_number(row, "blocks", (double)profile->blocks, 0);
     set_number(row, "sync points", profile->sync_points, 0);
     set_number(row, "peak MB allocated", (double)profile->peak_bytes / 1e6, 1);

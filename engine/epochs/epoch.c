@@ -76,10 +76,10 @@ static bool is_worth_going_on(const scree_epoch *epoch, size_t leniency)
 scree_status scree_epoch_begin_step(scree_epoch *epoch, const scree_colliding *scene,
                                     scree_epoch_part *part)
 {
-    /* Until this step has succeeded, the last one's epoch is not to be overwritten. */
+    /* One that this step has cut short is not replaced yet, since the step may fail. */
     if (!suits_epochs(scene)) {
         *part = SCREE_NO_EPOCH;
-    } else if (epoch->age == 0 && scree_bodies_seem_calm(scene->bodies, scene->step->dt)) {
+    } else if (epoch->age == 0 && scree_epoch_seems_worthwhile(scene->bodies, scene->step->dt)) {
         *part = SCREE_OPENS_EPOCH;
         SCREE_TRY(open_epoch(epoch, scene));
     }

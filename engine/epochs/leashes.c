@@ -30,14 +30,32 @@ static bool seems_calm(const scree_bodies *bodies, uint32_t row, float dt)
            SCREE_SHORTEST_EPOCH * speed * dt <= leash_length(bodies, row);
 }
 
-bool scree_bodies_seem_calm(const scree_bodies *bodies, float dt)
+static bool seems_kept(const scree_bodies *bodies, uint32_t row)
+{
+    const scree_history *history = &bodies->rows.history[row];
+    for (uint32_t i = 0; i < history->link_count; i++) {
+        if (bodies_slot_lives(bodies, history->links[i].other)) {
+            scree_pending_contact contact = link_as_pending(bodies, row, &history->links[i]);
+            if (!lasts_while_calm(&contact, bodies)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool scree_epoch_seems_worthwhile(const scree_bodies *bodies, float dt)
 {
     uint32_t size = sample_size(bodies->awake_count);
-    uint32_t restless = 0;
-    for (uint32_t i = 0; i < size; i++) {
-        restless += !seems_calm(bodies, sample_index(i, size, bodies->awake_count), dt);
+    uint32_t loose = 0;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < size && loose * SCREE_BODIES_PER_LOOSE <= size; i++) {
+        uint32_t row = sample_index(i, size, bodies->awake_count);
+        loose += !seems_calm(bodies, row, dt);
+        kept += seems_kept(bodies, row);
     }
-    return size > 0 && restless * SCREE_BODIES_PER_LOOSE <= size;
+    return loose * SCREE_BODIES_PER_LOOSE <= size &&
+           (float)kept > SCREE_LEAST_KEPT_SHARE * (float)size;
 }
 
 static scree_leash new_leash(const scree_bodies *bodies, uint32_t row)

@@ -21,8 +21,27 @@ static inline float leash_length(const scree_bodies *bodies, uint32_t row)
                : length;
 }
 
-/* Whether nearly all of a sample of the awake bodies are slow enough for an epoch to pay. */
-bool scree_bodies_seem_calm(const scree_bodies *bodies, float dt);
+/* Whether a link is right for as long as both bodies are calm. Two balls have no geometry to go
+ * stale, and a manifold is good while both leashes are within the smaller body's tolerance. */
+static inline bool lasts_while_calm(const scree_pending_contact *contact,
+                                    const scree_bodies *bodies)
+{
+    uint32_t own = bodies->rows.tag[contact->owner].flags;
+    uint32_t other = bodies->rows.tag[contact->other].flags;
+    if (code_kind(contact->link.code) == SCREE_CONTACT_SPHERES) {
+        return true;
+    }
+    if (!has_flat_faces(own) || !has_flat_faces(other) || (own | other) & SCREE_IS_ONE_WAY ||
+        !manifold_lasts(contact->record)) {
+        return false;
+    }
+    float first = leash_length(bodies, contact->owner);
+    float second = other & SCREE_IS_ANCHORED ? first : leash_length(bodies, contact->other);
+    return float_max(first, second) <= SCREE_UNEVEN_LEASHES * float_min(first, second);
+}
+
+/* Whether an epoch would pay, by a sample of the sorted bodies and their last links. */
+bool scree_epoch_seems_worthwhile(const scree_bodies *bodies, float dt);
 
 /* Once a block is sorted: gives its bodies new leashes, or those of the last step. Lets loose and
  * lists those that this step may take too far. */

@@ -19,24 +19,6 @@ void scree_loosen_near_compounds(const scree_epoch *epoch, const scree_colliding
     }
 }
 
-/* Whether a link is right for as long as both bodies are calm. Two balls have no geometry to go
- * stale, and a manifold is good while both leashes are within the smaller body's tolerance. */
-static bool lasts_while_calm(const scree_pending_contact *contact, const scree_bodies *bodies)
-{
-    uint32_t own = bodies->rows.tag[contact->owner].flags;
-    uint32_t other = bodies->rows.tag[contact->other].flags;
-    if (code_kind(contact->link.code) == SCREE_CONTACT_SPHERES) {
-        return true;
-    }
-    if (!has_flat_faces(own) || !has_flat_faces(other) || (own | other) & SCREE_IS_ONE_WAY ||
-        !manifold_lasts(contact->record)) {
-        return false;
-    }
-    float first = leash_length(bodies, contact->owner);
-    float second = other & SCREE_IS_ANCHORED ? first : leash_length(bodies, contact->other);
-    return float_max(first, second) <= SCREE_UNEVEN_LEASHES * float_min(first, second);
-}
-
 typedef struct dealing {
     scree_epoch_block *block;
     const scree_leash *leashes;

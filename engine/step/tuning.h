@@ -219,10 +219,12 @@ enum {
 /* ---- Epochs ---------------------------------------------------------------------------------- */
 
 /* A body's leash. Two calm bodies leave half of the margin between them, and two with flat faces
- * add at most half to what a manifold may be reused for. */
+ * at most double what a manifold may be reused for. */
 #define SCREE_LEASH_MARGINS 0.25F
-#define SCREE_LEASH_SLOPS 1.0F
+#define SCREE_LEASH_SLOPS 2.0F
 #define SCREE_UNEVEN_LEASHES 2.0F /* the most that a kept manifold's two leashes may differ by */
+/* Of the bodies. Any other costs a little more in an epoch than it would without. */
+#define SCREE_LEAST_KEPT_SHARE 0.5F
 
 enum {
     SCREE_SHORTEST_EPOCH = 8, /* steps that leashes must be good for, for one to be opened */

@@ -354,7 +354,7 @@ static void note_loads(tour_stage *stage, const scree_body *bodies, size_t count
     note_bytes(stage, loads, count * sizeof *loads);
 }
 
-/* The tour ends in a second world: a periodic cell, filled, pressed and sheared over a mesh. */
+/* The tour goes on in a second world: a periodic cell, filled, pressed and sheared over a mesh. */
 static void play_in_a_cell(tour_stage *stage)
 {
     enum { COUNT = 24 };
@@ -401,6 +401,45 @@ static void play_in_a_cell(tour_stage *stage)
     note_hit(stage, hit);
 }
 
+/* And in a third: stacks at rest, whose contacts are kept while one ball rolls into them. */
+static void play_in_an_epoch(tour_stage *stage)
+{
+    enum { COUNT = 48 };
+    scree_world_destroy(stage->world);
+    stage->world = NULL;
+    scree_world_def settings = scree_world_def_default();
+    settings.planar = stage->plan.planar;
+    settings.runtime = stage->plan.runtime;
+    TOUR_CALL(stage, stage->world = scree_world_create(&settings));
+    TOUR_CALL(stage, stage->solids[BALL] = scree_shape_create_sphere(stage->world, 0.5f));
+    TOUR_CALL(stage, stage->solids[BOX] =
+                         scree_shape_create_box(stage->world, (scree_vec3){0.5f, 0.5f, 0.5f}));
+    scree_body_def floor = tour_body(stage, BOX, (scree_point){0, -64, 0});
+    floor.type = SCREE_STATIC;
+    floor.scale = 128;
+    stage->ground = tour_add(stage, floor);
+    scree_body_def defs[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        int stack = i / 3;
+        defs[i] =
+            tour_body(stage, stack % 4 ? BOX : BALL, (scree_point){2 * stack, 0.5 + i % 3, 0});
+    }
+    defs[2].position = (scree_point){0.875, 2.5, 0};
+    defs[2].linear_velocity.x = 4;
+    TOUR_CALL(stage, scree_bodies_create(stage->world, defs, COUNT, NULL));
+    size_t kept_count = 0;
+    for (int step = 0; step < 6; step++) {
+        TOUR_CALL(stage, scree_world_step(stage->world, 1.0f / 64));
+        note_accuracy(stage);
+        kept_count += stage->stats.kept_contact_count;
+        note(stage, mix(scree_world_hash(stage->world), kept_count));
+        if (step == 1)
+            save_and_load(stage);
+    }
+    tour_expect(stage, kept_count > COUNT, "contacts must be kept");
+    note_contacts(stage);
+}
+
 /* ---- The script ---- */
 
 static void play(tour_stage *stage)
@@ -434,6 +473,7 @@ static void play_until_it_ends(tour_stage *stage)
         tour_expect(stage, stage->heap && stage->defs, "the tour itself is out of memory");
         play(stage);
         play_in_a_cell(stage);
+        play_in_an_epoch(stage);
     }
 }
 
