@@ -13,11 +13,22 @@ typedef struct scree_pairs {
     scree_indices others; /* an awake row of this block or a later one, or a resting row */
 } scree_pairs;
 
-static inline scree_status pairs_add(scree_pairs *pairs, uint32_t owner, uint32_t other,
-                                     scree_arena *scratch)
+/* For `extra` pairs after the first `count`. */
+SCREE_INLINE scree_status pairs_make_room(scree_pairs *pairs, size_t count, size_t extra,
+                                          scree_arena *scratch)
 {
-    SCREE_TRY(SCREE_EXTEND(scratch, &pairs->owners, 1 + SCREE_LANES));
-    SCREE_TRY(SCREE_EXTEND(scratch, &pairs->others, 1 + SCREE_LANES));
+    if (SCREE_RARELY(count + extra + SCREE_LANES > pairs->others.capacity)) {
+        pairs->owners.count = pairs->others.count = count;
+        SCREE_TRY(SCREE_EXTEND(scratch, &pairs->owners, extra + SCREE_LANES));
+        SCREE_TRY(SCREE_EXTEND(scratch, &pairs->others, extra + SCREE_LANES));
+    }
+    return SCREE_OK;
+}
+
+SCREE_INLINE scree_status pairs_add(scree_pairs *pairs, uint32_t owner, uint32_t other,
+                                    scree_arena *scratch)
+{
+    SCREE_TRY(pairs_make_room(pairs, pairs->others.count, 1, scratch));
     pairs->owners.items[pairs->owners.count++] = owner;
     pairs->others.items[pairs->others.count++] = other;
     return SCREE_OK;

@@ -4,13 +4,11 @@
 #include "broadphase/course_search.h"
 #include "broadphase/crowds.h"
 #include "broadphase/images.h"
-#include "broadphase/planes.h"
+#include "broadphase/resting_search.h"
 #include "core/error.h"
 
 enum {
     EXPECTED_PAIRS_PER_BODY = 10,
-    /* A leaf with more resting bodies than this in its box is sparse: its bodies ask one by one. */
-    MANY_RESTING = 32,
     /* A leaf whose box meets more leaves than this is in the way of a crowd. */
     MANY_LEAVES = 64,
     /* The leaves of a subtree with no more bodies than this, a twig, share one walk of the tree,
@@ -32,29 +30,19 @@ typedef struct search {
     const scree_broadphase *broadphase;
     const scree_bodies *bodies;
     const scree_step *step;
-    const scree_forest *forest;
     scree_arena *scratch;
-    scree_vec3 origin;
     bool is_crowd;
-    uint32_t flags; /* every flag that a body of any pair so far may have */
 
     scree_indices nodes, leaves;
     neighbours near;
     neighbours twig; /* the leaves that the present twig meets, as its `rows`; or none */
     scree_course_search by_course;
-
-    /* The resting bodies that some of `askers` meet. Key: slot; value: a bit for each asker. */
-    scree_sort_items resting;
-    scree_wide_box askers;
-    uint32_t asker_bits;
-    size_t resting_limit;
-    bool is_in_the_open; /* the present twig meets none */
-    scree_status status;
+    scree_resting_search resting;
+    bool is_in_the_open; /* the present twig meets no resting body */
 
     /* In a periodic cell. */
-    scree_box awake_bounds, resting_bounds;
+    scree_box awake_bounds;
     neighbours across; /* as `near`, for the leaf's other images; their boxes are moved to it */
-    bool is_across;    /* another image of the askers is asking */
 } search;
 
 /* ---- Awake partners -------------------------------------------------------------------------- */
@@ -283,166 +271,6 @@ static __attribute__((noinline)) size_t add_pairs_across(const search *job, size
     return count;
 }
 
-/* ---- Resting partners ------------------------------------------------------------------------ */
-
-static bool note_resting(void *context, uint32_t slot, scree_box box)
-{
-    search *job = context;
-    if (!(job->bodies->locations.items[slot] & SCREE_RESTING)) {
-        return true; /* it has woken in this step */
-    }
-    scree_wide_box boxes = wide_box_splat(box);
-    scree_mask met = wide_box_overlaps(&job->askers, &boxes);
-    if (box_is_of_plane(box)) {
-        if (job->is_across) {
-            return true; /* it is the same in every image */
-        }
-        met = boxes_reach_plane(&job->askers, &job->bodies->rows, bodies_row(job->bodies, slot));
-    }
-    job->status = SCREE_EXTEND(job->scratch, &job->resting, 1);
-    if (job->status != SCREE_OK || job->resting_limit-- == 0) {
-        return false;
-    }
-    job->flags |= job->bodies->rows.tag[bodies_row(job->bodies, slot)].flags;
-    uint32_t askers = mask_bits(met) & job->asker_bits;
-    job->resting.items[job->resting.count] = (scree_sort_item){askers, slot};
-    job->resting.count += askers != 0;
-    return true;
-}
-
-/* From the awake tree's frame to the forests'. A resting body's box has no margin, which for a huge
- * one would be huge, so the askers bring the other half too. */
-SCREE_INLINE scree_wide_box to_world(const search *job, const scree_wide_box *boxes,
-                                     scree_lanes half_margin)
-{
-    scree_wide3 origin = wide3_splat(job->origin);
-    scree_wide3 padding = wide3_add((scree_wide3){half_margin, half_margin, half_margin},
-                                    wide3_splat(vec3_scale(vec3_abs(job->origin), 4e-7F)));
-    return (scree_wide_box){wide3_add(wide3_sub(boxes->lower, padding), origin),
-                            wide3_add(wide3_add(boxes->upper, padding), origin)};
-}
-
-SCREE_INLINE scree_lanes half_margins(const scree_rows *rows, scree_range leaf)
-{
-    uint32_t at[SCREE_LANES];
-    lane_indices(at, leaf.first, leaf.end);
-    return wide_half_margin(gather_surface(rows, at).size, gather_angular(rows->velocity, at).w);
-}
-
-static bool stop_at_any(void *context, uint32_t slot, scree_box box)
-{
-    (void)context;
-    (void)slot;
-    (void)box;
-    return false;
-}
-
-/* Whether none of these bodies, which are within `box`, need ask the forest. */
-static bool are_in_the_open(const search *job, scree_box box, scree_range items)
-{
-    const scree_rows *rows = &job->bodies->rows;
-    if (job->forest->count == 0 || rows->cell) {
-        return job->forest->count == 0;
-    }
-    float size = 0;
-    for (uint32_t row = items.first; row < items.end; row++) {
-        size = float_max(size, rows->surface[row].size);
-    }
-    scree_wide_box boxes = wide_box_splat(box);
-    boxes = to_world(job, &boxes, wide_half_margin(lanes_splat(size), lanes_splat(size)));
-    box = (scree_box){wide3_lane(&boxes.lower, 0), wide3_lane(&boxes.upper, 0)};
-    return SCREE_WIDE(scree_forest_visit)(job->forest, job->bodies, box, stop_at_any, NULL);
-}
-
-/* Asks from the box's other images. A body may then be noted more than once. */
-static __attribute__((noinline)) bool visit_across(search *job, scree_box box)
-{
-    scree_images images;
-    SCREE_WIDE(scree_list_images)
-    (&images, job->bodies->rows.cell, (scree_point){0, 0, 0}, box, job->resting_bounds);
-    scree_wide_box askers = job->askers;
-    bool complete = true;
-    job->is_across = true;
-    for (uint32_t i = 1; complete && i < images.count; i++) {
-        job->askers = wide_box_image(&askers, images.shifts[i]);
-        complete = SCREE_WIDE(scree_forest_visit)(
-            job->forest, job->bodies, box_image(box, images.shifts[i]), note_resting, job);
-    }
-    job->is_across = false;
-    job->askers = askers;
-    return complete;
-}
-
-static void merge_repeats(scree_sort_items *resting)
-{
-    size_t last = 0;
-    for (size_t i = 1; i < resting->count; i++) {
-        if (resting->items[i].key == resting->items[last].key) {
-            resting->items[last].value |= resting->items[i].value;
-        } else {
-            resting->items[++last] = resting->items[i];
-        }
-    }
-    resting->count = last + 1;
-}
-
-/* Sorted by slot, so that the shape of the forest has no say. `complete` is false past `limit`. */
-static scree_status find_resting(search *job, scree_box box, uint32_t asker_bits, size_t limit,
-                                 bool *complete)
-{
-    job->resting.count = 0;
-    job->asker_bits = asker_bits;
-    job->resting_limit = limit;
-    *complete = SCREE_WIDE(scree_forest_visit)(job->forest, job->bodies, box, note_resting, job);
-    if (job->bodies->rows.cell) {
-        *complete = *complete && visit_across(job, box);
-    }
-    SCREE_TRY(job->status);
-    size_t count = job->resting.count;
-    if (*complete && count > 1) {
-        SCREE_TRY(SCREE_EXTEND(job->scratch, &job->resting, count));
-        scree_sort_here(job->resting.items, job->resting.items + count, count);
-        if (job->bodies->rows.cell) {
-            merge_repeats(&job->resting);
-        }
-    }
-    return SCREE_OK;
-}
-
-SCREE_INLINE scree_status make_room(search *job, size_t count, size_t extra)
-{
-    scree_pairs *pairs = job->pairs;
-    if (SCREE_RARELY(count + extra + SCREE_LANES > pairs->others.capacity)) {
-        pairs->owners.count = pairs->others.count = count;
-        SCREE_TRY(SCREE_EXTEND(job->scratch, &pairs->owners, extra + SCREE_LANES));
-        SCREE_TRY(SCREE_EXTEND(job->scratch, &pairs->others, extra + SCREE_LANES));
-    }
-    return SCREE_OK;
-}
-
-static scree_status add_resting_pairs(search *job, size_t *count, uint32_t row, uint32_t lane,
-                                      bool found)
-{
-    if (!found) {
-        scree_box own = {wide3_lane(&job->askers.lower, lane),
-                         wide3_lane(&job->askers.upper, lane)};
-        SCREE_TRY(find_resting(job, own, 1U << lane, SIZE_MAX, &found));
-    }
-    SCREE_TRY(make_room(job, *count, job->resting.count));
-    size_t first = *count;
-    for (size_t i = 0; i < job->resting.count; i++) {
-        job->pairs->owners.items[*count] = row;
-        job->pairs->others.items[*count] = bodies_row(job->bodies, job->resting.items[i].key);
-        *count += job->resting.items[i].value >> lane & 1;
-    }
-    if (SCREE_RARELY(*count - first > MANY_RESTING) && !job->bodies->rows.cell) {
-        *count = first + SCREE_WIDE(scree_courses_sift_resting)(job->bodies, job->step, row,
-                                                                job->pairs->others.items + first,
-                                                                *count - first);
-    }
-    return SCREE_OK;
-}
-
 /* ---- One block ------------------------------------------------------------------------------- */
 
 static size_t add_pairs_by_course(search *job, size_t count, uint32_t row)
@@ -491,7 +319,8 @@ static scree_status add_plain_leaf(search *job, scree_range leaf)
 {
     const neighbours near = job->near;
     size_t count = job->pairs->others.count;
-    SCREE_TRY(make_room(job, count, (size_t)near.count * (leaf.end - leaf.first)));
+    SCREE_TRY(pairs_make_room(job->pairs, count, (size_t)near.count * (leaf.end - leaf.first),
+                              job->scratch));
     const scree_pairs pairs = *job->pairs;
     for (uint32_t row = leaf.first; row < leaf.end; row++) {
         count =
@@ -533,15 +362,12 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
         SCREE_TRY(find_neighbours(job, convoy_query(wide_box_union(&boxes, size), shared), leaf,
                                   &by_course));
     }
-    bool found = true;
-    job->resting.count = 0;
+    bool any_resting = false;
     if (!job->is_in_the_open) {
-        job->askers = to_world(job, &boxes, half_margins(&job->bodies->rows, leaf));
-        SCREE_TRY(find_resting(job, wide_box_union(&job->askers, size), bits_first(size),
-                               MANY_RESTING, &found));
+        SCREE_TRY(SCREE_WIDE(scree_resting_near_leaf)(&job->resting, &boxes, leaf));
+        any_resting = !job->resting.is_shared || job->resting.found.count > 0;
     }
     const neighbours near = job->near;
-    bool any_resting = !found || job->resting.count > 0;
     if (!any_resting && !by_course && job->across.count == 0 && vec3_is_zero(shared)) {
         return add_plain_leaf(job, leaf);
     }
@@ -549,21 +375,22 @@ static scree_status search_leaf(search *job, uint32_t first, uint32_t size, scre
     for (uint32_t lane = 0; lane < size; lane++) {
         size_t before = count;
         if (SCREE_RARELY(by_course)) {
-            SCREE_TRY(make_room(job, count, job->by_course.rows.count));
+            SCREE_TRY(pairs_make_room(job->pairs, count, job->by_course.rows.count, job->scratch));
             count = add_pairs_by_course(job, count, first + lane);
         } else {
-            SCREE_TRY(make_room(job, count, near.count));
+            SCREE_TRY(pairs_make_room(job->pairs, count, near.count, job->scratch));
             count = add_awake_pairs(&near, job->pairs, count, first + lane,
                                     convoy_query(tree_item_box(tree, first + lane), shared));
         }
         if (SCREE_RARELY(job->across.count > 0)) {
-            SCREE_TRY(make_room(job, count, job->across.count));
+            SCREE_TRY(pairs_make_room(job->pairs, count, job->across.count, job->scratch));
             count = add_pairs_across(job, before, count, first + lane);
         }
         if (any_resting) {
-            size_t with_resting = count;
-            SCREE_TRY(add_resting_pairs(job, &with_resting, first + lane, lane, found));
-            count = with_resting;
+            job->pairs->others.count = count;
+            SCREE_TRY(
+                SCREE_WIDE(scree_add_resting_pairs)(&job->resting, job->pairs, first + lane, lane));
+            count = job->pairs->others.count;
         }
     }
     job->pairs->owners.count = job->pairs->others.count = count;
@@ -575,16 +402,17 @@ static scree_status open_search(search *job, scree_partners partners, size_t cou
 {
     const scree_broadphase *broadphase = job->broadphase;
     *job->pairs = (scree_pairs){0};
-    job->forest = partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics;
-    job->origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0});
+    job->resting = (scree_resting_search){
+        partners == SCREE_SLEEPERS ? &broadphase->sleepers : &broadphase->statics, job->bodies,
+        job->step, job->scratch,
+        .origin = point_sub(broadphase->order.centre, (scree_point){0, 0, 0})};
     if (job->bodies->rows.cell) {
         job->awake_bounds = SCREE_WIDE(scree_tree_bounds)(&broadphase->tree);
-        job->resting_bounds = SCREE_WIDE(scree_forest_bounds)(job->forest);
+        job->resting.bounds = SCREE_WIDE(scree_forest_bounds)(job->resting.forest);
     }
-    job->flags = broadphase->awake_flags;
     job->by_course = (scree_course_search){
         .courses = &broadphase->courses, .tree = &broadphase->tree, .scratch = job->scratch};
-    SCREE_TRY(make_room(job, 0, count * EXPECTED_PAIRS_PER_BODY));
+    SCREE_TRY(pairs_make_room(job->pairs, 0, count * EXPECTED_PAIRS_PER_BODY, job->scratch));
     SCREE_TRY(SCREE_EXTEND(job->scratch, &job->nodes, TWIG_LEAVES + 2 * SCREE_LANES));
     return SCREE_EXTEND(job->scratch, &job->leaves, TWIG_LEAVES + 2 * SCREE_LANES);
 }
@@ -595,7 +423,7 @@ static scree_status add_leaf(search *job, scree_range leaf, scree_range block,
     scree_pairs *pairs = job->pairs;
     size_t before = pairs->others.count;
     SCREE_TRY(search_leaf(job, leaf.first, leaf.end - leaf.first, partners));
-    if (job->flags & SELECTIVE) {
+    if ((job->broadphase->awake_flags | job->resting.flags) & SELECTIVE) {
         apply_masks(pairs, job->bodies, before);
     }
     return pairs->others.count > pair_limit(block)
@@ -621,7 +449,7 @@ scree_status SCREE_WIDE(scree_find_pairs)(scree_pairs *pairs, const scree_broadp
     for (uint32_t first = block.first; first < block.end; first += leaf_sizes[first]) {
         if (first >= twig.end) {
             scree_box box = twig_of(&broadphase->tree, first, &twig);
-            job.is_in_the_open = are_in_the_open(&job, box, twig);
+            job.is_in_the_open = SCREE_WIDE(scree_are_in_the_open)(&job.resting, box, twig);
             if (partners == SCREE_AWAKE_AND_STATIC && !job.is_crowd) {
                 walk_for_twig(&job, box, first);
             }

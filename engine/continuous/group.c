@@ -291,7 +291,7 @@ static void add_push(pushing *job, const scree_link *link, uint32_t row_a, uint3
         if (code_kind(link->code) == SCREE_CONTACT_SPHERES) {
             arm =
                 vec3_scale(vec3_unit_or(arm, arm), job->scene->bodies->rows.velocity[row_a].radius);
-        } else if (manifold->distance <= SCREE_ONE_STEP) {
+        } else if (!manifold_lasts(manifold)) {
             arm = vec3_add(arm, quat_rotate(a.rotation, manifold->offset));
         }
     }

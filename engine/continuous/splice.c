@@ -92,7 +92,7 @@ static void take_excerpt(scree_excerpt *excerpt, const scree_slice *slice, uint3
     uint32_t other = bodies_row(bodies, link->other);
     link_copy(&excerpt->link, excerpt->contents, link);
     scree_cached_manifold *record = link_record(&excerpt->link);
-    if (code_kind(link->code) != SCREE_CONTACT_SPHERES && record->distance <= SCREE_ONE_STEP) {
+    if (code_kind(link->code) != SCREE_CONTACT_SPHERES && !manifold_lasts(record)) {
         uint32_t a = link->code & SCREE_LINK_OWNER_IS_B ? other : row;
         wind_back(&excerpt->link, slice, a, row ^ other ^ a);
     }
@@ -182,8 +182,7 @@ static const scree_link *merge(scree_excerpt *const *all, const scree_sort_item 
         scree_cached_manifold *manifold = link_record(&kept->link);
         float own = link_load(&kept->link);
         manifold->mean_twist = twist;
-        manifold->approach =
-            manifold->distance > SCREE_ONE_STEP ? -timed_load / load : manifold->approach;
+        manifold->approach = manifold_lasts(manifold) ? -timed_load / load : manifold->approach;
         for (int k = 0; k < SCREE_MAX_POINTS; k++) {
             manifold->mean_forces[k] = manifold->mean_forces[k] / own * load;
         }

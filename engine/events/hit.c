@@ -72,7 +72,7 @@ static scree_hit hit_of_manifold(const body_motion *a, const body_motion *b, con
     arm = quat_rotate(b->rotation, arm);
     scree_vec3 normal = quat_rotate(a->rotation, manifold->normal);
     scree_vec3 arm_a = vec3_add(point_sub(b->position, a->position), arm);
-    if (manifold->distance > SCREE_ONE_STEP) {
+    if (manifold_lasts(manifold)) {
         gap += vec3_dot(normal, arm_a);
     } else {
         arm_a = vec3_add(arm_a, quat_rotate(a->rotation, manifold->offset));

@@ -77,7 +77,7 @@ static scree_vec3 offset_at_meeting(const scree_rows *rows, scree_bond bond, scr
                                     float dt)
 {
     const scree_cached_manifold *manifold = link_record(bond.link);
-    if (manifold->distance > SCREE_ONE_STEP) {
+    if (manifold_lasts(manifold)) {
         return quat_rotate(rotation_a, manifold->offset);
     }
     scree_vec3 after = relative_velocity(rows, bond);
@@ -98,7 +98,7 @@ static void add_manifold(feeling side, const scree_bodies *bodies, scree_bond bo
     scree_quat rotation_b = quat_mul(rotation_a, manifold->rotation);
     scree_vec3 normal = quat_rotate(rotation_a, manifold->normal);
     scree_vec3 offset = offset_at_meeting(rows, bond, rotation_a, dt);
-    bool lasting = manifold->distance > SCREE_ONE_STEP;
+    bool lasting = manifold_lasts(manifold);
     int count = kind_points(code_kind(bond.link->code));
     scree_vec3 arms[SCREE_MAX_POINTS];
     float gaps[SCREE_MAX_POINTS];

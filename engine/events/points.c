@@ -144,7 +144,7 @@ static void renew_spread(const scree_bodies *bodies, scree_bond bond, spread *po
 static void spread_of_manifold(const scree_bodies *bodies, scree_bond bond, float slop, spread *out)
 {
     const scree_cached_manifold *manifold = link_record(bond.link);
-    bool lasting = manifold->distance > SCREE_ONE_STEP;
+    bool lasting = manifold_lasts(manifold);
     float drift = lasting ? drift_of(&bodies->rows, bond, manifold) : SCREE_HUGE;
     if (lasting && manifold->distance - drift > slop && link_load(bond.link) <= 0) {
         out->count = 0;

@@ -28,19 +28,19 @@ typedef enum scree_kernel {
     SCREE_KERNEL_COUNT
 } scree_kernel;
 
-static inline bool needs_pieces(scree_form_kind a, scree_form_kind b)
-{
-    return a > SCREE_FORM_PLANE || b > SCREE_FORM_BOX;
-}
-
 /* From the kinds of A and B. A plane is collided as a box, cut to fit. */
-SCREE_INLINE scree_ints kernels_for(scree_ints a, scree_ints b)
+SCREE_INLINE scree_ints pair_kernels_for(scree_ints a, scree_ints b)
 {
     scree_ints box = ints_splat(SCREE_FORM_BOX);
     scree_mask pieces = ints_less(ints_splat(SCREE_FORM_PLANE), a) | ints_less(box, b);
     scree_ints of_round = ints_equal(b, box) & SCREE_KERNEL_ROUND_BOX;
     return ints_select(pieces, ints_splat(SCREE_KERNEL_PIECES),
                        ints_select(ints_less(a, box), of_round, SCREE_KERNEL_BOX_SPHERE + b));
+}
+
+static inline bool needs_pieces(scree_form_kind a, scree_form_kind b)
+{
+    return pair_kernels_for(ints_splat(a), ints_splat(b))[0] == SCREE_KERNEL_PIECES;
 }
 
 static inline scree_kernel triangle_kernel_for(scree_form_kind b)

@@ -238,7 +238,7 @@ static inline bool link_bore_load(const scree_link *link)
 static inline bool link_lay_ahead(const scree_link *link)
 {
     const scree_cached_manifold *manifold = link_record(link);
-    return code_kind(link->code) > SCREE_CONTACT_SPHERES && manifold->distance <= SCREE_ONE_STEP &&
+    return code_kind(link->code) > SCREE_CONTACT_SPHERES && !manifold_lasts(manifold) &&
            !vec3_is_zero(manifold->offset);
 }
 
@@ -246,7 +246,7 @@ static inline bool link_lay_ahead(const scree_link *link)
  * have ended behind that body. */
 static inline bool record_lost_sight(uint32_t code, const scree_cached_manifold *record)
 {
-    return code_kind(code) == SCREE_CONTACT_GAP && record->distance <= SCREE_ONE_STEP;
+    return code_kind(code) == SCREE_CONTACT_GAP && !manifold_lasts(record);
 }
 
 static inline scree_rolling *link_rolling(const scree_link *link)

@@ -1,4 +1,4 @@
-/* Turns a block's pending contacts into its links and cached contacts. */
+/* Turns a block's pending contacts into its links and cached contacts, and back. */
 #include "core/error.h"
 #include "narrowphase/narrowphase.h"
 
@@ -81,5 +81,20 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
     }
     memset(next, 0, SCREE_CACHE_PADDING);
     hand_out_links(rows, block, ends, links);
+    return SCREE_OK;
+}
+
+scree_status SCREE_WIDE(scree_recover_pending)(scree_pending_contacts *contacts,
+                                               const scree_bodies *bodies, scree_range block,
+                                               scree_arena *scratch)
+{
+    *contacts = (scree_pending_contacts){0};
+    for (uint32_t row = block.first; row < block.end; row++) {
+        const scree_history *history = &bodies->rows.history[row];
+        SCREE_TRY(SCREE_EXTEND(scratch, contacts, history->link_count));
+        for (uint32_t i = 0; i < history->link_count; i++) {
+            contacts->items[contacts->count++] = link_as_pending(bodies, row, &history->links[i]);
+        }
+    }
     return SCREE_OK;
 }

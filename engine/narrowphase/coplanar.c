@@ -30,11 +30,6 @@ bool scree_is_flat_patch(const scree_pending_work *work, scree_range patch)
     return true;
 }
 
-static bool lasts(const scree_cached_manifold *manifold)
-{
-    return manifold->distance > SCREE_ONE_STEP;
-}
-
 static bool bore_load(const scree_pending_contact *pending)
 {
     if (!pending->old || code_kind(pending->old->code) == SCREE_CONTACT_GAP) {
@@ -51,7 +46,7 @@ static void reopen_patch(const scree_pending_work *work, scree_range patch)
     for (uint32_t i = patch.first; i < patch.end; i++) {
         scree_pending_contact *pending = &work->contacts.items[candidates[i].pending];
         pending_set_kind(pending, SCREE_CONTACT_GAP);
-        loaded = loaded || (bore_load(pending) && lasts(pending->record));
+        loaded = loaded || (bore_load(pending) && manifold_lasts(pending->record));
     }
     for (uint32_t i = patch.first; i < patch.end; i++) {
         candidates[i].shares_load = loaded;
@@ -102,7 +97,7 @@ static const scree_pending_contact *find_seed(const merging *job)
     for (const scree_pending_contact *next = job->first; next < job->end; next++) {
         if (is_contact(next)) {
             const scree_cached_manifold *manifold = next->record;
-            if (!lasts(manifold)) {
+            if (!manifold_lasts(manifold)) {
                 return NULL;
             }
             seed = total_force(manifold->forces) > 0 ? next : seed;
@@ -134,7 +129,7 @@ static bool find_plane(merging *job, const scree_pending_contact *seed, const sc
     float height =
         vec3_dot(job->normal, vec3_add_scaled(job->b_in_a.position, own->corners[0], -scale));
     plane_open(&job->plane, bodies, seed->owner, quat_unrotate(job->b_in_a.rotation, job->normal),
-               (scree_cached_point){.base = height});
+               height);
     for (const scree_pending_contact *next = job->first; next < job->end; next++) {
         const scree_vec3 *corners = triangle_of(mesh, next)->corners;
         float most = 0;

@@ -13,7 +13,7 @@ SCREE_INLINE const scree_cached_manifold *first_near(const scree_link *link, con
 {
     for (; link != end; link++) {
         const scree_cached_manifold *record = link_record(link);
-        if (record->distance > SCREE_ONE_STEP && record->distance <= margin) {
+        if (manifold_lasts(record) && record->distance <= margin) {
             return record;
         }
     }

@@ -25,7 +25,7 @@ static bool add_points(scree_plane_points *all, scree_pending_contact *source, f
     for (int k = 0; k < SCREE_MAX_POINTS; k++) {
         scree_cached_point point = manifold->points[k];
         if (point.base < SCREE_UNUSED) {
-            if (fabsf(plane_height_at(all, point) - all->height) > all->slop) {
+            if (fabsf(plane_height_at(all->normal, point) - all->height) > all->slop) {
                 return false;
             }
             all->sources[count] = source;
@@ -64,7 +64,8 @@ static bool gather_plane(scree_plane_points *all, scree_pending_contact *first,
                          scree_pending_contact *end, const scree_bodies *bodies)
 {
     const scree_cached_manifold *manifold = first->record;
-    plane_open(all, bodies, first->owner, normal_of(manifold), manifold->points[0]);
+    scree_vec3 normal = normal_of(manifold);
+    plane_open(all, bodies, first->owner, normal, plane_height_at(normal, manifold->points[0]));
     float gap = fresh_least_gap(manifold);
     if (!add_points(all, first, gap)) {
         return false;

@@ -17,8 +17,8 @@ static inline float fresh_least_gap(const scree_cached_manifold *manifold)
 static inline bool pending_is_about_to_land(const scree_pending_contact *pending)
 {
     const scree_cached_manifold *manifold = pending->record;
-    return code_kind(pending->link.code) != SCREE_CONTACT_GAP &&
-           manifold->distance <= SCREE_ONE_STEP && total_force(manifold->forces) <= 0;
+    return code_kind(pending->link.code) != SCREE_CONTACT_GAP && !manifold_lasts(manifold) &&
+           total_force(manifold->forces) <= 0;
 }
 
 /* Whether two bodies have one velocity, and no spin. */

@@ -28,17 +28,18 @@ typedef struct scree_plane_points {
     int count;
 } scree_plane_points;
 
-static inline float plane_height_at(const scree_plane_points *all, scree_cached_point point)
+/* Of the plane through a point. */
+static inline float plane_height_at(scree_vec3 normal, scree_cached_point point)
 {
-    return point.base - vec3_dot(all->normal, point.arm);
+    return point.base - vec3_dot(normal, point.arm);
 }
 
-/* The plane through a point of the body in `row`, with no points yet. */
+/* The plane at `height` below the position of the body in `row`, with no points yet. */
 static inline void plane_open(scree_plane_points *all, const scree_bodies *bodies, uint32_t row,
-                              scree_vec3 normal, scree_cached_point point)
+                              scree_vec3 normal, float height)
 {
     all->normal = normal;
-    all->height = plane_height_at(all, point);
+    all->height = height;
     all->slop = slop_for(bodies->rows.surface[row].size, bodies->fall);
     all->radius = bodies->rows.velocity[row].radius;
     all->count = 0;

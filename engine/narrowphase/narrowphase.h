@@ -66,8 +66,9 @@ SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,
                   scree_arena *store, scree_arena *scratch, size_t *stored_bytes));
 
 /* What a block's links were cached from, or would have been, but for their old links. */
-scree_status scree_recover_pending(scree_pending_contacts *contacts, const scree_bodies *bodies,
-                                   scree_range block, scree_arena *scratch);
+SCREE_WIDE_ENTRY(scree_status, scree_recover_pending,
+                 (scree_pending_contacts * contacts, const scree_bodies *bodies, scree_range block,
+                  scree_arena *scratch));
 
 /* A body's row before the step. The new row's history is rewritten while other blocks read. */
 static inline const scree_history *old_history(const scree_colliding *scene, uint32_t row)

@@ -24,7 +24,7 @@ bool scree_sides_face(const scree_bodies *bodies, uint32_t a, uint32_t b, scree_
 /* At the start of the step. */
 static float separation_of(const scree_cached_manifold *manifold, scree_contact_kind kind)
 {
-    if (manifold->distance > SCREE_ONE_STEP) {
+    if (manifold_lasts(manifold)) {
         return manifold->distance;
     }
     float least = SCREE_HUGE;

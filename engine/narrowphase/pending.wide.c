@@ -41,7 +41,7 @@ SCREE_INLINE scree_ints code_pairs(const scree_wide_tag *owner, const scree_wide
     }
     scree_ints kind_a = ints_select(owner_is_b, other_kind, owner_kind);
     scree_ints kind_b = owner_kind ^ other_kind ^ kind_a;
-    scree_ints kernels = kernels_for(kind_a, kind_b);
+    scree_ints kernels = pair_kernels_for(kind_a, kind_b);
     scree_ints hull = ints_splat(SCREE_FORM_HULL);
     return codes | kernels << KERNEL_SHIFT |
            (ints_equal(kernels, ints_splat(SCREE_KERNEL_PIECES)) & SCREE_LINK_PIECES) |
@@ -89,6 +89,14 @@ static void sift(sifted *kept, const scree_colliding *scene, const scree_pairs *
     kept->may_be_one_way = mask_any(ints_have(flags, SCREE_IS_ONE_WAY));
 }
 
+SCREE_INLINE void move_pair(const sifted *kept, const scree_pairs *pairs, size_t to, size_t from)
+{
+    kept->codes[to] = kept->codes[from];
+    kept->slots[to] = kept->slots[from];
+    pairs->owners.items[to] = pairs->owners.items[from];
+    pairs->others.items[to] = pairs->others.items[from];
+}
+
 /* In a part of a larger world: drops the pairs that are another part's, and chooses each one's A as
  * every part would, so that its record can move. */
 static void keep_own_pairs(sifted *kept, const scree_bodies *bodies, const scree_pairs *pairs)
@@ -97,41 +105,32 @@ static void keep_own_pairs(sifted *kept, const scree_bodies *bodies, const scree
     const uint8_t *marks = part->marks.items;
     const uint64_t *identities = part->identities.items;
     const scree_tag *tags = bodies->rows.tag;
-    uint32_t *owners = pairs->owners.items;
-    uint32_t *others = pairs->others.items;
     size_t count = 0;
     for (size_t i = 0; i < kept->count; i++) {
-        scree_tag owner = tags[owners[i]];
-        scree_tag other = tags[others[i]];
+        scree_tag owner = tags[pairs->owners.items[i]];
+        scree_tag other = tags[pairs->others.items[i]];
         if ((marks[owner.slot] | marks[other.slot]) & SCREE_IS_FOREIGN &&
             !part->keeps(part, owner.slot, other.slot)) {
             continue;
         }
-        uint32_t code = kept->codes[i];
         if (!((owner.flags ^ other.flags) & (SCREE_KIND_BITS | SCREE_IS_ANCHORED))) {
-            code &= ~(uint32_t)SCREE_LINK_OWNER_IS_B;
-            code |= identities[other.slot] < identities[owner.slot] ? SCREE_LINK_OWNER_IS_B : 0U;
+            kept->codes[i] &= ~(uint32_t)SCREE_LINK_OWNER_IS_B;
+            kept->codes[i] |=
+                identities[other.slot] < identities[owner.slot] ? SCREE_LINK_OWNER_IS_B : 0U;
         }
-        kept->codes[count] = code;
-        kept->slots[count] = other.slot;
-        owners[count] = owners[i];
-        others[count++] = others[i];
+        move_pair(kept, pairs, count++, i);
     }
     kept->count = count;
 }
 
 static void drop_joined_pairs(sifted *kept, const scree_colliding *scene, const scree_pairs *pairs)
 {
-    uint32_t *owners = pairs->owners.items;
-    uint32_t *others = pairs->others.items;
     size_t count = 0;
     for (size_t i = 0; i < kept->count; i++) {
-        kept->codes[count] = kept->codes[i];
-        kept->slots[count] = kept->slots[i];
-        owners[count] = owners[i];
-        others[count] = others[i];
+        move_pair(kept, pairs, count, i);
         count += !(kept->codes[i] & MAY_BE_JOINED &&
-                   scree_joints_part(scene->joints, scene->bodies, owners[i], others[i]));
+                   scree_joints_part(scene->joints, scene->bodies, pairs->owners.items[i],
+                                     pairs->others.items[i]));
     }
     kept->count = count;
 }

@@ -76,7 +76,7 @@ static void lead_levers(const scree_pass *pass, const scree_manifold_batch *batc
     for (uint32_t bits = mask_bits(ints_have(flags, SCREE_IS_OFF_CENTRE)); bits != 0;
          bits &= bits - 1) {
         uint32_t lane = lowest_bit(bits);
-        if (((const scree_cached_manifold *)batch->records[lane])->distance <= SCREE_ONE_STEP) {
+        if (!manifold_lasts(batch->records[lane])) {
             continue; /* it was found further along the path already */
         }
         scree_vec3 of_b = swing_of(pass, batch->head.b[lane]);

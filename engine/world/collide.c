@@ -120,7 +120,7 @@ static scree_status retake_block(void *context, size_t index, int worker)
     }
     scree_arena *scratch = scree_arenas_scratch(&run->world->scratch, worker);
     scree_pending_contacts contacts;
-    SCREE_TRY(scree_recover_pending(&contacts, run->bodies, rows_of(run, index), scratch));
+    SCREE_TRY(WIDE(scree_recover_pending)(&contacts, run->bodies, rows_of(run, index), scratch));
     SCREE_TRY(take_block(run, index, &contacts, &(scree_kept_contacts){0}, scratch));
     run->reports[index].pair_count += run->reports[index].kept_count;
     run->reports[index].kept_count = 0;
