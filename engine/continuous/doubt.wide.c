@@ -73,6 +73,14 @@ static bool nears_static(const scree_sweeping *scene, uint32_t row)
     return scree_sweep_nears_static(scene, box);
 }
 
+/* Bodies that are shoved out of their boxes are many, and slow. So they are checked only against
+ * what cannot give way, and are trusted to the contacts that they have. */
+static bool has_bounced_out(const scree_sweeping *scene, uint32_t row)
+{
+    return scene->watched[row] & SCREE_HAS_LEFT_BOX &&
+           scene->bodies->rows.tag[row].flags & SCREE_HAS_BOUNCE;
+}
+
 static bool met_anchored(const scree_sweeping *scene, uint32_t row)
 {
     uint32_t reasons = scene->watched[row];
@@ -81,8 +89,9 @@ static bool met_anchored(const scree_sweeping *scene, uint32_t row)
         sunk_depth(scene->step, scene->bodies->rows.surface[row].size, scene->bodies->fall);
     bool strayed =
         reasons & (SCREE_IS_FAST | SCREE_HAS_LEFT_BOX) && scree_sweep_has_strayed(scene, &path);
-    scree_strictness rule = {strayed,
-                             strayed || scree_sweep_swing(scene, &path) > depth ? depth : 0};
+    bool may_sink = (strayed && (reasons & SCREE_IS_FAST || has_bounced_out(scene, row))) ||
+                    scree_sweep_swing(scene, &path) > depth;
+    scree_strictness rule = {strayed, may_sink ? depth : 0};
     return (reasons & SCREE_IS_FAST && scree_met_a_bend(scene, row)) ||
            scree_sweep_meets_anchored(scene, &path, rule);
 }
@@ -94,11 +103,11 @@ static bool is_unsound(const scree_sweeping *scene, uint32_t row)
     straying job = {scene, row,
                     .whips =
                         reasons & SCREE_CURVES && flags & SCREE_HAS_JOINTS && scene->depth == 0};
-    if (reasons & SCREE_WAS_TOO_COARSE ||
-        ((reasons & SCREE_HAS_LEFT_BOX || job.whips) && met_a_stranger(&job))) {
+    bool has_bounced = has_bounced_out(scene, row);
+    if (reasons & SCREE_WAS_TOO_COARSE || ((has_bounced || job.whips) && met_a_stranger(&job))) {
         return true;
     }
-    if (reasons != SCREE_HAS_LEFT_BOX) {
+    if (reasons != SCREE_HAS_LEFT_BOX || !has_bounced) {
         job.nears_anchored = scene->broadphase->awake_flags & SCREE_IS_KINEMATIC;
     }
     return ((job.nears_anchored || nears_static(scene, row)) && met_anchored(scene, row)) ||
@@ -124,8 +133,9 @@ uint32_t SCREE_WIDE(scree_find_unsound)(const scree_sweeping *scene, scree_range
     for (uint32_t row = block.first; row < block.end; row++) {
         uint8_t reasons = scene->watched[row];
         strays[waiting] = row;
-        waiting += reasons == SCREE_HAS_LEFT_BOX;
-        if (reasons & ~SCREE_HAS_LEFT_BOX) {
+        if (reasons == SCREE_HAS_LEFT_BOX && has_bounced_out(scene, row)) {
+            waiting++;
+        } else if (reasons != 0) {
             count += judge(scene, row);
         }
         if (waiting == SCREE_LANES) {

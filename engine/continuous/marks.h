@@ -8,7 +8,7 @@ enum scree_sweep_mark {
     /* Why it is watched. The solver gives the first to a body that is squeezed. */
     SCREE_IS_FAST = 1,
     SCREE_CURVES = 2,       /* its surface is too far from where a straight line would have it */
-    SCREE_HAS_LEFT_BOX = 4, /* by a bounce */
+    SCREE_HAS_LEFT_BOX = 4, /* by a bounce or a blow */
     /* SCREE_WAS_TOO_COARSE is a review's. What has come of all that: */
     SCREE_IS_UNSOUND = 8,
     SCREE_IS_RESTEPPED = 16, /* and it is where its slices left it */

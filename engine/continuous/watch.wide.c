@@ -47,10 +47,7 @@ SCREE_INLINE scree_ints reasons_to_watch(const scree_colliding *scene, const scr
         reasons |=
             lanes_greater(0.5F * turn * swing, 2 * step->settings.tolerance * size) & SCREE_CURVES;
     }
-    scree_mask bouncy = ints_have(flags, SCREE_HAS_BOUNCE);
-    if (mask_any(bouncy)) {
-        reasons |= bouncy & has_left_box(step, coast, shift, size) & SCREE_HAS_LEFT_BOX;
-    }
+    reasons |= has_left_box(step, coast, shift, size) & SCREE_HAS_LEFT_BOX;
     scree_mask fast = lanes_greater(travel, 0.5F * size) | ints_have(flags, SCREE_IS_BULLET);
     scree_wide3 bent = wide3_sub(shift, coast);
     scree_lanes least = SCREE_LEAST_SLOP_PER_SIZE * size;

@@ -255,6 +255,29 @@ static void a_struck_ball_keeps_its_travel_and_tells_of_its_blow(void **state)
     }
 }
 
+/* It is shoved less than half its inner radius, which is too little to count as fast. */
+static void a_body_that_is_shoved_a_little_way_stops_at_the_wall(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 2 * 12; trial++) {
+        int centimetres = trial / 2;
+        test_context("%s, %d cm from the wall", scene_form_name(trial % 2), centimetres);
+        scree_world *world = scene_create_weightless();
+        scene_add_static(world, scene_box(world, (vector){0.01, 3, 3}), (vector){0.26, 0, 0});
+        scree_body struck = scene_add(world, scene_ball_or_cube(world, trial % 2, 0.25),
+                                      (vector){-0.01 * centimetres, 0, 0});
+        scree_body_def shot = scene_ball(world, 0.15);
+        shot.linear_velocity.x = 40;
+        scene_add(world, shot, (vector){-0.01 * centimetres - 0.6, 0, 0});
+        for (int step = 0; step < 4; step++) {
+            scene_step(world, 1);
+            assert_below(scene_read(world, struck).position.x, TOLERANCE * 0.5);
+        }
+        assert_above(scene_read(world, struck).position.x, -TOLERANCE * 0.5);
+        scree_world_destroy(world);
+    }
+}
+
 /* Only one end of a dumbbell is knocked into the wall. Its joint opens no more than a linkage's
  * may.
  */
@@ -452,6 +475,7 @@ int main(void)
         cmocka_unit_test(a_toppling_rod_keeps_its_tip_out),
         cmocka_unit_test(a_cube_bounces_flat_from_many_triangles),
         cmocka_unit_test(a_struck_ball_keeps_its_travel_and_tells_of_its_blow),
+        cmocka_unit_test(a_body_that_is_shoved_a_little_way_stops_at_the_wall),
         cmocka_unit_test(a_blow_toward_a_wall_tears_no_joint),
         cmocka_unit_test(a_fast_cart_keeps_its_wheels),
         cmocka_unit_test(a_pile_is_stepped_again_only_near_the_trouble),
