@@ -11,7 +11,6 @@ static inline bool has_flat_faces(uint32_t flags)
     return kind == SCREE_FORM_BOX || kind == SCREE_FORM_HULL || kind == SCREE_FORM_PLANE;
 }
 
-/* For a dynamic body. */
 static inline float leash_length(const scree_bodies *bodies, uint32_t row)
 {
     float size = bodies->rows.surface[row].size;
@@ -36,7 +35,9 @@ static inline bool lasts_while_calm(const scree_pending_contact *contact,
         return false;
     }
     float first = leash_length(bodies, contact->owner);
-    float second = other & SCREE_IS_ANCHORED ? first : leash_length(bodies, contact->other);
+    float second = leash_length(bodies, contact->other);
+    /* An anchored body does not move, but a small one still sets the pair's margin. */
+    second = other & SCREE_IS_ANCHORED ? float_min(second, first) : second;
     return float_max(first, second) <= SCREE_UNEVEN_LEASHES * float_min(first, second);
 }
 

@@ -98,9 +98,32 @@ static void bodies_that_are_near_have_one_contact_and_it_is_solved(void **state)
     }
 }
 
+/* The pair's margin and slop go by the peg, and are far shorter than the cube's leash. */
+static void a_large_cube_that_creeps_stops_at_a_small_peg(void **state)
+{
+    (void)state;
+    const double half = 10, peg = 0.005;
+    for (int trial = 0; trial < 12; trial++) {
+        double speed = 0.004 * (1 << trial % 4);
+        double gap = speed * (0.5 + 0.1 * trial);
+        test_context("%g m/s, from %g m away", speed, gap);
+        scree_world *world = scene_create_weightless();
+        scene_add_static(world, scene_cube(world, peg), (vector){peg, 0, 0});
+        scree_body_def def = scene_cube(world, half);
+        def.linear_velocity.x = (float)speed;
+        scree_body cube = scene_add(world, def, (vector){-half - gap, 0, 0});
+        for (int step = 0; step < 2 * STEPS_PER_SECOND; step++) {
+            scene_step(world, 1);
+            assert_below(scene_read(world, cube).position.x + half, 0.05 * peg);
+        }
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_cube_that_creeps_stops_at_a_small_peg),
         cmocka_unit_test(bodies_that_are_near_have_one_contact_and_it_is_solved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
