@@ -121,7 +121,7 @@ typedef struct scree_rolling {
     scree_vec3 torque;      /* in world axes */
     float bonded;           /* 1 while its cohesion pulls, and else 0 */
     scree_vec3 mean_torque; /* over the step */
-    float unused;
+    float sharers;          /* until it is solved: the others that share its pull; see bonds.h */
 } scree_rolling;
 
 static inline scree_contact_kind code_kind(uint32_t code)

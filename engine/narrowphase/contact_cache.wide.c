@@ -1,6 +1,6 @@
 /* Turns a block's pending contacts into its links and cached contacts, and back. */
 #include "core/error.h"
-#include "narrowphase/narrowphase.h"
+#include "narrowphase/bonds.h"
 
 enum { PREFETCH_AHEAD = 1024 }; /* bytes */
 
@@ -34,7 +34,7 @@ static void hand_out_links(const scree_rows *rows, scree_range block, const uint
 }
 
 scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *contacts,
-                                              const scree_rows *rows, scree_range block,
+                                              const scree_bodies *bodies, scree_range block,
                                               scree_arena *store, scree_arena *scratch,
                                               size_t *stored_bytes)
 {
@@ -45,7 +45,9 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
         sizes[code] = (uint8_t)code_size(code);
     }
     size_t size = count * sizeof(scree_link);
+    uint32_t codes = 0;
     for (size_t i = 0; i < count; i++) {
+        codes |= all[i].link.code;
         size += sizes[all[i].link.code];
     }
     if (size >= SCREE_MOST_LINK_BYTES) {
@@ -80,7 +82,10 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
         next += own_size;
     }
     memset(next, 0, SCREE_CACHE_PADDING);
-    hand_out_links(rows, block, ends, links);
+    hand_out_links(&bodies->rows, block, ends, links);
+    if (codes & SCREE_LINK_ROLLING && codes & SCREE_LINK_PIECES) {
+        scree_share_bonds(contacts, bodies);
+    }
     return SCREE_OK;
 }
 

@@ -62,8 +62,9 @@ SCREE_WIDE_ENTRY(scree_status, scree_collide_pairs,
 
 /* Writes the block's links and cached contacts to `store`, and points `contacts` at those. */
 SCREE_WIDE_ENTRY(scree_status, scree_cache_contacts,
-                 (const scree_pending_contacts *contacts, const scree_rows *rows, scree_range block,
-                  scree_arena *store, scree_arena *scratch, size_t *stored_bytes));
+                 (const scree_pending_contacts *contacts, const scree_bodies *bodies,
+                  scree_range block, scree_arena *store, scree_arena *scratch,
+                  size_t *stored_bytes));
 
 /* What a block's links were cached from, or would have been, but for their old links. */
 SCREE_WIDE_ENTRY(scree_status, scree_recover_pending,

@@ -102,6 +102,7 @@ void SCREE_WIDE(scree_load_material)(const scree_pass *pass, const scree_run *ru
     if (material->coheres) {
         scree_lanes size =
             lanes_min(gather_surface(rows, head->a).size, gather_surface(rows, head->b).size);
+        material->pull /= 1 + stored_sharers(run, records);
         material->range = mix.range + SCREE_LEAST_SLOP_PER_SIZE * size;
         material->bonded = stored_bonds(run, records) & lanes_positive(material->pull);
     }

@@ -46,6 +46,12 @@ SCREE_INLINE scree_mask stored_bonds(const scree_run *run, void *const *records)
     return lanes_positive(wide4_read((const void *const *)records, code_record_size(run->kind)).w);
 }
 
+SCREE_INLINE scree_lanes stored_sharers(const scree_run *run, void *const *records)
+{
+    size_t offset = code_record_size(run->kind) + offsetof(scree_rolling, mean_torque);
+    return wide4_read((const void *const *)records, offset).w;
+}
+
 SCREE_INLINE void store_rolling(const scree_wide_rolling *rolling, scree_mask bonded,
                                 const scree_pass *pass, const scree_run *run, void *const *records)
 {

@@ -67,7 +67,7 @@ static scree_status collide_block(void *context, size_t number, int worker)
         (scree_loans){.store = arenas_for_block(run->step.arenas, index, run->solver->block_count)};
     SCREE_TRY(
         WIDE(scree_collide_pairs)(&contacts, &run->scene, &pairs, block, scratch, &report->loans));
-    SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, &run->bodies->rows, block, links, scratch,
+    SCREE_TRY(WIDE(scree_cache_contacts)(&contacts, run->bodies, block, links, scratch,
                                          &report->record_bytes));
     report->loans.links = run->bodies->rows.history[block.first].links;
     if (run->epoch_part == SCREE_CONTINUES_EPOCH) {

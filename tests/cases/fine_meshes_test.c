@@ -185,6 +185,34 @@ static void a_creeping_body_stops_at_a_wall_of_its_own_ground(void **state)
     }
 }
 
+/* Its pull is 1.5 pi gamma R, for its outer radius R, however many triangles it lies on. */
+static void a_cohesive_box_lies_still_and_parts_at_the_pull_of_one_pair(void **state)
+{
+    (void)state;
+    const vector half = {0.5, 0.25, 0.4};
+    const scree_pair_material sticky = {.friction = (float)FRICTION, .cohesion = 2000};
+    const double pull = 1.5 * M_PI * sticky.cohesion * vector_length(half);
+    for (int trial = 0; trial < 2; trial++) {
+        double share = trial ? 1.1 : 0.9;
+        test_context("lifted with %g of the pull", share);
+        scree_world *world = create_ground(scene_def(), level, FRICTION);
+        assert_ok(scree_world_set_pair_material(world, 0, 0, &sticky));
+        scree_body box = add_box(world, half, 0.013, 0.3, 0);
+        for (int step = 0; step < 20; step++) {
+            scene_step(world, 1);
+            assert_below(scene_read(world, box).speed, GRAVITY * TIME_STEP);
+        }
+        double weight = GRAVITY * scree_body_mass(world, box);
+        for (int step = 1; step <= 60; step++) {
+            scree_vec3 lift = {0, (float)(fmin(step / 30.0, 1) * (weight + share * pull)), 0};
+            assert_ok(scree_bodies_apply_forces(world, &box, 1, &lift, NULL));
+            scene_step(world, 1);
+        }
+        assert_that((scene_read(world, box).position.y > half.y + 0.01) == (share > 1));
+        scree_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +221,7 @@ int main(void)
         cmocka_unit_test(a_prism_rests_with_its_weight_near_any_part_of_its_rim),
         cmocka_unit_test(a_tall_box_tips_at_the_slope_that_its_foot_gives),
         cmocka_unit_test(a_plank_bridges_a_trench_and_falls_only_past_a_brink),
+        cmocka_unit_test(a_cohesive_box_lies_still_and_parts_at_the_pull_of_one_pair),
         cmocka_unit_test(a_creeping_body_stops_at_a_wall_of_its_own_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
