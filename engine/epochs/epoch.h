@@ -23,9 +23,7 @@ typedef struct scree_epoch_block {
     _Alignas(SCREE_CACHE_LINE) struct scree_seat *seats; /* run by run, and then the crossings */
     uint32_t *run_ends;
     uint32_t seat_count, run_count;
-    /* The links and records of its kept bodies, among others, as each of `leashes` has them. */
-    char *links[2];
-    size_t link_bytes;
+    size_t link_bytes[2]; /* at most, of the bodies that each of `leashes` keeps */
 
     uint32_t loose_count; /* in this step */
 } scree_epoch_block;

@@ -7,45 +7,48 @@
 #include "epochs/epoch.h"
 
 typedef struct scree_seat {
-    uint32_t owner;  /* a home */
-    uint32_t other;  /* the same, or the slot of an anchored body */
-    uint32_t record; /* its offset among the block's links, in bytes */
-    uint8_t kind, flags, level;
-    bool owner_is_b;
+    uint32_t owner; /* a home */
+    uint32_t other; /* the same, or the slot of an anchored body */
+    uint16_t link;  /* which of the owner's */
+    uint8_t flags, level;
 } scree_seat;
 
+enum { SCREE_MOST_KEPT_LINKS = UINT16_MAX }; /* of one body */
+
 /* While rows are homes. */
-static inline scree_seat seat_of(const scree_constraint *contact, uint32_t owner,
-                                 const scree_bodies *bodies, const char *links)
+static inline scree_seat seat_of(const scree_constraint *contact, uint32_t owner, uint32_t link,
+                                 const scree_bodies *bodies)
 {
     uint32_t other = contact->a ^ contact->b ^ owner;
-    return (scree_seat){owner,
-                        contact->flags & SCREE_CONSTRAINT_ANCHORED ? bodies->rows.tag[other].slot
-                                                                   : other,
-                        (uint32_t)((const char *)contact->record - links),
-                        contact->kind,
-                        contact->flags,
-                        contact->level,
-                        owner == contact->b};
+    bool is_anchored = contact->flags & SCREE_CONSTRAINT_ANCHORED;
+    return (scree_seat){owner, is_anchored ? bodies->rows.tag[other].slot : other, (uint16_t)link,
+                        contact->flags, contact->level};
 }
+
+/* What a block keeps in one step. */
+typedef struct scree_kept_block {
+    scree_kept_contacts contacts;
+    scree_link **links; /* each kept body's copy, by row from the block's first */
+    size_t link_bytes;
+} scree_kept_block;
 
 /* In an epoch's first step, before a block's pairs are collided. */
 void scree_loosen_near_compounds(const scree_epoch *epoch, const scree_colliding *scene,
                                  const scree_pairs *pairs);
 
 /* Later in the same job, once the solver has taken the block: keeps every body that it can.
- * `contacts` have been cached, in `link_bytes`. */
+ * `contacts` have been cached. */
 scree_status scree_deal_seats(scree_epoch *epoch, const scree_solver *solver, uint32_t block,
-                              const scree_pending_contacts *contacts, size_t link_bytes);
+                              const scree_pending_contacts *contacts);
 
 /* In a later step: copies a block's kept links to `store`, and lists the contacts that still have
  * their seats. The owner of one with a loose body is kept no longer. */
-scree_status scree_take_seats(scree_kept_contacts *kept, scree_epoch *epoch,
+scree_status scree_take_seats(scree_kept_block *kept, const scree_epoch *epoch,
                               const scree_colliding *scene, uint32_t block, scree_arena *store,
                               scree_arena *scratch);
 
 /* Once the others' links are cached: gives each kept body its copy. */
-void scree_hand_out_kept_links(const scree_epoch *epoch, const scree_colliding *scene,
-                               uint32_t block);
+void scree_hand_out_kept_links(const scree_kept_block *kept, const scree_epoch *epoch,
+                               const scree_colliding *scene, uint32_t block);
 
 #endif

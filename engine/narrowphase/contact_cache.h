@@ -9,6 +9,7 @@
 #ifndef SCREE_NARROWPHASE_CONTACT_CACHE_H
 #define SCREE_NARROWPHASE_CONTACT_CACHE_H
 
+#include "bodies/rows.h"
 #include "geometry/collide.h"
 #include "geometry/wide_manifold.h"
 #include "shapes/mesh.h"
@@ -258,6 +259,38 @@ static inline void link_point_to(scree_link *link, uint32_t code, const void *re
 {
     uint32_t offset = (uint32_t)((const scree_link *)record - link);
     link->code = (code & SCREE_LINK_FLAG_BITS) | offset << SCREE_LINK_OFFSET_SHIFT;
+}
+
+/* These two are for a body that has links. */
+SCREE_INLINE const char *history_records(const scree_history *history)
+{
+    return (const char *)link_record(history->links) - code_prefix_size(history->links->code);
+}
+
+SCREE_INLINE size_t history_record_bytes(const scree_history *history)
+{
+    const scree_link *last = history->links + history->link_count - 1;
+    const char *start = (const char *)link_record(last) - code_prefix_size(last->code);
+    return (size_t)(start - history_records(history)) + code_size(last->code);
+}
+
+static inline size_t history_bytes(const scree_history *history)
+{
+    return history->link_count > 0
+               ? history->link_count * sizeof(scree_link) + history_record_bytes(history)
+               : 0;
+}
+
+/* It may write a little past them, where the next ones or the padding go. */
+SCREE_INLINE void copy_records(char *to, const char *from, size_t size)
+{
+    enum { AHEAD = 1024 }; /* bytes */
+    size_t done = 0;
+    do {
+        __builtin_prefetch(to + done + AHEAD);
+        lanes_store(to + done, lanes_load(from + done));
+        done += sizeof(scree_lanes);
+    } while (done < size);
 }
 
 /* Returns the end of the copy, which begins at `place`. */

@@ -2,19 +2,6 @@
 #include "core/error.h"
 #include "narrowphase/bonds.h"
 
-enum { PREFETCH_AHEAD = 1024 }; /* bytes */
-
-/* It may write a little past the record, where the next one or the padding goes. */
-SCREE_INLINE void copy_record(char *to, const char *from, size_t size)
-{
-    size_t done = 0;
-    do {
-        __builtin_prefetch(to + done + PREFETCH_AHEAD);
-        lanes_store(to + done, lanes_load(from + done));
-        done += sizeof(scree_lanes);
-    } while (done < size);
-}
-
 static void copy_rolling(scree_rolling *to, const scree_link *old)
 {
     bool known = old && code_suffix_size(old->code) > 0;
@@ -72,11 +59,11 @@ scree_status SCREE_WIDE(scree_cache_contacts)(const scree_pending_contacts *cont
         link_point_to(&links[i], code, record);
         ends[pending->owner - block.first] = (uint32_t)i + 1;
         if (SCREE_RARELY(code & SCREE_LINK_ROLLING) && code_suffix_size(code) > 0) {
-            copy_record(next, (const char *)pending->record - prefix,
-                        own_size - sizeof(scree_rolling));
+            copy_records(next, (const char *)pending->record - prefix,
+                         own_size - sizeof(scree_rolling));
             copy_rolling((scree_rolling *)(next + own_size) - 1, pending->old);
         } else {
-            copy_record(next, (const char *)pending->record - prefix, own_size);
+            copy_records(next, (const char *)pending->record - prefix, own_size);
         }
         pending->record = record;
         next += own_size;

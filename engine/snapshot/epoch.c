@@ -118,29 +118,15 @@ static scree_status count_seats(scree_saving *save, size_t *count)
     return SCREE_OK;
 }
 
-static uint32_t link_with_record(const scree_history *history, const char *record)
-{
-    uint32_t number = 0;
-    while (link_record(&history->links[number]) != record) {
-        number++;
-    }
-    return number;
-}
-
 /* Those whose owners are still kept. Returns their count. */
 static uint32_t put_seats(scree_writer *out, const scree_saving *save,
                           const scree_epoch_block *block, scree_range seats, uint8_t place)
 {
-    const scree_history *histories = save->world.bodies->rows.history;
-    const char *links = block->links[save->world.epoch->side];
     uint32_t count = 0;
     for (uint32_t i = seats.first; i < seats.end; i++) {
         uint32_t owner = save->rows_by_home[block->seats[i].owner];
         if (leashes_of(&save->world)[owner].is_kept) {
-            uint32_t link =
-                out->bytes ? link_with_record(&histories[owner], links + block->seats[i].record)
-                           : 0;
-            put_seat(out, (stored_seat){owner, link,
+            put_seat(out, (stored_seat){owner, block->seats[i].link,
                                         count++ > 0 && place == STARTS_RUN ? IN_RUN : place});
         }
     }
@@ -174,8 +160,8 @@ typedef struct block_reading {
     const scree_bodies *bodies;
     scree_leash *leashes;
     scree_epoch_block *block;
+    uint32_t side;
     scree_range rows;
-    char *links;
     uint32_t *last_runs; /* by row, from the block's first: the last that it is in, from 1 */
 } block_reading;
 
@@ -199,7 +185,6 @@ static bool link_fits(const block_reading *job, uint32_t row, const scree_link *
            !(link->code & SCREE_LINK_ROLLING) == !(either & SCREE_HAS_ROLLING);
 }
 
-/* Also measures the kept bodies' links. */
 static bool read_leashes(const block_reading *job, scree_reader *in)
 {
     bool fits = true;
@@ -209,30 +194,13 @@ static bool read_leashes(const block_reading *job, scree_reader *in)
         job->leashes[row] = (scree_leash){stored.slack, row, stored.level, stored.state >= LOOSE,
                                           stored.state == KEPT};
         fits &= is_kinematic(job->bodies, row) == is_kinematic(job->bodies, job->rows.first);
+        job->block->link_bytes[job->side] += stored.state == KEPT ? history_bytes(history) : 0;
+        fits &= stored.state != KEPT || history->link_count <= SCREE_MOST_KEPT_LINKS;
         for (uint32_t i = 0; stored.state < LOOSE && i < history->link_count; i++) {
             fits &= link_fits(job, row, &history->links[i]);
-            job->block->link_bytes +=
-                stored.state == KEPT ? sizeof(scree_link) + code_size(history->links[i].code) : 0;
         }
     }
-    return fits && job->block->link_bytes < SCREE_MOST_LINK_BYTES;
-}
-
-static void gather_kept_links(const block_reading *job)
-{
-    char *next = job->links;
-    for (uint32_t row = job->rows.first; row < job->rows.end; row++) {
-        scree_history *history = &job->bodies->rows.history[row];
-        if (job->leashes[row].is_kept) {
-            scree_link *links = (void *)next;
-            next += history->link_count * sizeof *links;
-            for (uint32_t i = 0; i < history->link_count; i++) {
-                next = link_copy(&links[i], next, &history->links[i]);
-            }
-            history->links = links;
-        }
-    }
-    memset(next, 0, SCREE_CACHE_PADDING);
+    return fits;
 }
 
 static bool names_kept_contact(const block_reading *job, stored_seat seat)
@@ -252,13 +220,14 @@ static bool enter_run(const block_reading *job, uint32_t row)
     return is_new;
 }
 
-/* Runs come before crossings, are of one sort, and have no dynamic body twice. */
+/* Runs come before crossings, are of one sort, and have no dynamic body twice. `contact` follows
+ * that of the last seat. */
 static bool add_seat(const block_reading *job, const scree_constraint *contact, stored_seat stored)
 {
     const uint32_t sort = SCREE_CONSTRAINT_ANCHORED | SCREE_CONSTRAINT_ROLLS;
     scree_epoch_block *block = job->block;
     scree_seat *seat = &block->seats[block->seat_count];
-    *seat = seat_of(contact, stored.owner, job->bodies, job->links);
+    *seat = seat_of(contact, stored.owner, stored.link, job->bodies);
     seat->flags &= (uint8_t)~SCREE_CONSTRAINT_UNEVEN;
     seat->level = job->leashes[stored.owner].level;
     bool is_anchored = seat->flags & SCREE_CONSTRAINT_ANCHORED;
@@ -268,7 +237,7 @@ static bool add_seat(const block_reading *job, const scree_constraint *contact, 
     if (crosses || stored.place >= CROSSING) {
         return crosses && stored.place == CROSSING;
     }
-    bool is_alike = block->run_count > 0 && seat->kind == seat[-1].kind &&
+    bool is_alike = block->run_count > 0 && contact->kind == contact[-1].kind &&
                     seat->level == seat[-1].level && !((seat->flags ^ seat[-1].flags) & sort);
     if (!follows_runs || (stored.place == IN_RUN && !is_alike)) {
         return false;
@@ -309,7 +278,7 @@ static scree_status read_block(scree_loading *load, uint32_t index, scree_portio
 {
     scree_epoch *epoch = load->world.epoch;
     block_reading job = {load->world.bodies, leashes_of(&load->world), &epoch->blocks.items[index],
-                         .rows = cut_range(&epoch->cuts, index)};
+                         epoch->side, .rows = cut_range(&epoch->cuts, index)};
     *job.block = (scree_epoch_block){0};
     bool fits = read_leashes(&job, &portion->in);
     uint32_t count = get_u32(&portion->in);
@@ -326,10 +295,6 @@ static scree_status read_block(scree_loading *load, uint32_t index, scree_portio
         scree_arena *seating = arenas_for_block(&epoch->seating, index, epoch->blocks.count);
         SCREE_TAKE(seating, job.block->seats, count);
         SCREE_TAKE(seating, job.block->run_ends, run_count);
-        SCREE_TAKE(arenas_for_block(load->world.links, index, epoch->blocks.count), job.links,
-                   job.block->link_bytes + SCREE_CACHE_PADDING);
-        job.block->links[epoch->side] = job.links;
-        gather_kept_links(&job);
         SCREE_TRY(take_seats(&job, stored, count, portion->scratch, &fits));
     }
     if (!fits) {

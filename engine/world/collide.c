@@ -29,7 +29,7 @@ static scree_status take_block(scree_stepping *run, size_t index,
 
 /* Those that an epoch keeps need no narrowphase, and go to `kept` instead. */
 static scree_status find_pairs(scree_stepping *run, uint32_t index, scree_pairs *pairs,
-                               scree_kept_contacts *kept, scree_arena *links, scree_arena *scratch)
+                               scree_kept_block *kept, scree_arena *links, scree_arena *scratch)
 {
     scree_epoch *epoch = &run->world->epoch;
     if (run->epoch_part == SCREE_CONTINUES_EPOCH) {
@@ -56,12 +56,12 @@ static scree_status collide_block(void *context, size_t number, int worker)
     scree_arena *links = arenas_for_block(run->links, index, run->solver->block_count);
     scree_pairs pairs;
     scree_pending_contacts contacts;
-    scree_kept_contacts kept = {0};
+    scree_kept_block kept = {0};
 
     double start = scree_clock_ms();
     SCREE_TRY(find_pairs(run, index, &pairs, &kept, links, scratch));
     report->pair_count = pairs.others.count;
-    report->kept_count = kept.count;
+    report->kept_count = kept.contacts.count;
     double paired = scree_clock_ms();
     report->loans =
         (scree_loans){.store = arenas_for_block(run->step.arenas, index, run->solver->block_count)};
@@ -71,14 +71,13 @@ static scree_status collide_block(void *context, size_t number, int worker)
                                          &report->record_bytes));
     report->loans.links = run->bodies->rows.history[block.first].links;
     if (run->epoch_part == SCREE_CONTINUES_EPOCH) {
-        scree_hand_out_kept_links(&world->epoch, &run->scene, index);
-        report->record_bytes += world->epoch.blocks.items[index].link_bytes;
+        scree_hand_out_kept_links(&kept, &world->epoch, &run->scene, index);
+        report->record_bytes += kept.link_bytes;
     }
     double collided = scree_clock_ms();
-    SCREE_TRY(take_block(run, index, &contacts, &kept, scratch));
+    SCREE_TRY(take_block(run, index, &contacts, &kept.contacts, scratch));
     if (run->epoch_part == SCREE_OPENS_EPOCH && !run->untaken[index]) {
-        SCREE_TRY(
-            scree_deal_seats(&world->epoch, run->solver, index, &contacts, report->record_bytes));
+        SCREE_TRY(scree_deal_seats(&world->epoch, run->solver, index, &contacts));
     }
 
     report->pair_ms = paired - start;
