@@ -261,10 +261,11 @@ static void a_body_that_is_shoved_a_little_way_stops_at_the_wall(void **state)
     (void)state;
     for (int trial = 0; trial < 2 * 12; trial++) {
         int centimetres = trial / 2;
-        test_context("%s, %d cm from the wall", scene_form_name(trial % 2), centimetres);
+        scene_form form = trial % 2 ? SCENE_CUBE : SCENE_BALL;
+        test_context("%s, %d cm from the wall", scene_form_name(form), centimetres);
         scree_world *world = scene_create_weightless();
         scene_add_static(world, scene_box(world, (vector){0.01, 3, 3}), (vector){0.26, 0, 0});
-        scree_body struck = scene_add(world, scene_ball_or_cube(world, trial % 2, 0.25),
+        scree_body struck = scene_add(world, scene_ball_or_cube(world, form, 0.25),
                                       (vector){-0.01 * centimetres, 0, 0});
         scree_body_def shot = scene_ball(world, 0.15);
         shot.linear_velocity.x = 40;
