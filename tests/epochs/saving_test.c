@@ -1,4 +1,7 @@
-/* A world that is saved in an epoch goes on as it would have. */
+/* A world that is saved in an epoch goes on as it would have.
+ *
+ * Every release must open version2_epoch.scree. Never make that file again. It was written from
+ * create_columns(), with SCREE_WRITE_SNAPSHOT set to its path. */
 #include "cloud.h"
 #include "snapshot/image.h"
 #include "snapshot/seal.h"
@@ -126,11 +129,37 @@ static void forged_epoch_is_refused_or_harmless(void **state)
     scree_world_destroy(world);
 }
 
+static void stored_epoch_of_version_2_goes_on(void **state)
+{
+    (void)state;
+    enum { COUNT = 17 };
+    image saved = image_read(SCREE_TESTS_FOLDER "/snapshot/version2_epoch.scree");
+    scree_world *world = image_load(saved, 1);
+    scree_body bodies[COUNT];
+    assert_that(scree_world_list_bodies(world, bodies, COUNT) == COUNT);
+    scene_step(world, 1);
+    assert_above(scree_world_stats(world).kept_contact_count, 1);
+    scene_step(world, STEPS_PER_SECOND);
+    for (int i = 1; i < COUNT; i++) {
+        int column = (i - 1) / 2;
+        vector built = {2 * column, i % 2 + 0.5, 0};
+        assert_below(vector_distance(scene_read(world, bodies[i]).position, built), 2 * TOLERANCE);
+    }
+    free(saved.bytes);
+    scree_world_destroy(world);
+}
+
 int main(void)
 {
+    const char *path = getenv("SCREE_WRITE_SNAPSHOT");
+    scree_body tops[8];
+    if (path)
+        return (int)scree_world_save_file(create_columns(tops), path);
+
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(twin_on_other_threads_keeps_step),
         cmocka_unit_test(restored_state_replays),
+        cmocka_unit_test(stored_epoch_of_version_2_goes_on),
         cmocka_unit_test(forged_epoch_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

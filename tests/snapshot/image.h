@@ -2,6 +2,7 @@
 #ifndef SCREE_TESTS_SNAPSHOT_IMAGE_H
 #define SCREE_TESTS_SNAPSHOT_IMAGE_H
 
+#include <stdio.h>
 #include <string.h>
 
 #include "support/scene.h"
@@ -20,6 +21,19 @@ static inline image image_of(const scree_world *world)
     assert_that(size > 0);
     image saved = {malloc(size), size};
     assert_that(scree_world_save(world, saved.bytes, size) == size);
+    return saved;
+}
+
+/* A fixture. */
+static inline image image_read(const char *path)
+{
+    enum { MOST_BYTES = 1 << 16 };
+    test_context("%s", path);
+    FILE *file = fopen(path, "rb");
+    assert_that(file != NULL);
+    image saved = {.bytes = malloc(MOST_BYTES)};
+    saved.size = fread(saved.bytes, 1, MOST_BYTES, file);
+    assert_that(fclose(file) == 0);
     return saved;
 }
 

@@ -4,8 +4,6 @@
  *     SCREE_WRITE_SNAPSHOT=tests/snapshot/version2.scree build/tests/snapshot_version2_test
  *
  * Its physics may since have changed, so nothing here depends on the bits of a step. */
-#include <stdio.h>
-
 #include "fairground.h"
 #include "image.h"
 #include "world/world.h"
@@ -36,18 +34,6 @@ static scree_world *create_moment(void)
     return world;
 }
 
-static image read_fixture(void)
-{
-    enum { MOST_BYTES = 1 << 16 };
-    test_context("version2.scree");
-    FILE *file = fopen(PATH, "rb");
-    assert_that(file != NULL);
-    image saved = {.bytes = malloc(MOST_BYTES)};
-    saved.size = fread(saved.bytes, 1, MOST_BYTES, file);
-    assert_that(fclose(file) == 0);
-    return saved;
-}
-
 static uint32_t row_of(const scree_world *world, int name)
 {
     return bodies_row(&world->bodies, (uint32_t)fair_find(world, name).id - 1);
@@ -56,7 +42,7 @@ static uint32_t row_of(const scree_world *world, int name)
 static void it_keeps_its_accuracy_levels_and_stillness(void **state)
 {
     (void)state;
-    image saved = read_fixture();
+    image saved = image_read(PATH);
     assert_int_equal(saved.bytes[8], 2);
     scree_world *world = image_load(saved, 1);
     const scree_settings *settings = &world->settings;
@@ -87,7 +73,7 @@ static void it_keeps_its_accuracy_levels_and_stillness(void **state)
 static void it_saves_back_to_the_same_bytes(void **state)
 {
     (void)state;
-    image saved = read_fixture();
+    image saved = image_read(PATH);
     scree_world *world = image_load(saved, 1);
     image again = image_of(world);
     assert_int_equal(again.size, saved.size);
