@@ -44,7 +44,8 @@ SCREE_INLINE void deal(const dealing *job, const scree_constraint *constraint)
 static void deal_interior(const dealing *job, const scree_schedule *interior)
 {
     scree_epoch_block *block = job->block;
-    for (const scree_run *run = interior->runs; run < interior->runs + interior->run_count; run++) {
+    for (uint32_t index = 0; index < interior->run_count; index++) {
+        const scree_run *run = &interior->runs[index];
         uint32_t first = block->seat_count;
         for (uint32_t i = 0; i < run->count; i++) {
             deal(job, run->constraints[i]);
