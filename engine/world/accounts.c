@@ -57,7 +57,7 @@ void scree_sum_reports(scree_stepping *run)
         total->trouble.due |= own->trouble.due;
         total->trouble.urgent |= own->trouble.urgent;
         stats->unresolved_count += own->trouble.unresolved_count;
-        stats->pair_count += own->pair_count + own->kept_count;
+        stats->pair_count += own->pair_count;
         stats->kept_contact_count += own->kept_count;
         record_bytes += own->record_bytes;
         joint_count += own->block_joints.count;

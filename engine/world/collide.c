@@ -60,7 +60,7 @@ static scree_status collide_block(void *context, size_t number, int worker)
 
     double start = scree_clock_ms();
     SCREE_TRY(find_pairs(run, index, &pairs, &kept, links, scratch));
-    report->pair_count = pairs.others.count;
+    report->pair_count = pairs.others.count + kept.contacts.count;
     report->kept_count = kept.contacts.count;
     double paired = scree_clock_ms();
     report->loans =
@@ -121,7 +121,6 @@ static scree_status retake_block(void *context, size_t index, int worker)
     scree_pending_contacts contacts;
     SCREE_TRY(WIDE(scree_recover_pending)(&contacts, run->bodies, rows_of(run, index), scratch));
     SCREE_TRY(take_block(run, index, &contacts, &(scree_kept_contacts){0}, scratch));
-    run->reports[index].pair_count += run->reports[index].kept_count;
     run->reports[index].kept_count = 0;
     SCREE_ASSERT(!run->untaken[index]);
     return SCREE_OK;

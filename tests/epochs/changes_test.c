@@ -27,8 +27,12 @@ static yard create_yard(scene_form form)
     def.type = SCREE_KINEMATIC;
     own.plinth = scene_add(own.world, def, (vector){-36, 0.5, 0});
     scene_step(own.world, 60);
-    while (scree_world_stats(own.world).kept_contact_count == 0 || own.world->epoch.age == 0)
+    for (int waited = 0;
+         scree_world_stats(own.world).kept_contact_count == 0 || own.world->epoch.age == 0;
+         waited++) {
+        assert_below(waited, SCREE_LONGEST_EPOCH);
         scene_step(own.world, 1);
+    }
     return own;
 }
 

@@ -68,17 +68,6 @@ static void restored_state_replays(void **state)
     scree_world_destroy(own.world);
 }
 
-static size_t offset_of_section(image data, const char *tag)
-{
-    scree_reader in = {data.bytes, data.size, SCREE_SIZE_header};
-    while (memcmp(data.bytes + in.position, tag, 4) != 0) {
-        scree_snapshot_block block = get_block_head(&in);
-        in.position += block_stored_size(&block) - SCREE_SIZE_block_head;
-        assert_that(in.position < in.size);
-    }
-    return in.position;
-}
-
 /* Columns of two cubes or two balls, of which one stands on a kinematic cube. */
 static scree_world *create_columns(scree_body tops[8])
 {

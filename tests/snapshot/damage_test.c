@@ -118,13 +118,7 @@ static void unknown_section_is_skipped_only_if_optional(void **state)
 /* Where the first item of a section starts. */
 static size_t find_section(const char *tag)
 {
-    scree_reader in = {good.bytes, good.size, SCREE_SIZE_header};
-    while (memcmp(good.bytes + in.position, tag, 4) != 0) {
-        scree_snapshot_block block = get_block_head(&in);
-        in.position += block_stored_size(&block) - SCREE_SIZE_block_head;
-        assert_that(in.position < in.size);
-    }
-    return in.position + SCREE_SIZE_block_head;
+    return offset_of_section(good, tag) + SCREE_SIZE_block_head;
 }
 
 /* The offsets are those of docs/snapshots.md. */

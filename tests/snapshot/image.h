@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "snapshot/format.h"
 #include "support/scene.h"
 
 /* Whether two structs have the same bits in a field. */
@@ -52,6 +53,18 @@ static inline scree_world *twin_of(const scree_world *world, int threads)
     scree_world *twin = image_load(saved, threads);
     free(saved.bytes);
     return twin;
+}
+
+/* Where the head of a section's first block starts. */
+static inline size_t offset_of_section(image data, const char *tag)
+{
+    scree_reader in = {data.bytes, data.size, SCREE_SIZE_header};
+    while (memcmp(data.bytes + in.position, tag, 4) != 0) {
+        scree_snapshot_block block = get_block_head(&in);
+        in.position += block_stored_size(&block) - SCREE_SIZE_block_head;
+        assert_that(in.position < in.size);
+    }
+    return in.position;
 }
 
 static inline void assert_same_image(const scree_world *world, const scree_world *twin)

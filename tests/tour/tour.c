@@ -354,18 +354,23 @@ static void note_loads(tour_stage *stage, const scree_body *bodies, size_t count
     note_bytes(stage, loads, count * sizeof *loads);
 }
 
+static void replace_world(tour_stage *stage, scree_world_def settings)
+{
+    scree_world_destroy(stage->world);
+    stage->world = NULL;
+    settings.planar = stage->plan.planar;
+    settings.runtime = stage->plan.runtime;
+    TOUR_CALL(stage, stage->world = scree_world_create(&settings));
+}
+
 /* The tour goes on in a second world: a periodic cell, filled, pressed and sheared over a mesh. */
 static void play_in_a_cell(tour_stage *stage)
 {
     enum { COUNT = 24 };
-    scree_world_destroy(stage->world);
-    stage->world = NULL;
     scree_world_def settings = scree_world_def_default();
-    settings.planar = stage->plan.planar;
-    settings.runtime = stage->plan.runtime;
     settings.periodic[0] = settings.periodic[2] = true;
     settings.cell = (scree_aabb){{-2, 0, -2}, {2, 4, 2}};
-    TOUR_CALL(stage, stage->world = scree_world_create(&settings));
+    replace_world(stage, settings);
     const scree_vec3 corners[] = {{-2, 0, -2}, {2, 0, -2}, {2, 0, 2}, {-2, 0, 2}};
     const uint32_t indices[] = {0, 2, 1, 0, 3, 2};
     scree_body_def floor = scree_body_def_default();
@@ -401,16 +406,11 @@ static void play_in_a_cell(tour_stage *stage)
     note_hit(stage, hit);
 }
 
-/* And in a third: stacks at rest, whose contacts are kept while one ball rolls into them. */
+/* And in a third: stacks at rest, whose contacts are kept while one ball flies into them. */
 static void play_in_an_epoch(tour_stage *stage)
 {
     enum { COUNT = 48 };
-    scree_world_destroy(stage->world);
-    stage->world = NULL;
-    scree_world_def settings = scree_world_def_default();
-    settings.planar = stage->plan.planar;
-    settings.runtime = stage->plan.runtime;
-    TOUR_CALL(stage, stage->world = scree_world_create(&settings));
+    replace_world(stage, scree_world_def_default());
     TOUR_CALL(stage, stage->solids[BALL] = scree_shape_create_sphere(stage->world, 0.5f));
     TOUR_CALL(stage, stage->solids[BOX] =
                          scree_shape_create_box(stage->world, (scree_vec3){0.5f, 0.5f, 0.5f}));
